@@ -1,0 +1,1 @@
+"""What libraries do to rows: tables, and handlers for what a table cannot say."""

@@ -1,0 +1,88 @@
+"""The words in which `tables/*.toml` and a team's own `[[tool.leaklint.model]]` describe a library.
+
+An entry says what a call does to rows, never which rule fires.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    # Classes
+    TRANSFORMER = "transformer"
+    PREDICTOR = "predictor"
+    RESAMPLER = "resampler"
+    PIPELINE = "pipeline"  # steps applied one after another
+    UNION = "union"  # steps applied side by side, each to all the columns or to its own
+    SEARCH = "search"
+    SPLITTER = "splitter"
+    CALLBACK = "callback"  # stops training early, or keeps the best checkpoint
+    # Functions
+    READER = "reader"  # returns what the file named by its first argument holds
+    LOADER = "loader"  # returns a data set
+    HOLDOUT = "holdout"  # returns a training and a test part of each argument
+    METRIC = "metric"
+    STATISTIC = "statistic"  # summarises the rows
+    NORMALISER = "normaliser"  # summarises the rows and applies the summary to them
+    RELEVANCE = "relevance"  # scores columns against the labels
+    ROWWISE = "rowwise"  # computes each row from that row alone
+    INERT = "inert"  # carries nothing on: sizes, flags, drawings
+    REPORT = "report"  # shows or logs its arguments
+    HANDLER = "handler"  # needs code: the function named by `handler`
+
+
+class Learns(StrEnum):
+    NOTHING = "nothing"
+    CATEGORIES = "categories"  # only a list of the values seen
+    ROWS = "rows"  # unlabelled statistics
+    SELECTION = "selection"  # chooses or builds features with the labels
+    TARGET = "target"  # encodes values by their labels
+
+
+class Task(StrEnum):
+    CLASSIFIER = "classifier"
+    REGRESSOR = "regressor"
+    SUPERVISED = "supervised"  # either of the two
+    UNSUPERVISED = "unsupervised"
+    INFERENCE = "inference"  # fitted to be read, so a score on its own rows is no mistake
+
+
+class Scheme(StrEnum):
+    FOLDS = "folds"  # each row is held out once, in order unless shuffled
+    TIME = "time"  # trains on the past only
+    GROUPS = "groups"  # honours `groups`
+    GIVEN = "given"  # the user assigns the rows
+
+
+@dataclass(frozen=True)
+class Entry:
+    names: tuple[str, ...]
+    """Dotted public names. Any module path within the same top-level package also matches."""
+    kind: Kind
+    parameters: tuple[str, ...] = ()
+    """The leading positional parameters, in order, as far as any of them matters."""
+    learns: Learns = Learns.NOTHING
+    """What `fit` learns that `transform` then applies."""
+    stateless_when: Mapping[str, object] = field(default_factory=dict)
+    """Arguments with which it learns nothing, when all of them are given."""
+    keeps_columns: bool = False
+    """Each output column comes from the input column at the same place."""
+    columns_parameter: str = ""
+    """The argument that limits a transformer to some of the columns."""
+    task: Task = Task.SUPERVISED
+    keeps_best_iteration: bool = False
+    """An `eval_set` chooses the iteration even without early stopping."""
+    copies_rows: bool = False
+    """A resampler that duplicates or synthesises rows."""
+    scheme: Scheme = Scheme.FOLDS
+    shuffles: bool = False
+    """Draws rows at random unless given `shuffle=False`."""
+    stratifies: bool = False
+    requires: str = ""
+    """The flag without which a callback chooses nothing."""
+    timed: bool = False
+    """A loader whose rows are a sequence in time."""
+    curve: bool = False
+    """A metric that returns one score for each threshold."""
+    handler: str = ""
