@@ -1,0 +1,28 @@
+"""Findings as text. Each format is a module with `render(report)`, imported only when it is asked for."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from leaklint.findings import Finding
+
+FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "markdown")
+
+
+class Report(NamedTuple):
+    findings: Sequence[Finding]
+    files_checked: int
+    cwd: Path
+    """Paths are shown relative to this folder."""
+    colour: bool = False
+    errors: Sequence[tuple[Path, str]] = ()
+    """The files that an internal error kept from being checked, so that the run does not read as clean."""
+
+
+def render(format: str, report: Report) -> str:
+    """Return the report in one of `FORMATS`, with its final newline."""
+    if format not in FORMATS:
+        raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
+    text: str = import_module(f"{__name__}.{format}").render(report)
+    return text

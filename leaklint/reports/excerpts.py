@@ -1,0 +1,107 @@
+"""A finding's code with each step of its trace underlined, in the manner of a compiler."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from leaklint.findings import Finding, Note
+from leaklint.reports.palette import Palette
+from leaklint.reports.text import position, printable, printable_code
+
+LONGEST_LINE = 120
+TALLEST_SPAN = 4
+CONTEXT = 30
+"""The characters kept on each side of a cut in a long line."""
+
+
+class _Mark(NamedTuple):
+    """The part of a span that is on one line, as `text[start:end]`."""
+
+    line: int
+    text: str
+    start: int
+    end: int
+    label: str
+    is_cause: bool
+
+
+def margin(finding: Finding) -> str:
+    """Return blanks as wide as the largest line number."""
+    return " " * max(len(str(note.location.end_line)) for note in _steps(finding))
+
+
+def annotated(finding: Finding, cwd: Path, palette: Palette) -> Iterator[str]:
+    """Yield an excerpt for each file or cell, in the order that the trace reaches them."""
+    steps, blank = _steps(finding), margin(finding)
+    cells: dict[tuple[Path, int | None], list[Note]] = defaultdict(list)
+    for note in steps:
+        cells[note.location.path, note.location.cell].append(note)
+    bar = palette.aside(f"{blank} |")
+    for notes in cells.values():
+        yield f"{blank}{palette.aside('-->')} {position(notes[0].location, cwd)}"
+        marks = [mark for note in notes for mark in _marks(note, is_cause=note is steps[0])]
+        if any(mark.text or mark.label for mark in marks):
+            yield bar
+            yield from _rows(sorted(marks, key=lambda mark: mark.line), finding, palette)
+            yield bar
+
+
+def _steps(finding: Finding) -> tuple[Note, ...]:
+    return finding.trace or (Note(finding.location, "", finding.excerpt),)
+
+
+def _marks(note: Note, is_cause: bool) -> list[_Mark]:
+    span = note.location
+    lines = note.excerpt.split("\n")[: span.end_line - span.line + 1]
+    marks = []
+    for number, text in enumerate(lines, span.line):
+        start = span.column - 1 if number == span.line else len(text) - len(text.lstrip())
+        end = span.end_column - 1 if number == span.end_line else len(text.rstrip())
+        if text.strip() or number == span.line:
+            marks.append(_Mark(number, text, start, max(start, end), "", is_cause))
+    if len(marks) > TALLEST_SPAN:
+        marks = [*marks[:2], marks[-1]]
+    return [*marks[:-1], marks[-1]._replace(label=note.message)]
+
+
+def _rows(marks: list[_Mark], finding: Finding, palette: Palette) -> Iterator[str]:
+    blank = margin(finding)
+    last_line, last_code = marks[0].line, None
+    for mark in marks:
+        before, marked, after = _clipped(mark)
+        code = printable_code(before + marked + after)
+        if mark.line > last_line + 1:
+            yield palette.aside("...")
+        if (mark.line, code) != (last_line, last_code):
+            yield f"{palette.aside(f'{mark.line:>{len(blank)}} |')} {code}".rstrip()
+        last_line, last_code = mark.line, code
+
+        start, end = _width(before), _width(before + marked)
+        underline = ("^" if mark.is_cause else "-") * max(1, end - start)
+        paint = partial(palette.alarm, severity=finding.severity) if mark.is_cause else palette.aside
+        label = paint(f"{underline} {printable(mark.label)}".rstrip())
+        yield f"{palette.aside(f'{blank} |')} {' ' * start}{label}"
+
+
+def _clipped(mark: _Mark) -> tuple[str, str, str]:
+    """Return the text before, under and after a mark, each cut short if the line is long."""
+    before, marked, after = mark.text[: mark.start], mark.text[mark.start : mark.end], mark.text[mark.end :]
+    if len(mark.text) <= LONGEST_LINE:
+        return before, marked, after
+    return _cut(before, 0, CONTEXT), _cut(marked, CONTEXT, CONTEXT), _cut(after, CONTEXT, 0)
+
+
+def _cut(text: str, head: int, tail: int) -> str:
+    return min(text, f"{text[:head]}...{text[len(text) - tail :]}", key=len)
+
+
+def _width(code: str) -> int:
+    """Return the terminal columns that `code` takes up once it is printable."""
+    shown = printable_code(code)
+    if shown.isascii():
+        return len(shown)
+    from wcwidth import wcswidth  # Its tables are slow to load, and most code is ASCII.
+
+    return wcswidth(shown)

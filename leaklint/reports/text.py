@@ -1,0 +1,67 @@
+"""The wording and escaping that the formats share."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from leaklint.findings import Finding, Location
+from leaklint.reports import Report
+
+# CI runners obey `##[command]` and `##vso[command]` anywhere in a line of the log.
+LOG_COMMAND_BRACKET = r"\[(?:(?<=##\[)|(?<=##vso\[))"
+_UNPRINTABLE = (
+    r"[\x00-\x1f\x7f-\x9f\u2028\u2029"  # terminal controls and line breaks
+    r"\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069"  # changes of writing direction
+    r"\u200b\ufeff"  # invisible, and a syntax error in code
+    r"\ud800-\udfff\ufffe\uffff]"  # not text at all
+)
+
+
+def printable(text: str) -> str:
+    """Return one line that a terminal or CI log will show and not obey, using Python's escapes."""
+    return re.sub(f"{_UNPRINTABLE}|{LOG_COMMAND_BRACKET}", _escape, text)
+
+
+def _escape(match: re.Match[str]) -> str:
+    return r"\x5b" if match[0] == "[" else ascii(match[0])[1:-1]
+
+
+def printable_code(line: str) -> str:
+    return printable(line.replace("\t", "    "))
+
+
+def relative(path: Path, cwd: Path) -> str:
+    # On Windows no relative path leads to another drive.
+    return Path(os.path.relpath(path, cwd) if path.drive == cwd.drive else path).as_posix()
+
+
+def position(location: Location, cwd: Path) -> str:
+    """Return `train.py:3:7` or `train.ipynb:cell 2:3:7`."""
+    cell = "" if location.cell is None else f":cell {location.cell}"
+    return f"{printable(relative(location.path, cwd))}{cell}:{location.line}:{location.column}"
+
+
+def suggestion(finding: Finding) -> tuple[str, list[str]]:
+    """Return the suggestion's prose and its lines of code, both printable."""
+    prose, *code = finding.suggestion.rstrip().split("\n")
+    return printable(prose), [printable_code(line) for line in code]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def closing_line(report: Report) -> str:
+    found = counted(len(report.findings), "finding") if report.findings else "no findings"
+    fixable = sum(1 for finding in report.findings if finding.fix)
+    line = f"Checked {counted(report.files_checked, 'file')}: {found}"
+    if fixable:
+        line += f", {fixable} fixable with --fix"
+    if report.errors:
+        line += f". The run is incomplete: {counted(len(report.errors), 'internal error')}"
+    return f"{line}."
+
+
+def joined(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
