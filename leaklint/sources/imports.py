@@ -1,0 +1,74 @@
+"""What a file imports, found by a text scan that costs a small part of a parse.
+
+The scan may take a line of a docstring for an import. It must never miss a real one.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+# Both searches start with a literal, which lets `re` leap over the text between matches.
+_IMPORTED = re.compile(r"import\b[ \t\f]*(\((?:[^)#]|#.*)*+|[^\n;#]*)")
+_PATH_CHANGE = re.compile(r"path(?:\.(?:append|insert|extend)\b|\s*\+=)(?<!\wpath)(.*)")
+_FROM = re.compile(r"\s*(?:from\b([\w.\s]+))?")
+_COMMENT = re.compile(r"#.*")
+_STRING = re.compile(r"""["']([^"']*)["']""")
+
+
+class Import(NamedTuple):
+    module: str
+    level: int = 0
+    names: tuple[str, ...] = ()
+    """What follows `import` in a `from` statement."""
+
+    @property
+    def package(self) -> str:
+        return self.module.partition(".")[0]
+
+    def modules(self) -> list[str]:
+        """Every dotted name that this statement may load: the parents, the module and its submodules."""
+        parts = self.module.split(".") if self.module else []
+        parents = [".".join(parts[:end]) for end in range(0 if self.level else 1, len(parts) + 1)]
+        return parents + [".".join([*parts, name]) for name in self.names if name != "*"]
+
+
+class Outline(NamedTuple):
+    imports: tuple[Import, ...]
+    search_paths: tuple[str, ...]
+    """The literal parts of what the file adds to `sys.path`, such as `../lib`."""
+
+
+def outline(texts: Iterable[str]) -> Outline:
+    imports: list[Import] = []
+    search_paths: list[str] = []
+    for text in texts:
+        code = text.replace("\\\n", " ")
+        imports += _imports(code)
+        search_paths += _search_paths(code)
+    return Outline(tuple(dict.fromkeys(imports)), tuple(dict.fromkeys(search_paths)))
+
+
+def _imports(code: str) -> Iterator[Import]:
+    position = 0
+    while found := _IMPORTED.search(code, position):
+        before = code[max(position, code.rfind("\n", position, found.start()) + 1) : found.start()]
+        head = _FROM.fullmatch(before.rpartition(";")[2].rpartition(":")[2])
+        if not head or before.lstrip().startswith("#"):
+            position = found.start() + len("import")
+            continue
+        position = found.end()
+        items = _COMMENT.sub("", found[1]).lstrip("(").split(",")
+        names = tuple(item.split()[0] for item in items if item.strip())
+        if head[1] is None:
+            yield from (Import(name) for name in names if name.replace(".", "").isidentifier())
+        else:
+            dotted = "".join(head[1].split())
+            module = dotted.lstrip(".")
+            yield Import(module, len(dotted) - len(module), names)
+
+
+def _search_paths(code: str) -> Iterator[str]:
+    if "sys" in code:
+        for change in _PATH_CHANGE.finditer(code):
+            if parts := [part for part in _STRING.findall(change[1]) if part != "__file__"]:
+                yield "/".join(parts).replace("\\", "/")

@@ -1,0 +1,108 @@
+"""The user's own modules: which file an import means, and what that file holds."""
+
+import re
+import sys
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+
+from leaklint.sources import reading
+from leaklint.sources.imports import Import, Outline, outline
+from leaklint.sources.layout import Layout
+from leaklint.sources.source import Source
+
+_SOURCES_KEPT = 2048
+
+
+class Project:
+    """Answers depend on the importing file alone, so one instance serves many projects without mixing them.
+
+    `overlay` holds unsaved text. `libraries` are the top-level names that a local file takes over only
+    when it plainly supplies what is imported.
+    """
+
+    def __init__(
+        self, overlay: Mapping[Path, Source] | None = None, libraries: frozenset[str] = frozenset()
+    ) -> None:
+        self.overlay = dict(overlay or {})
+        self.libraries = libraries
+        self.layout = Layout(self.overlay)
+        self._read = lru_cache(_SOURCES_KEPT)(reading.read)
+        self._resolve = cache(self._find)
+        self.outlines: dict[Path, Outline] = {}
+
+    def read(self, path: Path) -> Source:
+        return self.overlay[path] if path in self.overlay else self._read(path)
+
+    def resolve(self, module: str, level: int, importer: Path) -> Path | None:
+        """A first-party module, a package's `__init__.py`, or the folder of a namespace package."""
+        return self._resolve(module, level, importer)
+
+    def outline(self, path: Path) -> Outline:
+        if path not in self.outlines:
+            self.outlines[path] = outline(cell.code for cell in self.read(path).cells)
+        return self.outlines[path]
+
+    def imported_by(self, importer: Path) -> set[Path]:
+        """The first-party files that the import statements of `importer` load."""
+        found = {
+            self.resolve(module, statement.level, importer)
+            for statement in self.outline(importer).imports
+            for module in statement.modules()
+        }
+        return {path for path in found if path is not None and path.suffix == ".py"}
+
+    def _find(self, module: str, level: int, importer: Path) -> Path | None:
+        parts = module.split(".") if module else []
+        if level:
+            above = importer.parents
+            return self.layout.locate(above[level - 1], parts) if level <= len(above) else None
+        if not parts:
+            return None
+        namespace = None
+        for root in self.layout.import_roots(importer.parent, self.outline(importer).search_paths):
+            found = self.layout.locate(root, parts)
+            if found is None or not self._is_first_party(root, parts[0], importer):
+                continue
+            # As in Python, a module anywhere on the path comes before a bare folder.
+            if found.suffix == ".py":
+                return found
+            namespace = namespace or found
+        return namespace
+
+    def _is_first_party(self, root: Path, package: str, importer: Path) -> bool:
+        top = self.layout.locate(root, [package])
+        if top is None or top == root / f"{package}.py" == importer:
+            return False
+        if self.layout.is_project(root / package) and not importer.is_relative_to(root / package):
+            return top.suffix == ".py"  # a neighbouring project is no namespace package
+        if package not in self.libraries and package not in sys.stdlib_module_names:
+            return True
+        if top.name == "__init__.py" and self._mentions(top, "__version__"):
+            return False  # a checkout or a copy of the library itself
+        wanted = [i for i in self.outline(importer).imports if i.package == package and not i.level]
+        return bool(wanted) and all(self._supplies(root, statement) for statement in wanted)
+
+    def _supplies(self, root: Path, statement: Import) -> bool:
+        """Whether local code has all that an import of a library's name asks for."""
+        module = statement.module
+        if not statement.names or statement.names == ("*",):
+            return self._defines(root, module, "def|class|import")
+        return all(
+            self._defines(root, f"{module}.{name}", "def|class")
+            or self._defines(root, module, re.escape(name))
+            for name in statement.names
+        )
+
+    def _defines(self, root: Path, module: str, pattern: str) -> bool:
+        path = self.layout.locate(root, module.split("."))
+        if path is None or path.suffix != ".py":
+            return False
+        # A script named after the library that it tries out imports its own name.
+        imports_itself = path.name != "__init__.py" and any(
+            module in statement.modules() for statement in self.outline(path).imports if not statement.level
+        )
+        return not imports_itself and self._mentions(path, pattern)
+
+    def _mentions(self, path: Path, pattern: str) -> bool:
+        return any(re.search(rf"\b(?:{pattern})\b", cell.code) for cell in self.read(path).cells)
