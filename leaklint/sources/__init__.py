@@ -1,0 +1,1 @@
+"""Finds files, and turns scripts and notebooks into Python with true positions."""

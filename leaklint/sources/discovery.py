@@ -1,0 +1,59 @@
+"""Finds the scripts and notebooks under the paths that a user gives."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from leaklint.sources.ignoring import Ignores
+
+_SUFFIXES = (".py", ".ipynb")
+_INSTALLED_CODE = frozenset(
+    {"__pycache__", "__pypackages__", "dist-packages", "node_modules", "site-packages"}
+)
+_SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
+
+
+def discover(
+    paths: Iterable[Path], excluded: Callable[[Path], bool], force_exclude: bool = False
+) -> list[Path]:
+    """The files to check, sorted. A path that is named is kept, unless `force_exclude` is set.
+
+    A folder that cannot be listed is returned as if it were a file, so that reading it reports why.
+    """
+    found: set[Path] = set()
+    for given in paths:
+        path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would rename what is behind a link.
+        if not (force_exclude and excluded(path)):
+            found.update(_walk(path, excluded) if os.path.isdir(path) else [path])  # noqa: PTH112 - never raises.
+    return sorted(found, key=Path.as_posix)
+
+
+def _walk(root: Path, excluded: Callable[[Path], bool]) -> Iterator[Path]:
+    pending = [(root, Ignores.above(root))]
+    while pending:
+        folder, ignores = pending.pop()
+        try:
+            with os.scandir(folder) as listing:
+                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+        except OSError:
+            yield folder
+            continue
+        if folder != root and not _SIGNS_OF_AN_ENVIRONMENT.isdisjoint(entries):
+            continue
+        ignores = ignores.within(folder, entries)
+        for name, is_folder in entries.items():
+            if _is_wanted(name, is_folder):
+                path = folder / name
+                if ignores.match(path, is_folder) or excluded(path):
+                    continue
+                if is_folder:
+                    pending.append((path, ignores))
+                else:
+                    yield path
+
+
+def _is_wanted(name: str, is_folder: bool) -> bool:
+    if is_folder:
+        return not name.startswith(".") and name not in _INSTALLED_CODE
+    # macOS keeps a file's attributes in `._name`, and Emacs its lock in `.#name`.
+    return name.lower().endswith(_SUFFIXES) and not name.startswith(("._", ".#"))

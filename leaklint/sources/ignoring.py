@@ -1,0 +1,70 @@
+"""Applies `.gitignore` files as git does."""
+
+import os
+import re
+from collections.abc import Container
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+
+class _IgnoreFile(NamedTuple):
+    folder: Path
+    spec: "GitIgnoreSpec"
+
+    def verdict(self, path: Path, is_folder: bool) -> bool | None:
+        relative = path.as_posix()[len(self.folder.as_posix()) :].lstrip("/")
+        return self.spec.check_file(relative + "/" if is_folder else relative).include
+
+
+class Ignores(NamedTuple):
+    """The ignore files in force in a folder, the nearest first."""
+
+    files: tuple[_IgnoreFile, ...] = ()
+
+    @classmethod
+    def above(cls, root: Path) -> "Ignores":
+        """Those of the enclosing git work tree, if any, but for one that ignores `root`, which was asked for."""
+        folders = []
+        for folder in root.parents:
+            folders.append(folder)
+            if os.path.lexists(folder / ".git"):
+                ignores = cls()
+                for inner in reversed(folders):
+                    ignores = ignores.within(
+                        inner, {".gitignore", ".git"} if inner == folder else {".gitignore"}
+                    )
+                return cls(tuple(file for file in ignores.files if not file.verdict(root, is_folder=True)))
+        return cls()
+
+    def within(self, folder: Path, names: Container[str]) -> "Ignores":
+        files = _read(folder, ".git/info/exclude") if ".git" in names else self.files
+        return Ignores(_read(folder, ".gitignore") + files if ".gitignore" in names else files)
+
+    def match(self, path: Path, is_folder: bool) -> bool:
+        for file in self.files:
+            if (verdict := file.verdict(path, is_folder)) is not None:
+                return verdict
+        return False
+
+
+def _read(folder: Path, name: str) -> tuple[_IgnoreFile, ...]:
+    path = folder / name
+    try:
+        text = path.read_text("utf-8-sig", "surrogateescape") if path.is_file() else ""
+    except OSError:
+        return ()
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    if not lines:
+        return ()
+
+    from pathspec import GitIgnoreSpec
+
+    patterns = []
+    for line in lines:
+        with suppress(ValueError, re.error):  # Git passes over a malformed pattern.
+            patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
+    return (_IgnoreFile(folder, GitIgnoreSpec(patterns)),)

@@ -1,0 +1,7 @@
+"""Parses sources with LibCST, and says where a node was written."""
+
+from leaklint.syntax.blocks import Block
+from leaklint.syntax.parsing import Program, parse
+from leaklint.syntax.stack import with_deep_stack
+
+__all__ = ["Block", "Program", "parse", "with_deep_stack"]
