@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from leaklint.findings import Finding, Note
 from leaklint.reports.palette import Palette
-from leaklint.reports.text import position, printable, printable_code
+from leaklint.reports.text import cut, position, printable, printable_code
 
 LONGEST_LINE = 120
 TALLEST_SPAN = 4
@@ -90,11 +90,7 @@ def _clipped(mark: _Mark) -> tuple[str, str, str]:
     before, marked, after = mark.text[: mark.start], mark.text[mark.start : mark.end], mark.text[mark.end :]
     if len(mark.text) <= LONGEST_LINE:
         return before, marked, after
-    return _cut(before, 0, CONTEXT), _cut(marked, CONTEXT, CONTEXT), _cut(after, CONTEXT, 0)
-
-
-def _cut(text: str, head: int, tail: int) -> str:
-    return min(text, f"{text[:head]}...{text[len(text) - tail :]}", key=len)
+    return cut(before, 0, CONTEXT), cut(marked, CONTEXT, CONTEXT), cut(after, CONTEXT, 0)
 
 
 def _width(code: str) -> int:

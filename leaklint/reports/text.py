@@ -31,6 +31,11 @@ def printable_code(line: str) -> str:
     return printable(line.replace("\t", "    "))
 
 
+def cut(text: str, head: int, tail: int) -> str:
+    """Keep the first `head` and last `tail` characters, if that is shorter."""
+    return min(text, f"{text[:head]}...{text[len(text) - tail :]}", key=len)
+
+
 def relative(path: Path, cwd: Path) -> str:
     # On Windows no relative path leads to another drive.
     return Path(os.path.relpath(path, cwd) if path.drive == cwd.drive else path).as_posix()
