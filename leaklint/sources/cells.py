@@ -6,7 +6,7 @@ from leaklint.sources import magics, scanning
 from leaklint.sources.escapes import TIMED_SCOPE, python_lines
 from leaklint.sources.source import Line, Section, joined, numbered
 
-# Searched for after a line end. It errs towards a match: few cells have one, and the rest are left as they are.
+# Searched for after a line end. It errs towards a match, and cells without one are left as they are.
 _SPECIAL = re.compile(
     r"[\n=?_](?:(?<=\n)[ \t]*+(?:[%!?,;/]|>>>|(?:\[\w+\] )?In \[|\.\.\.+:)"
     r"|(?<==)[ \t]*+[%!]|(?<=\?)[ \t]*+$|(?<=_)ipython\(\))",

@@ -27,7 +27,7 @@ class Ignores(NamedTuple):
 
     @classmethod
     def above(cls, root: Path) -> "Ignores":
-        """Those of the enclosing git work tree, if any, but for one that ignores `root`, which was asked for."""
+        """Those of the enclosing git work tree, but for any that ignore `root`, which was asked for."""
         folders = []
         for folder in root.parents:
             folders.append(folder)

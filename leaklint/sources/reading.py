@@ -12,6 +12,7 @@ from leaklint.sources.cells import read_cell
 from leaklint.sources.scripts import read_script
 from leaklint.sources.source import Cell, Problem, Source, Unreadable
 
+LINE_END = re.compile(r"\r\n?|\n")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAVE_AS_UTF8 = "save it as UTF-8, or name its encoding in a `# coding:` line"
@@ -91,7 +92,7 @@ def _decoded(data: bytes) -> str:
 
 def _normalised(text: str) -> str:
     if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        text = LINE_END.sub("\n", text)
     # JSON can hold half of a surrogate pair, which neither LibCST nor a terminal accepts.
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 

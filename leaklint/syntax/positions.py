@@ -124,7 +124,7 @@ class _Ruler:
             raise _EndOfClause
 
     def record_syntactic_position(self, node: cst.CSTNode, **_: object) -> "_Ruler":
-        """LibCST opens this around a node without its parentheses. It closes first, and so its span is kept."""
+        """LibCST opens this around a node without its parentheses. It closes first, so its span is kept."""
         self._open.append((node, len(self._tokens)))
         return self
 
