@@ -10,7 +10,7 @@ from leaklint.reports.palette import Palette
 from leaklint.reports.text import closing_line, joined, position, printable, suggestion
 
 _INLINE = re.compile(
-    r"`(?P<quoted>[^`]+)`"
+    r"`(?P<quoted>[^\s`][^`]*)`"
     # A host links addresses, mentions and issue numbers, escaped or not, anywhere but in code.
     r"|(?<![^\s`])(?P<linked>[^\s`]*(?:@|://|www\.|#\d)[^\s`]*)"
     r"|[\\`*_\[\]<>&|~$]"

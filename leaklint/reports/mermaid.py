@@ -24,10 +24,12 @@ def flowchart(trace: Sequence[Note], cwd: Path) -> Iterator[str]:
     steps = [f"step{number}" for number, _ in enumerate(trace, 1)]
     for step, note in zip(steps, trace, strict=True):
         message = re.sub(r"`([^`]+)`", r"\1", printable(note.message))
-        yield f'    {step}["{_label(message)}<br>{_label(position(note.location, cwd))}"]'
+        yield f'    {step}["<b>{_label(position(note.location, cwd))}</b><br>{_label(message)}"]'
     yield f"    {' --> '.join(steps)}"
     yield f"    style {steps[0]} stroke:#cf222e,stroke-width:3px"
 
 
 def _label(text: str) -> str:
+    # Mermaid finds `$$maths$$`, `\n` and `fa:fa-icon` even in entities, so an invisible mark parts them.
+    text = re.sub(r"\$(?=\$)|\\(?=n)|:(?=fa-)", "\\g<0>\N{WORD JOINER}", text)
     return _MARKUP.sub(lambda match: f"#{ord(match[0])};", text)
