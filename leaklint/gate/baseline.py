@@ -1,0 +1,94 @@
+"""A record of the findings that a team has accepted for now."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from leaklint.findings import Finding
+from leaklint.gate.atomic import write_atomically
+from leaklint.gate.errors import UsageError
+from leaklint.gate.fingerprints import Reader, fingerprints
+
+VERSION = 1
+
+
+class Record(NamedTuple):
+    """One accepted finding. Each copy of a leak has a record of its own."""
+
+    path: str
+    """From the baseline's folder, so that the working directory does not matter."""
+    code: str
+    cause: str
+    context: str
+
+
+def new_findings(baseline: Path, findings: Sequence[Finding], read: Reader) -> list[Finding]:
+    """The findings that the baseline does not account for."""
+    accepted = _load(baseline)
+    remaining = list(zip(findings, _records(baseline, findings, read), strict=True))
+    # Exact matches go first, so that of two copies it is the new one that is left over.
+    for fields in (slice(None), slice(-1)):
+        accepted_now, unmatched = Counter(record[fields] for record in accepted.elements()), []
+        for finding, record in remaining:
+            if accepted_now[record[fields]] > 0:
+                accepted_now[record[fields]] -= 1
+                accepted[record] -= 1
+            else:
+                unmatched.append((finding, record))
+        remaining = unmatched
+    return [finding for finding, _ in remaining]
+
+
+def write(baseline: Path, files: Sequence[Path], findings: Sequence[Finding], read: Reader) -> None:
+    """Record the findings of `files`, keeping what the baseline says of other files."""
+    checked = {_relative(path, baseline) for path in files}
+    earlier = _load(baseline) if baseline.exists() and baseline.stat().st_size else Counter()
+    kept = (r for r in earlier.elements() if r.path not in checked and (baseline.parent / r.path).exists())
+    records = Counter(kept) | Counter(_records(baseline, findings, read))
+    lines = ",".join(f"\n    {json.dumps(record._asdict())}" for record in sorted(records.elements()))
+    write_atomically(baseline, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())
+
+
+def _records(baseline: Path, findings: Sequence[Finding], read: Reader) -> list[Record]:
+    return [
+        Record(_relative(finding.location.path, baseline), finding.code, *fingerprint)
+        for finding, fingerprint in zip(findings, fingerprints(findings, read), strict=True)
+    ]
+
+
+def _relative(path: Path, baseline: Path) -> str:
+    return Path(os.path.relpath(path.parent.resolve() / path.name, baseline.parent.resolve())).as_posix()
+
+
+def _load(baseline: Path) -> Counter[Record]:
+    try:
+        document = json.loads(baseline.read_bytes())
+    except FileNotFoundError:
+        raise UsageError(f"{baseline}: no such baseline; create it with --write-baseline") from None
+    except OSError as error:
+        raise UsageError(f"{baseline}: {error.strerror}") from error
+    except ValueError as error:
+        raise _damaged(baseline, f"it is not valid JSON: {error}") from error
+    match document:
+        case {"version": int(version)} if version > VERSION:
+            raise UsageError(f"{baseline} is a version {version} baseline; upgrade leaklint to read it")
+        case {"version": 1, "findings": list(entries)} if all(map(_is_record, entries)):
+            return Counter(Record(**entry) for entry in entries)
+    raise _damaged(baseline, "it does not hold what --write-baseline writes")
+
+
+def _is_record(entry: object) -> bool:
+    return (
+        isinstance(entry, dict)
+        and entry.keys() == set(Record._fields)
+        and all(isinstance(value, str) for value in entry.values())
+    )
+
+
+def _damaged(baseline: Path, reason: str) -> UsageError:
+    return UsageError(
+        f"{baseline} is not a leaklint baseline ({reason}); mend it, or delete it and use --write-baseline"
+    )
