@@ -1,23 +1,35 @@
 """From files to findings: what to analyse, in which process, and what is known already."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from leaklint.findings import Analysis, Finding, merge
 from leaklint.libraries.vocabulary import Entry
+from leaklint.running import garbage
+from leaklint.running.cache import Cache
+from leaklint.running.importers import with_importers
+from leaklint.running.plan import Plan
+from leaklint.running.results import Results
+from leaklint.running.schedule import interpreted
+from leaklint.running.survey import Survey
+from leaklint.running.task import Task
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
+
+_UNREADABLE = "LK001"
 
 
 class Outcome(NamedTuple):
     findings: list[Finding]
     errors: list[tuple[Path, str]]
+    """Internal errors, each with the file whose findings it cost."""
     project: Project
 
 
 def run(
-    files: list[Path],
+    files: Iterable[Path],
     codes: frozenset[str],
     models: tuple[Entry, ...] = (),
     *,
@@ -25,18 +37,59 @@ def run(
     cache: bool = True,
     overlay: Mapping[Path, Source] | None = None,
     progress: Callable[[int, int], None] | None = None,
+    excluded: Callable[[Path], bool] = lambda _: False,
+    skip: bool = True,
 ) -> Outcome:
-    from leaklint.analysis import analyse
-    from leaklint.syntax import with_deep_stack
+    """Find the leaks whose location or trace touches `files`.
 
-    project = Project(overlay)
-    analyses: list[Analysis] = []
-    errors = []
-    for done, path in enumerate(files, 1):
-        try:
-            analyses.append(with_deep_stack(analyse, project.read(path), project, codes, models))
-        except Exception as error:
-            errors.append((path, f"{type(error).__name__}: {error}"))
-        if progress:
-            progress(done, len(files))
-    return Outcome([f for f in merge(analyses) if not f.paths.isdisjoint(files)], errors, project)
+    The files that import them are run too, unless `excluded`. `overlay` holds unsaved text, and turns
+    the cache off. `skip=False` also interprets the files that cannot train, to show that they add nothing.
+    """
+    given = frozenset(files)
+    store = Cache() if cache and not overlay else None
+    with garbage.deferred():
+        survey = Survey(models, overlay or {}, store)
+        candidates = with_importers(given, survey, excluded)
+        plan = Plan(given, candidates, survey)
+        entries = plan.entries if skip else candidates
+        task = Task(survey.project, codes, models)
+        analyses, errors = _analysed(entries, task, plan, survey, jobs, progress)
+    if store:
+        store.tidy()
+
+    def is_wanted(finding: Finding) -> bool:
+        if finding.code == _UNREADABLE and finding.location.path not in plan.entries:
+            return False
+        return not given.isdisjoint(finding.paths)
+
+    # Before merging: of two entry points that reach one leak, only one may be among the given files.
+    wanted = [Analysis(tuple(filter(is_wanted, found)), called) for found, called in analyses]
+    if _UNREADABLE in codes:
+        wanted += [Analysis(survey.summary(path).problems) for path in given]
+    errors |= {path: error for path, error in survey.errors.items() if path in given or path in plan.entries}
+    return Outcome(merge(wanted), sorted(errors.items()), survey.project)
+
+
+def _analysed(
+    entries: set[Path],
+    task: Task,
+    plan: Plan,
+    survey: Survey,
+    jobs: int | None,
+    progress: Callable[[int, int], None] | None,
+) -> tuple[list[Analysis], dict[Path, str]]:
+    results = survey.cache and Results(survey.cache, survey, repr((sorted(task.codes), task.models)))
+    analyses = {entry: known for entry in entries if results and (known := results.recall(entry))}
+    errors: dict[Path, str] = {}
+    work = {entry: plan.work(entry) for entry in entries if entry not in analyses}
+    with closing(interpreted(task, work, jobs)) as arrivals:
+        for entry, result in arrivals:
+            if isinstance(result, str):
+                errors[entry] = result
+            else:
+                analyses[entry] = result.analysis
+                if results:
+                    results.keep(entry, result)
+            if progress:
+                progress(len(analyses) + len(errors), len(entries))
+    return [analyses[entry] for entry in sorted(analyses)], errors

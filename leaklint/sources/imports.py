@@ -4,14 +4,17 @@ The scan may take a line of a docstring for an import. It must never miss a real
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from leaklint.sources.source import Source
+
 # Both searches start with a literal, which lets `re` leap over the text between matches.
-_IMPORTED = re.compile(r"import\b[ \t\f]*(\((?:[^)#]|#.*)*+|[^\n;#]*)")
-_PATH_CHANGE = re.compile(r"path(?:\.(?:append|insert|extend)\b|\s*\+=)(?<!\wpath)(.*)")
+_IMPORTED = re.compile(r"import\b[ \t\f]*(\((?:[\w\s,]|#.*)*+|[^\n;#]*)")
+_PATH_CHANGE = re.compile(r"sys\.path(?:\.(?:append|insert|extend)\b|\s*\+=)([^\n;#]*)")
 _FROM = re.compile(r"\s*(?:from\b([\w.\s]+))?")
 _COMMENT = re.compile(r"#.*")
+_COMMENT_WITH_BACKSLASH = re.compile(r"#[^#\n]*\\$", re.MULTILINE)
 _STRING = re.compile(r"""["']([^"']*)["']""")
 
 
@@ -38,14 +41,16 @@ class Outline(NamedTuple):
     """The literal parts of what the file adds to `sys.path`, such as `../lib`."""
 
 
-def outline(texts: Iterable[str]) -> Outline:
-    imports: list[Import] = []
-    search_paths: list[str] = []
-    for text in texts:
-        code = text.replace("\\\n", " ")
-        imports += _imports(code)
-        search_paths += _search_paths(code)
-    return Outline(tuple(dict.fromkeys(imports)), tuple(dict.fromkeys(search_paths)))
+def python_in(source: Source) -> str:
+    return "\n".join([section.code for cell in source.cells for section in cell.sections])
+
+
+def outline(source: Source) -> Outline:
+    # A backslash at the end of a comment continues nothing.
+    code = python_in(source)
+    if "\\\n" in code:
+        code = _COMMENT_WITH_BACKSLASH.sub("", code).replace("\\\n", " ")
+    return Outline(tuple(dict.fromkeys(_imports(code))), tuple(dict.fromkeys(_search_paths(code))))
 
 
 def _imports(code: str) -> Iterator[Import]:
@@ -56,7 +61,8 @@ def _imports(code: str) -> Iterator[Import]:
         if not head or before.lstrip().startswith("#"):
             position = found.start() + len("import")
             continue
-        position = found.end()
+        # A bracket that is never closed must not swallow the imports after it.
+        position = found.start(1) if found[1].startswith("(") else found.end()
         items = _COMMENT.sub("", found[1]).lstrip("(").split(",")
         names = tuple(item.split()[0] for item in items if item.strip())
         if head[1] is None:
@@ -68,7 +74,6 @@ def _imports(code: str) -> Iterator[Import]:
 
 
 def _search_paths(code: str) -> Iterator[str]:
-    if "sys" in code:
-        for change in _PATH_CHANGE.finditer(code):
-            if parts := [part for part in _STRING.findall(change[1]) if part != "__file__"]:
-                yield "/".join(parts).replace("\\", "/")
+    for change in _PATH_CHANGE.finditer(code):
+        if parts := [part for part in _STRING.findall(change[1]) if part != "__file__"]:
+            yield "/".join(parts).replace("\\", "/")

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 _PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
@@ -55,7 +55,7 @@ class Layout:
         ancestors = self._ancestors(folder)
         signs = [
             above
-            for below, above in zip(ancestors, ancestors[1:], strict=False)
+            for below, above in pairwise(ancestors)
             if below in (folder, above / "src") or self.is_package(below) or self._is_workplace(above)
         ]
         return signs[-1] if signs else folder

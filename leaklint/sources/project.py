@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from leaklint.sources import reading
-from leaklint.sources.imports import Import, Outline, outline
+from leaklint.sources.imports import Import, Outline, outline, python_in
 from leaklint.sources.layout import Layout
 from leaklint.sources.source import Source
 
@@ -31,6 +31,10 @@ class Project:
         self._resolve = cache(self._find)
         self.outlines: dict[Path, Outline] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A spawned worker gets the settings, and reads for itself."""
+        return Project, (self.overlay, self.libraries)
+
     def read(self, path: Path) -> Source:
         return self.overlay[path] if path in self.overlay else self._read(path)
 
@@ -40,7 +44,7 @@ class Project:
 
     def outline(self, path: Path) -> Outline:
         if path not in self.outlines:
-            self.outlines[path] = outline(cell.code for cell in self.read(path).cells)
+            self.outlines[path] = outline(self.read(path))
         return self.outlines[path]
 
     def imported_by(self, importer: Path) -> set[Path]:
@@ -105,4 +109,4 @@ class Project:
         return not imports_itself and self._mentions(path, pattern)
 
     def _mentions(self, path: Path, pattern: str) -> bool:
-        return any(re.search(rf"\b(?:{pattern})\b", cell.code) for cell in self.read(path).cells)
+        return bool(re.search(rf"\b(?:{pattern})\b", python_in(self.read(path))))

@@ -1,0 +1,99 @@
+"""A bounded store of JSON values in the user's cache folder. Whatever goes wrong with it is only a miss."""
+
+import hashlib
+import json
+import os
+import sys
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+SIZE_LIMIT = 128 << 20
+_SHARDS = 64
+"""Each subfolder is held to its share of the limit, so that a run tidies only where it wrote."""
+_DISK_BLOCK = 4096
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LEAKLINT_CACHE_DIR") or platformdirs.user_cache_dir("leaklint"))
+
+
+class Cache:
+    """Keys are tuples of strings. Each also covers leaklint's own code and tables."""
+
+    def __init__(self) -> None:
+        self._folder = cache_folder()
+        self._program = _program_digest()
+        self._written: set[Path] = set()
+
+    def get(self, *key: str) -> Any:
+        file = self._file(key)
+        try:
+            checksum, _, payload = file.read_bytes().partition(b"\n")
+        except OSError:
+            return None
+        if checksum != _checksum(file, payload):
+            return None
+        with suppress(OSError):
+            os.utime(file)  # what is in use is the last to be tidied away
+        return json.loads(payload)
+
+    def put(self, value: object, *key: str) -> None:
+        file = self._file(key)
+        payload = json.dumps(value, separators=(",", ":"), default=os.fspath).encode()
+        draft = file.with_suffix(f".{os.getpid()}")
+        with suppress(OSError):
+            if file.parent not in self._written:
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds lines of private code
+                file.parent.mkdir(exist_ok=True)
+                self._written.add(file.parent)
+            draft.write_bytes(_checksum(file, payload) + b"\n" + payload)
+            draft.replace(file)
+
+    def tidy(self) -> None:
+        for shard in self._written:
+            with suppress(OSError):
+                _trim(shard, SIZE_LIMIT // _SHARDS)
+
+    def _file(self, key: tuple[str, ...]) -> Path:
+        digest = hashlib.sha256(ascii((self._program, key)).encode())
+        return self._folder.joinpath(f"shard-{digest.digest()[0] % _SHARDS}", digest.hexdigest()[:32])
+
+
+def _checksum(file: Path, payload: bytes) -> bytes:
+    return hashlib.sha256(file.name.encode() + payload).hexdigest().encode()
+
+
+def _trim(shard: Path, room: int) -> None:
+    with os.scandir(shard) as entries:
+        files = [(entry.stat().st_mtime_ns, entry.stat().st_size, entry.name) for entry in entries]
+    for _, size, name in sorted(files, reverse=True):
+        room -= max(size, _DISK_BLOCK)
+        if room < 0:
+            (shard / name).unlink(missing_ok=True)
+
+
+def _program_digest() -> str:
+    """Covers all that decides a finding, apart from the checked code and the settings."""
+    digest = hashlib.sha256(sys.version.encode())
+    for package in ("leaklint", "leaklint.rules"):
+        for top in _folders_of(package):
+            for folder, subfolders, names in os.walk(top):
+                subfolders[:] = sorted(set(subfolders) - {"__pycache__", "rules"})
+                for name in sorted(names):
+                    if name.endswith((".py", ".toml")):
+                        with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                            digest.update(name.encode() + file.read())
+    # An upgrade shows in the time of installation, which is far cheaper to ask for than a version.
+    for package in ("libcst", "networkx"):
+        for top in _folders_of(package):
+            digest.update(b"%d" % Path(top, "__init__.py").stat().st_mtime_ns)
+    return digest.hexdigest()
+
+
+def _folders_of(package: str) -> list[str]:
+    spec = find_spec(package)
+    return list(spec.submodule_search_locations or ()) if spec else []

@@ -1,0 +1,41 @@
+"""Which files need interpreting, and which can be skipped unparsed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+from leaklint.running.survey import Survey
+
+
+class Plan:
+    """A leak needs a training word, in an entry point or in a module that it imports."""
+
+    def __init__(self, given: frozenset[Path], candidates: set[Path], survey: Survey) -> None:
+        self._survey = survey
+        self._imports = cache(survey.imported_by)
+        files = _reachable(candidates, self._imports)
+        importers = defaultdict(list)
+        for importer in files:
+            for module in self._imports(importer):
+                importers[module].append(importer)
+        training = _reachable((path for path in files if survey.summary(path).trains), importers.__getitem__)
+        training &= candidates
+        self.entries = training | (given & _reachable(training, self._imports))
+        """Those that may train, and the given modules that they import, whose syntax errors matter."""
+
+    def work(self, entry: Path) -> int:
+        """An estimate, in characters of code."""
+        return sum(self._survey.summary(path).size for path in _reachable([entry], self._imports))
+
+
+def _reachable(start: Iterable[Path], successors: Callable[[Path], Iterable[Path]]) -> set[Path]:
+    # networkx would do, but a run that is skipped or cached must not pay for importing it.
+    pending = list(start)
+    seen = set(pending)
+    while pending:
+        for path in successors(pending.pop()):
+            if path not in seen:
+                seen.add(path)
+                pending.append(path)
+    return seen

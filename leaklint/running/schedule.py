@@ -1,0 +1,42 @@
+"""Interpreting entry points in as many processes as the work pays for."""
+
+import os
+from collections.abc import Generator, Mapping
+from pathlib import Path
+
+from leaklint.running import garbage
+from leaklint.running.task import Result, Task
+
+WORK_PER_FORKED_PROCESS = 30_000
+WORK_PER_SPAWNED_PROCESS = 200_000
+"""In characters of code. A spawned worker has to import the engine again."""
+
+
+def interpreted(
+    task: Task, work: Mapping[Path, int], jobs: int | None
+) -> Generator[tuple[Path, Result | str], None, None]:
+    if not work:
+        return
+    # The biggest go first, so that no process is left alone with one at the end.
+    entries = sorted(work, key=lambda entry: (-work[entry], entry))
+    task.prepare()
+    with garbage.frozen():
+        if workers := _workers_wanted(sum(work.values()), min(jobs or _available_cores(), len(entries))):
+            from leaklint.running.workers import shared
+
+            yield from shared(task, entries, workers)
+        else:
+            yield from ((entry, task(entry)) for entry in entries)
+
+
+def _workers_wanted(work: int, most_processes: int) -> int:
+    if most_processes < 2 or work < 2 * WORK_PER_FORKED_PROCESS:
+        return 0
+    from leaklint.running.workers import start_method
+
+    share = WORK_PER_FORKED_PROCESS if start_method() == "fork" else WORK_PER_SPAWNED_PROCESS
+    return max(0, min(most_processes, work // share) - 1)
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,99 @@
+"""What can be told about a file without parsing it."""
+
+import string
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from leaklint.findings import Finding
+from leaklint.libraries.vocabulary import Entry
+from leaklint.running import records
+from leaklint.running.cache import Cache
+from leaklint.running.task import describe
+from leaklint.running.versions import Versions
+from leaklint.sources.imports import Outline, python_in
+from leaklint.sources.project import Project
+from leaklint.sources.source import Source
+
+_LETTERS = (string.ascii_letters + string.digits + "_").encode()
+_SPACE_BETWEEN_WORDS = bytes(byte if byte in _LETTERS or byte > 127 else ord(" ") for byte in range(256))
+
+
+class Summary(NamedTuple):
+    outline: Outline
+    trains: bool
+    """It has one of the words without which there is no leak."""
+    size: int
+    """Characters of code."""
+    problems: tuple[Finding, ...]
+    """What could not even be read."""
+
+
+class Survey:
+    """Summarises each file once, and takes the summary from the cache while the file stays the same."""
+
+    def __init__(
+        self, models: tuple[Entry, ...], overlay: Mapping[Path, Source], cache: Cache | None
+    ) -> None:
+        self.cache = cache
+        self.versions = Versions()
+        self.errors: dict[Path, str] = {}
+        self._models = repr(models)
+        self._summaries: dict[Path, Summary] = {}
+        words, libraries = self._vocabulary(models)
+        self._words = frozenset(word.encode() for word in words)
+        self.project = Project(overlay, frozenset(libraries))
+
+    def summary(self, path: Path) -> Summary:
+        if path not in self._summaries:
+            try:
+                summary = self._recalled(path)
+            except Exception as error:
+                self.errors[path] = describe(error)
+                summary = Summary(Outline((), ()), trains=False, size=0, problems=())
+            self._summaries[path] = summary
+            self.project.outlines[path] = summary.outline
+        return self._summaries[path]
+
+    def imported_by(self, path: Path) -> set[Path]:
+        self.summary(path)  # spares the project reading the file for its outline
+        return self.project.imported_by(path)
+
+    def _recalled(self, path: Path) -> Summary:
+        if self.cache is None or (digest := self.versions.digest(path)) is None:
+            return self._summarised(path)
+        key = "summary", self._models, str(path), digest
+        if record := self.cache.get(*key):
+            outline, trains, size, problems = record
+            return Summary(records.to_outline(outline), trains, size, records.to_findings(problems))
+        summary = self._summarised(path)
+        if self.versions.is_unchanged(path):
+            self.cache.put([*summary[:-1], records.from_findings(summary.problems)], *key)
+        return summary
+
+    def _summarised(self, path: Path) -> Summary:
+        source = self.project.read(path)
+        code = python_in(source)
+        return Summary(
+            self.project.outline(path),
+            trains=not self._words.isdisjoint(_words_of(code)),
+            size=len(code),
+            problems=tuple(problem.finding() for problem in source.problems),
+        )
+
+    def _vocabulary(self, models: tuple[Entry, ...]) -> list[list[str]]:
+        """The training words and the libraries' names. Loading the tables would dominate a small run."""
+        vocabulary: list[list[str]] | None = self.cache.get("words", self._models) if self.cache else None
+        if vocabulary is None:
+            from leaklint.libraries import catalogue
+
+            libraries = {name.partition(".")[0] for entry in catalogue.entries() for name in entry.names}
+            vocabulary = [sorted(catalogue.training_words(models)), sorted(libraries)]
+            if self.cache:
+                self.cache.put(vocabulary, "words", self._models)
+        return vocabulary
+
+
+def _words_of(code: str) -> list[bytes]:
+    # Several times as fast as a regular expression.
+    return code.encode(errors="replace").translate(_SPACE_BETWEEN_WORDS).split()

@@ -1,0 +1,101 @@
+"""Sharing the entry points between this process and workers.
+
+Nobody hands out work. Each process takes the next entry that is not yet flagged in shared memory, so none
+waits for another, and there is no lock for a dying worker to hold. If two take the same entry at the same
+instant, it is merely analysed twice.
+"""
+
+import multiprocessing
+import signal
+import sys
+import threading
+from collections.abc import Iterator, MutableSequence
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, cast
+
+from leaklint.running import garbage
+from leaklint.running.task import Result, Task
+
+DIED = "the worker process died while analysing this file"
+
+
+def start_method() -> str:
+    """The host program's choice, else `fork` where that is safe."""
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    return multiprocessing.get_start_method(allow_none=True) or ("fork" if can_fork else "spawn")
+
+
+def shared(task: Task, entries: list[Path], workers: int) -> Iterator[tuple[Path, Result | str]]:
+    """Yield the result of each entry once, as it arrives. Entries are begun in the order given."""
+    pending = dict(enumerate(entries))
+    with ExitStack() as cleanup:
+        taken, connections = _start(task, entries, workers, cleanup)
+        for index, result in _results(task, entries, taken, connections):
+            if index in pending:
+                yield pending.pop(index), result
+            if not pending:
+                break  # without waiting for a worker that is still starting up
+    for entry in pending.values():
+        yield entry, DIED
+
+
+def _start(
+    task: Task, entries: list[Path], workers: int, cleanup: ExitStack
+) -> tuple[MutableSequence[int], list[Connection]]:
+    taken: MutableSequence[int] = bytearray(len(entries))
+    connections: list[Connection] = []
+    if multiprocessing.current_process().daemon:  # it may have no children
+        return taken, connections
+    context: Any = multiprocessing.get_context(start_method())
+    # Where the system refuses processes or shared memory, this process does what is left.
+    with suppress(OSError):
+        taken = context.RawArray("b", len(entries))
+        for _ in range(workers):
+            ours, theirs = context.Pipe()
+            cleanup.enter_context(ours)
+            with theirs:
+                worker = context.Process(target=_work, args=(task, entries, taken, theirs), daemon=True)
+                worker.start()
+            cleanup.callback(worker.join)
+            cleanup.callback(worker.kill)
+            connections.append(ours)
+    return taken, connections
+
+
+def _results(
+    task: Task, entries: list[Path], taken: MutableSequence[int], connections: list[Connection]
+) -> Iterator[tuple[int, Result | str]]:
+    for index in _take(taken):
+        yield index, task(entries[index])
+        yield from _received(connections, timeout=0)
+    yield from _received(connections, timeout=None)
+
+
+def _received(connections: list[Connection], timeout: float | None) -> Iterator[tuple[int, Result | str]]:
+    while connections and (ready := wait(connections, timeout)):
+        for connection in cast("list[Connection]", ready):
+            try:
+                yield connection.recv()
+            except (EOFError, OSError):
+                connections.remove(connection)
+
+
+def _take(taken: MutableSequence[int]) -> Iterator[int]:
+    for index in range(len(taken)):
+        if not taken[index]:
+            taken[index] = 1
+            yield index
+
+
+def _work(task: Task, entries: list[Path], taken: MutableSequence[int], connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
+    parent = multiprocessing.parent_process()
+    with garbage.deferred(), suppress(ConnectionError):
+        task.prepare()
+        with garbage.frozen():
+            for index in _take(taken):
+                if parent is not None and not parent.is_alive():
+                    return
+                connection.send((index, task(entries[index])))
