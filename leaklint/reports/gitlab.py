@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from leaklint.findings import Finding, Severity
-from leaklint.fingerprints import fingerprints
 from leaklint.reports import Report, repository
+from leaklint.reports.fingerprints import fingerprints
 from leaklint.reports.json import dumps
 from leaklint.reports.text import printable, relative
 

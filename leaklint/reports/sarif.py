@@ -10,8 +10,8 @@ from urllib.parse import quote
 
 from leaklint import __version__, catalog
 from leaklint.findings import Finding, Location, Severity
-from leaklint.fingerprints import fingerprints
 from leaklint.reports import Report, repository
+from leaklint.reports.fingerprints import fingerprints
 from leaklint.reports.json import dumps
 from leaklint.reports.text import printable, relative, suggestion
 

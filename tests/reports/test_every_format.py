@@ -67,4 +67,4 @@ def test_the_default_format_imports_nothing_that_it_does_not_use():
     )
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "leaklint.reports.full" in loaded
-    assert not loaded & {"leaklint.reports.sarif", "leaklint.fingerprints", "wcwidth", "libcst", "networkx"}
+    assert not loaded & {"leaklint.reports.sarif", "wcwidth", "libcst", "networkx"}

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from leaklint.fingerprints import fingerprints
+from leaklint.reports.fingerprints import fingerprints
 
 from .samples import finding, note
 
