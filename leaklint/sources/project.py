@@ -82,6 +82,8 @@ class Project:
             return top.suffix == ".py"  # a neighbouring project is no namespace package
         if package not in self.libraries and package not in sys.stdlib_module_names:
             return True
+        if self.layout.is_package(root):
+            return False  # `shop/io.py` is `shop.io`
         if top.name == "__init__.py" and self._mentions(top, "__version__"):
             return False  # a checkout or a copy of the library itself
         wanted = [i for i in self.outline(importer).imports if i.package == package and not i.level]
@@ -102,10 +104,10 @@ class Project:
         path = self.layout.locate(root, module.split("."))
         if path is None or path.suffix != ".py":
             return False
-        # A script named after the library that it tries out imports its own name.
-        imports_itself = path.name != "__init__.py" and any(
-            module in statement.modules() for statement in self.outline(path).imports if not statement.level
-        )
+        # A script named after the library that it tries out imports its own name. A package of the user's
+        # own may import from itself, but has no use for a plain `import` of itself.
+        own = [i for i in self.outline(path).imports if not i.level and module in i.modules()]
+        imports_itself = Import(module) in own if path.name == "__init__.py" else bool(own)
         return not imports_itself and self._mentions(path, pattern)
 
     def _mentions(self, path: Path, pattern: str) -> bool:

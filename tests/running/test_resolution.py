@@ -93,6 +93,8 @@ def test_folders_added_to_the_path(resolve, change):
         ("xgboost", {"main.py": "import xgboost", "xgboost.py": "import xgboost as xgb"}),
         ("xgboost", {"xgboost.py": "from xgboost import XGBClassifier"}),
         ("datasets", {"main.py": "from datasets import load_dataset", "datasets/download.py": ""}),
+        ("io", {"shop/a.py": "import io", "shop/__init__.py": "", "shop/io.py": "def load(): ..."}),
+        ("logging", {"main.py": "import logging", "logging/__init__.py": "import logging"}),
         ("random", {"a/main.py": "from random import shuffle", "random.py": "print(4)"}),
         (
             "sklearn.svm",
