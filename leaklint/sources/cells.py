@@ -33,7 +33,7 @@ def read_cell(text: str, first_line: int = 1) -> tuple[Section, ...]:
 
 def read_lines(lines: list[Line]) -> tuple[Section, ...]:
     lines = dedented(_without_prompts(dedented(lines)))
-    written = [index for index, line in enumerate(lines) if line.code.strip()]
+    written = [index for index, line in enumerate(lines) if _is_code(line)]
     if len(written) == 1:
         only = lines[written[0]]
         if (word := _AUTOMAGIC.match(only.code)) and word[1] in magics.AUTOMAGICS:
@@ -41,22 +41,20 @@ def read_lines(lines: list[Line]) -> tuple[Section, ...]:
 
     headers: dict[str, int] = {}
     tentative = False
-    for index in written:
-        # Colab allows comments, such as its `#@title`, above a cell magic.
-        if _is_code(lines[index]):
-            if not (header := _CELL_MAGIC.match(lines[index].code)):
-                break
-            percents, name, arguments = header.groups()
-            if percents == "%" and name != "python":
-                if name in magics.LANGUAGES and not (name == "sql" and arguments.strip()):
-                    return ()
-                tentative |= name == "sql"  # JupySQL's line magic, or the start of a Databricks query.
-                break
-            if percents == "%%" and name in magics.FOREIGN_CELLS:
+    for index in written:  # Colab allows comments, such as its `#@title`, above a cell magic.
+        if not (header := _CELL_MAGIC.match(lines[index].code)):
+            break
+        percents, name, arguments = header.groups()
+        if percents == "%" and name != "python":
+            if name in magics.LANGUAGES and not (name == "sql" and arguments.strip()):
                 return ()
-            tentative |= name not in magics.RUN_PYTHON and name != "python"
-            headers[name] = index
-            lines[index] = lines[index]._replace(code="")
+            tentative |= name == "sql"  # JupySQL's line magic, or the start of a Databricks query.
+            break
+        if percents == "%%" and name in magics.FOREIGN_CELLS:
+            return ()
+        tentative |= name not in magics.RUN_PYTHON and name != "python"
+        headers[name] = index
+        lines[index] = lines[index]._replace(code="")
 
     lines = python_lines(dedented(lines), _read_embedded)
     if "timeit" in headers:

@@ -5,19 +5,26 @@ import re
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+
+class _Pattern(NamedTuple):
+    regex: re.Pattern[str]
+    ignores: bool
+    folders_only: bool
 
 
 class _IgnoreFile(NamedTuple):
     folder: Path
-    spec: "GitIgnoreSpec"
+    patterns: list[_Pattern]
 
     def verdict(self, path: Path, is_folder: bool) -> bool | None:
         relative = path.as_posix()[len(self.folder.as_posix()) :].lstrip("/")
-        return self.spec.check_file(relative + "/" if is_folder else relative).include
+        for regex, ignores, folders_only in reversed(self.patterns):
+            # The group is set when a parent matched. Git judges each name alone, as the walk reaches it.
+            if (is_folder or not folders_only) and (match := regex.search(relative)) and not match.lastgroup:
+                return ignores
+        return None
 
 
 class Ignores(NamedTuple):
@@ -57,7 +64,7 @@ def _read(folder: Path, name: str) -> tuple[_IgnoreFile, ...]:
         text = path.read_text("utf-8-sig", "surrogateescape") if path.is_file() else ""
     except OSError:
         return ()
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    lines = [line.rstrip(" ") for line in text.split("\n") if line.strip() and not line.startswith("#")]
     if not lines:
         return ()
 
@@ -66,5 +73,7 @@ def _read(folder: Path, name: str) -> tuple[_IgnoreFile, ...]:
     patterns = []
     for line in lines:
         with suppress(ValueError, re.error):  # Git passes over a malformed pattern.
-            patterns.extend(GitIgnoreSpec.from_lines([line]).patterns)
-    return (_IgnoreFile(folder, GitIgnoreSpec(patterns)),)
+            (compiled,) = GitIgnoreSpec.from_lines([line.removesuffix("/")]).patterns
+            if compiled.regex and compiled.include is not None:
+                patterns.append(_Pattern(compiled.regex, compiled.include, line.endswith("/")))
+    return (_IgnoreFile(folder, patterns),)

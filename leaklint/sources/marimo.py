@@ -24,7 +24,7 @@ class _Cell(NamedTuple):
 
 
 def is_app(text: str) -> bool:
-    return "import marimo" in text and bool(_APP.search(text))
+    return bool(_APP.search(text))
 
 
 def read_app(text: str) -> tuple[tuple[Section, ...], list[Unreadable]]:

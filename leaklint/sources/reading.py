@@ -7,14 +7,24 @@ import tokenize
 from collections.abc import Iterable
 from pathlib import Path
 
-from leaklint.sources import limits, marimo, notebooks
-from leaklint.sources.cells import read_cell
-from leaklint.sources.scripts import read_script
-from leaklint.sources.source import Cell, Problem, Source, Unreadable
+from leaklint.sources import limits, notebooks
+from leaklint.sources.source import Cell, Problem, Section, Source, Unreadable
 
 LINE_END = re.compile(r"\r\n?|\n")
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# The readers of cells compile many patterns, so they are imported only for a file that may have cells.
+_HINTS_OF_CELLS = (
+    "%%",
+    "In[",
+    "In [",
+    "<codecell>",
+    "COMMAND -",
+    "Databricks",
+    "Colab",
+    "get_ipython",
+    "marimo",
+)
 _SAVE_AS_UTF8 = "save it as UTF-8, or name its encoding in a `# coding:` line"
 
 
@@ -100,7 +110,12 @@ def _normalised(text: str) -> str:
 def _script(text: str, path: Path) -> Source:
     limits.check_size(len(text), limits.CODE_SIZE, "characters of code")
     text = _normalised(text)
-    sections, errors = marimo.read_app(text) if marimo.is_app(text) else (read_script(text), [])
+    if not any(hint in text for hint in _HINTS_OF_CELLS):
+        return Source(path, (Cell(None, text, (Section(text, displays_last=False),)),))
+
+    from leaklint.sources import marimo, scripts
+
+    sections, errors = marimo.read_app(text) if marimo.is_app(text) else (scripts.read_script(text), [])
     return Source(path, (Cell(None, text, sections),), tuple(error.problem(path) for error in errors))
 
 
@@ -111,6 +126,8 @@ def _notebook(data: bytes | str, path: Path) -> Source:
 
 
 def _from_numbered_cells(texts: Iterable[tuple[int, str | None]], path: Path) -> Source:
+    from leaklint.sources.cells import read_cell
+
     cells: list[Cell] = []
     problems: list[Problem] = []
     size = 0

@@ -16,7 +16,7 @@ _SURROGATE_ESCAPES = "backslashreplace"  # It spells half a surrogate pair just 
 
 
 def rewritten(data: bytes, path: Path, edits: Iterable[Edit]) -> bytes:
-    """`data` with the edits made. An edit given twice is made once, and overlapping ones raise `ValueError`."""
+    """`data` with the edits made. A repeated edit is made once, and overlapping ones raise `ValueError`."""
     edits = list(dict.fromkeys(edits))
     if not is_notebook(path):
         encoding = script_encoding(data)

@@ -1,0 +1,106 @@
+import os
+import subprocess
+
+import pytest
+
+from leaklint.sources.discovery import discover
+from leaklint.sources.reading import read
+
+
+def make(root, *names, ignores=None):
+    for name, text in (dict.fromkeys(names, "") | (ignores or {})).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+
+
+def found(root, *paths, excluded=lambda path: False, **options):
+    files = discover([root / path for path in paths or ["."]], excluded, **options)
+    return [path.relative_to(root).as_posix() for path in files]
+
+
+def test_a_walk_keeps_only_the_users_code(tmp_path):
+    make(tmp_path, "b.py", "a/c.ipynb", "env/load.py", "notes.txt", "._b.py", ".hidden/a.py")
+    make(tmp_path, "a/.ipynb_checkpoints/c.ipynb", "v/pyvenv.cfg", "v/a.py", "c/conda-meta/h", "c/a.py")
+    assert found(tmp_path) == ["a/c.ipynb", "b.py", "env/load.py"]
+
+
+def test_what_is_named_is_read_once(tmp_path):
+    make(
+        tmp_path,
+        ".git/HEAD",
+        "train",
+        ".hidden/a.py",
+        "out/a.py",
+        "b.py",
+        ignores={".gitignore": "out/\nb.py"},
+    )
+    named = ["train", ".hidden", "out", "b.py", "out/../b.py"]
+    assert found(tmp_path, *named) == [".hidden/a.py", "b.py", "out/a.py", "train"]
+
+
+def test_excludes_spare_a_named_file_unless_forced(tmp_path):
+    make(tmp_path, "old/a.py", "old.py", "new.py")
+
+    def excluded(path):
+        return path.stem == "old"
+
+    assert found(tmp_path, excluded=excluded) == ["new.py"]
+    assert found(tmp_path, "old.py", excluded=excluded) == ["old.py"]
+    assert found(tmp_path, "old.py", excluded=excluded, force_exclude=True) == []
+
+
+def test_ignore_files_above_count_only_in_a_work_tree(tmp_path):
+    make(
+        tmp_path, "src/a.py", "src/b.py", "src/c.py", ignores={".gitignore": "a.py", "src/.gitignore": "b.py"}
+    )
+    assert found(tmp_path, "src") == ["src/a.py", "src/c.py"]
+    make(tmp_path, ".git/HEAD")
+    assert found(tmp_path, "src") == ["src/c.py"]
+    make(tmp_path, "src/.git")
+    assert found(tmp_path) == ["src/a.py", "src/c.py"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner"),
+    [
+        ("/a.py\nbuild/", ""),
+        ("*.py", "!a.py"),
+        ("*\n!*/\n!b.py", ""),
+        ("src/*\n!src/build", ""),
+        ("src/**\n!src/a.py", ""),
+        ("build\n!build/a.py", "/b.py"),
+        ("\ufeffa.py\r\n!\r\n[z-a]\r\nb\\", "**/b.py"),
+    ],
+)
+def test_ignores_agree_with_git(tmp_path, outer, inner):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    names = [f"{folder}{name}.py" for folder in ("", "build/", "src/", "src/build/") for name in "abc"]
+    make(
+        tmp_path, *names, ignores={".gitignore": outer, "src/.gitignore": inner, ".git/info/exclude": "/c.py"}
+    )
+    listing = subprocess.check_output(
+        ["git", "ls-files", "-o", "--exclude-standard", "*.py"], cwd=tmp_path, text=True
+    )
+    assert found(tmp_path) == sorted(listing.split())
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs pipes and links")
+def test_loops_and_pipes_do_not_stall_a_walk(tmp_path):
+    make(tmp_path, "a/b.py")
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    (tmp_path / "self.py").symlink_to("self.py")
+    os.mkfifo(tmp_path / ".gitignore")
+    assert found(tmp_path) == ["a/b.py", "self.py"]
+
+
+def test_a_folder_that_cannot_be_listed_is_a_problem(tmp_path):
+    make(tmp_path, "locked/a.py", "b.py")
+    locked = tmp_path / "locked"
+    locked.chmod(0)
+    try:
+        if os.access(locked, os.R_OK):
+            pytest.skip("this user can read anything")
+        assert found(tmp_path) == ["b.py", "locked"]
+        assert "Permission denied" in read(locked).problems[0].message
+    finally:
+        locked.chmod(0o700)
