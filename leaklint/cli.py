@@ -1,6 +1,7 @@
 """The command line."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,14 @@ from leaklint.gate.selection import rule_named
 from leaklint.gate.terminal import show, tell
 from leaklint.reports import FORMATS
 
+_Command = Callable[..., None]
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _EPILOG = """Settings also go in [tool.leaklint] in pyproject.toml; flags win.
 
 Exit status: 0 if nothing fails the run, 1 on findings, 2 on wrong usage or an internal error."""
 
 
-def _list_option(name: str, metavar: str, description: str) -> Any:
+def _list_option(name: str, metavar: str, description: str) -> Callable[[_Command], _Command]:
     """An option that may be repeated, and takes values separated by commas."""
 
     def split(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str] | None:

@@ -10,8 +10,8 @@ from leaklint.gate.checking import Checker, Result
 from leaklint.gate.errors import UsageError
 
 _DEEPEN = (
-    "This is a shallow clone: run `git fetch --unshallow`, "
-    "or set `fetch-depth: 0` (GitHub Actions) or `GIT_DEPTH: 0` (GitLab CI)"
+    " This is a shallow clone: run `git fetch --unshallow`, "
+    "or set `fetch-depth: 0` (GitHub Actions) or `GIT_DEPTH: 0` (GitLab CI)."
 )
 
 
@@ -47,20 +47,19 @@ def _changed(folder: Path, reference: str) -> set[Path]:
 
 
 def _merge_base(root: Path, reference: str) -> str:
-    problem = f"git does not know `{reference}`"
-    remedy = "Check the spelling, or fetch it: `git fetch origin BRANCH:refs/remotes/origin/BRANCH`"
-    known = False
+    branch = reference.removeprefix("origin/") if reference.startswith("origin/") else "BRANCH"
+    # Each attempt says beforehand what its failure would mean.
+    problem = (
+        f"git does not know `{reference}`. Check the spelling, or run "
+        f"`git fetch origin {branch}:refs/remotes/origin/{branch}` and use `origin/{branch}`."
+    )
     try:
         commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
-        known = True
+        problem = f"`{reference}` and HEAD have no commit in common, so there is nothing to compare with."
         return _git(root, "merge-base", commit, "HEAD")
     except UsageError:
-        sentences = [f"`{reference}` and HEAD have no commit in common"] if known else [problem, remedy]
-    if _git(root, "rev-parse", "--is-shallow-repository") == "true":
-        sentences.append(_DEEPEN)
-    elif known:
-        sentences.append("Name the branch that this one was started from")
-    raise UsageError(f"--since: {'. '.join(sentences)}.")
+        shallow = _git(root, "rev-parse", "--is-shallow-repository") == "true"
+        raise UsageError(f"--since: {problem}{_DEEPEN if shallow else ''}") from None
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -23,7 +23,8 @@ def wants_colour() -> bool:
 def show(text: str) -> None:
     """Write to standard output. A reader that leaves early, as `head` does, changes no verdict."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # Whatever the locale: the machine formats are UTF-8 by definition.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         click.echo(text, nl=False)
     except BrokenPipeError:
