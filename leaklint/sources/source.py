@@ -101,10 +101,10 @@ class Cell:
 
     @cached_property
     def code(self) -> str:
-        """The Python in `text`, line for line. Code inside strings is only in `sections`."""
+        """`text` as Python, line for line and with its comments. Only `sections` says what runs."""
         if len(self.sections) == 1 and self.sections[0].code is self.text:
             return self.text
-        code = [""] * len(self.lines)
+        code = list(self.lines) if self.sections else [""] * len(self.lines)
         for section in self.sections:
             for line in section.lines or numbered(section.code, section.first_line):
                 if line.margin is not None:

@@ -38,7 +38,7 @@ def explained(error: Exception, code: str) -> Unreadable:
         early = _EARLY_BARE_EXCEPT.search(bare)
         message, line, column = str(error), code.count("\n", 0, early.start() if early else 0) + 1, 0
 
-    lines = code.rstrip().split("\n")
+    lines = code.rstrip(" \t\n").split("\n")
     line = max(1, min(line, len(lines)))
     text = lines[line - 1]
     column = min(column, len(text)) + 1

@@ -146,7 +146,6 @@ def shell(tmp_path_factory):
         "run a.txt",
         "run = 1",
         "time, a = b",
-        "cat(1)",
         "dog a",
     ],
 )

@@ -66,6 +66,8 @@ def test_ignore_files_above_count_only_in_a_work_tree(tmp_path):
         ("/a.py\nbuild/", ""),
         ("*.py", "!a.py"),
         ("*\n!*/\n!b.py", ""),
+        ("*.py\n!build/", ""),
+        ("a.py/\n**/build/**  ", "/*"),
         ("src/*\n!src/build", ""),
         ("src/**\n!src/a.py", ""),
         ("build\n!build/a.py", "/b.py"),
@@ -93,14 +95,16 @@ def test_loops_and_pipes_do_not_stall_a_walk(tmp_path):
     assert found(tmp_path) == ["a/b.py", "self.py"]
 
 
-def test_a_folder_that_cannot_be_listed_is_a_problem(tmp_path):
+def test_a_folder_that_cannot_be_listed_is_a_problem(tmp_path, monkeypatch):
     make(tmp_path, "locked/a.py", "b.py")
-    locked = tmp_path / "locked"
-    locked.chmod(0)
-    try:
-        if os.access(locked, os.R_OK):
-            pytest.skip("this user can read anything")
+    scandir = os.scandir
+
+    def refusing(folder):  # `chmod` would not stop root, which CI often is.
+        if folder.name == "locked":
+            raise PermissionError(13, "Permission denied")
+        return scandir(folder)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refusing)
         assert found(tmp_path) == ["b.py", "locked"]
-        assert "Permission denied" in read(locked).problems[0].message
-    finally:
-        locked.chmod(0o700)
+        assert "Permission denied" in read(tmp_path / "locked").problems[0].message

@@ -111,6 +111,7 @@ def test_cells_with_the_same_text_keep_their_own_places():
         ("a\nb = (1\n\n\n", 2, "syntax error"),
         ("if a:\n    b\n  c\n", 3, "unindent"),
         ("a\nb = 'c' b'd'\n", 2, "bytes"),
+        ("a\nb\xa0", 2, "U+00A0"),
         ("a\nb =\xa01\n", 2, "U+00A0"),
         ("a\ntry:\n  b\nexcept:\n  c\n\nexcept D:\n  e\n", 4, "bare except"),
         ("a\n<<<<<<< HEAD\nb\n=======\n", 2, "merge conflict"),
