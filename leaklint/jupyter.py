@@ -22,7 +22,8 @@ class Watcher:
 
     def __init__(self, shell: Any) -> None:
         self._history = shell.history_manager
-        self._failed: set[int] = set()
+        # Only IPython 9 and later remember which of the earlier cells failed.
+        self._failed: set[int] = set(getattr(self._history, "exceptions", ()))
         self._told: set[object] = set()
 
     def after_cell(self, outcome: Any) -> None:

@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,11 +42,17 @@ def new_findings(baseline: Path, findings: Sequence[Finding], read: Reader) -> l
     return [finding for finding, _ in remaining]
 
 
-def write(baseline: Path, files: Sequence[Path], findings: Sequence[Finding], read: Reader) -> None:
-    """Record the findings of `files`, keeping what the baseline says of other files."""
-    checked = {_relative(path, baseline) for path in files}
+def write(
+    baseline: Path, checked: Mapping[Path, frozenset[str]], findings: Sequence[Finding], read: Reader
+) -> None:
+    """Record the findings of the `checked` files and rules, keeping what the baseline says of the others."""
+    codes = {_relative(path, baseline): checked[path] for path in checked}
     earlier = _load(baseline) if baseline.exists() and baseline.stat().st_size else Counter()
-    kept = (r for r in earlier.elements() if r.path not in checked and (baseline.parent / r.path).exists())
+    kept = (
+        record
+        for record in earlier.elements()
+        if record.code not in codes.get(record.path, ()) and (baseline.parent / record.path).exists()
+    )
     records = Counter(kept) | Counter(_records(baseline, findings, read))
     lines = ",".join(f"\n    {json.dumps(record._asdict())}" for record in sorted(records.elements()))
     write_atomically(baseline, f'{{\n  "version": {VERSION},\n  "findings": [{lines}\n  ]\n}}\n'.encode())

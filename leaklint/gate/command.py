@@ -129,8 +129,9 @@ def _write_baseline(path: Path, result: Result, checker: Checker) -> Exit:
     _tell_problems(result, unused_too=False)
     if result.errors:
         raise UsageError("the baseline was not written, because not every file could be checked")
+    checked = {file: checker.configuration.of(file).codes_for(file) for file in result.files}
     with _writing(path):
-        baseline.write(path, result.files, result.findings, checker.source)
+        baseline.write(path, checked, result.findings, checker.source)
     tell(f"Recorded {counted(len(result.findings), 'finding')} in {path}.")
     return Exit.CLEAN
 
