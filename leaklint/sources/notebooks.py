@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from leaklint.sources.source import Unreadable
 
+_CELL_TYPES = frozenset({"code", "markdown", "raw", "heading", "html", "plaintext"})
 _RESAVE = "repair the file, or save it again from Jupyter"
 _OTHER_KERNELS = re.compile(
     r"ir$|julia|x?cpp|\.net|scala|spylon|bash|octave|matlab|java|rust|deno", re.IGNORECASE
@@ -29,7 +30,7 @@ def code_cells(data: bytes | str) -> list[CodeCell]:
     found = []
     for number, (address, cell) in enumerate(_cells(notebook), 1):
         kind = _text_at(cell, "cell_type")
-        if not kind:
+        if kind not in _CELL_TYPES:
             found.append(CodeCell(number, address, None))
         elif kind == "code" and _runs_python(cell, language):
             key = "input" if "input" in cell else "source"
@@ -83,7 +84,8 @@ def _runs_python(cell: dict[str, object], language: str) -> bool:
     if not _PYTHON.search(language):
         # In Databricks, any notebook can have Python cells.
         return (_joined(cell.get("source")) or "").startswith("%python\n")
-    return bool(_PYTHON.search(_text_at(cell, "metadata", "vscode", "languageId") or language))
+    own = _text_at(cell, "metadata", "vscode", "languageId") or _text_at(cell, "metadata", "language")
+    return bool(_PYTHON.search(own or language))
 
 
 def _text_at(value: object, *keys: str) -> str:

@@ -134,7 +134,8 @@ def _from_numbered_cells(texts: Iterable[tuple[int, str | None]], path: Path) ->
     for number, text in texts:
         if text is None:
             error = Unreadable(
-                "this cell has no type or no source text", "save the notebook again from Jupyter"
+                "this cell has an unknown `cell_type`, or no source text",
+                "save the notebook again from Jupyter",
             )
             problems.append(error.problem(path, number))
             continue

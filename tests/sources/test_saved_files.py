@@ -87,14 +87,15 @@ def test_what_is_no_notebook_is_not_clean(data):
 
 def test_a_malformed_cell_costs_only_itself():
     content = notebook(None, [1], "fit()")
-    content["cells"].insert(0, "junk")
+    content["cells"][:0] = ["junk", {"cell_type": "Code", "source": "fit()"}]
     program = parse(from_text(json.dumps(content), NOTEBOOK))
-    assert [problem.location.cell for problem in program.problems] == [1, 2, 3]
-    assert [at.cell for at in calls(program)] == [4]
+    assert [problem.location.cell for problem in program.problems] == [1, 2, 3, 4]
+    assert [at.cell for at in calls(program)] == [5]
 
 
 def test_cells_can_have_a_language_of_their_own():
-    content = notebook("SELECT a FROM b", "fit()")
+    content = notebook("SELECT a FROM b", "SELECT c FROM d", "fit()")
+    content["cells"][1]["metadata"] = {"language": "sql"}
     content["cells"][0]["metadata"] = {"vscode": {"languageId": "sql"}}
     assert places(parse(from_text(json.dumps(content), NOTEBOOK))) == [(1, 1)]
 
