@@ -1,0 +1,1 @@
+"""Checks leaklint's verdicts against what programs really do. See docs/verification.md."""
