@@ -1,0 +1,1 @@
+"""Rows, columns, what happened to them, and the questions that rules ask."""

@@ -1,0 +1,230 @@
+"""Lineage, column by column: a leaky column matters only if it reaches the features."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from leaklint.flow.rows import Rows
+from leaklint.flow.steps import Step
+
+
+class Mark:
+    """Something that a value depends on. Whatever is computed from the value carries it too."""
+
+    __slots__ = ()
+    step: Step
+
+    @property
+    def needs_certainty(self) -> bool:
+        """Whether it is lost in a column that may not have been selected."""
+        return False
+
+    @property
+    def reaches_scores(self) -> bool:
+        """Whether a score that is computed from the value carries it on."""
+        return False
+
+
+Marks = frozenset[Mark]
+NO_MARKS: Marks = frozenset()
+
+
+UNNAMED = object()
+"""Stands for the name of any column whose name is not known."""
+
+
+class Field(NamedTuple):
+    """The identity of a column's values, which survives renaming, casting and rescaling."""
+
+    table: object
+    name: Hashable
+
+
+class Span(NamedTuple):
+    """A range of column positions in a table whose names are not known."""
+
+    layout: object
+    start: int = 0
+    stop: int | None = None
+
+    def covers(self, position: int) -> bool:
+        if position < 0:
+            return self.stop is None or position < self.stop < 0
+        return 0 <= self.start <= position and (self.stop is None or position < self.stop)
+
+
+class Column(NamedTuple):
+    marks: Marks = NO_MARKS
+    field: Field | None = None
+    sources: frozenset[Field] = frozenset()
+    """The other fields that it is computed from, row by row."""
+    is_certain: bool = True
+    """False if a selection that could not be followed may have left it out."""
+    is_date: bool = False
+    constants: tuple[tuple[Hashable, Rows], ...] = ()
+    """For a flag column, the rows that hold each value."""
+
+    @property
+    def fields(self) -> frozenset[Field]:
+        return self.sources | {self.field} if self.field else self.sources
+
+    def marked(self, marks: Marks) -> "Column":
+        return self if marks <= self.marks else self._replace(marks=self.marks | marks)
+
+
+def blend(columns: Iterable[Column]) -> Column:
+    """The column computed from these, row by row."""
+    marks: set[Mark] = set()
+    certain: list[Column] = []
+    for column in columns:
+        if column.is_certain:
+            marks.update(column.marks)
+            certain.append(column)
+        else:
+            marks.update(mark for mark in column.marks if not mark.needs_certainty)
+    fields = {column.field for column in certain if column.field}
+    sources = frozenset[Field]().union(*(column.fields for column in certain))
+    field = next(iter(fields)) if len(fields) == 1 else Field(object(), None) if fields else None
+    return Column(frozenset(marks), field, sources, is_date=len(certain) == 1 and certain[0].is_date)
+
+
+class Columns(NamedTuple):
+    """Columns under a name, a symbol for a name, or an anonymous key; and an open rest."""
+
+    named: Mapping[Hashable, Column]
+    rest: Column | None = None
+    """Stands for every other column. Its field's `table` is where they come from."""
+    dropped: frozenset[Hashable] = frozenset()
+    span: Span | None = None
+
+    @staticmethod
+    def open(table: object, marks: Marks = NO_MARKS) -> "Columns":
+        return Columns({}, Column(marks, Field(table, None)))
+
+    @staticmethod
+    def single(column: Column, name: Hashable = None) -> "Columns":
+        return Columns({object() if name is None else name: column})
+
+    @property
+    def all(self) -> list[Column]:
+        return [*self.named.values(), self.rest] if self.rest else list(self.named.values())
+
+    @property
+    def marks(self) -> Marks:
+        return NO_MARKS.union(*(column.marks for column in self.all))
+
+    @property
+    def only(self) -> Column | None:
+        """The column, if there is exactly one."""
+        certain = [column for column in self.named.values() if column.is_certain]
+        return certain[0] if len(certain) == 1 and not (self.rest and self.rest.is_certain) else None
+
+    @property
+    def blended(self) -> Column:
+        if self.rest is None and len(self.named) == 1 and self.only:
+            return self.only
+        rest = [self.rest._replace(field=Field(object(), None))] if self.rest and self.rest.is_certain else []
+        return blend([*self.named.values(), *rest] if rest else self.all)
+
+    def each(self, change: Callable[[Column], Column]) -> "Columns":
+        named = {name: change(column) for name, column in self.named.items()}
+        return Columns(named, self.rest and change(self.rest), self.dropped, self.span)
+
+    def marked(self, marks: Marks) -> "Columns":
+        return self.each(lambda column: column.marked(marks)) if marks else self
+
+    def uncertain(self) -> "Columns":
+        """Some of these columns, with no telling which."""
+        doubted = self.each(lambda column: column._replace(is_certain=False) if column.is_certain else column)
+        return doubted._replace(span=None)
+
+    def mixed(self) -> "Columns":
+        """New columns, each of which may be made of any of these."""
+        blended = self.blended
+        return Columns({}, Column(blended.marks, Field(object(), None), blended.sources))
+
+    def get(self, name: Hashable) -> Column:
+        if column := self.named.get(name):
+            return column if column.is_certain else column._replace(is_certain=True)
+        if self.rest and self.rest.field:
+            return Column(self.rest.marks, Field(self.rest.field.table, name))
+        return Column(blend(self._anonymous.values() or self.all).marks, Field(object(), name))
+
+    @property
+    def _anonymous(self) -> dict[Hashable, Column]:
+        return {key: column for key, column in self.named.items() if not isinstance(key, str)}
+
+    def select(self, names: Sequence[Hashable]) -> "Columns":
+        """A name that is only a symbol may stand for any of the columns."""
+        chosen = {name: self.get(name) for name in names if name is not UNNAMED}
+        if any(not isinstance(name, str | int) and name not in self.named for name in chosen):
+            others = self.uncertain()
+        elif UNNAMED in names:
+            others = self._replace(named=self._anonymous).uncertain()
+        else:
+            return Columns(chosen)
+        return Columns({**others.named, **chosen}, others.rest, self.dropped)
+
+    def drop(self, names: Sequence[Hashable]) -> "Columns":
+        named = {name: column for name, column in self.named.items() if name not in names}
+        left = Columns(named, self.rest, self.dropped.union(names))
+        followed = all(isinstance(name, str) or name in self.named for name in names)
+        return left if followed else left.uncertain()
+
+    def assign(self, name: Hashable, column: Column) -> "Columns":
+        return Columns({**self.named, name: column}, self.rest, self.dropped)
+
+    def written_through(self, name: Hashable, marks: Marks) -> "Columns":
+        """After a write through an unknown name, which adds lineage and replaces none."""
+        marked = self.marked(frozenset(mark for mark in marks - self.marks if not mark.needs_certainty))
+        if name is not UNNAMED:
+            return marked
+        return marked._replace(named={**self.named, **marked._anonymous})
+
+    def beside(self, other: "Columns") -> "Columns":
+        """Both tables' columns. Only one open rest can answer to names: the one with less lineage."""
+        main, extra = self, other
+        if other.rest and (not self.rest or len(other.rest.marks) < len(self.rest.marks)):
+            main, extra = other, self
+        named = dict(self.named)
+        for name, column in other.named.items():
+            named[object() if name in named else name] = column
+        if extra.rest:
+            named[object()] = extra.rest
+        return Columns(named, main.rest, main.dropped)
+
+    def merged(self, other: "Columns") -> "Columns":
+        """Like-named columns as one, as when rows are stacked or branches meet."""
+        named = {}
+        for name in {**self.named, **other.named}:
+            first, *second = [
+                side.named.get(name) or side.get(name)
+                for side in sorted((self, other), key=lambda side: name not in side.named)
+                if name in side.named or (side.rest and name not in side.dropped)
+            ]
+            named[name] = _merged(first, second[0]) if second else first._replace(is_certain=False)
+        rest = _merged(self.rest, other.rest) if self.rest and other.rest else self.rest or other.rest
+        return Columns(
+            named, rest, self.dropped | other.dropped, self.span if self.span == other.span else None
+        )
+
+    def holds(self, field: Field) -> bool:
+        """Whether a field, or a column computed from it row by row, is certainly here."""
+        if any(column.is_certain and field in column.fields for column in self.all):
+            return True
+        if self.span and field.table is self.span.layout and isinstance(field.name, int):
+            return self.span.covers(field.name)
+        if not (self.rest and self.rest.is_certain and self.rest.field == Field(field.table, None)):
+            return False
+        is_untouched = field.name not in self.dropped and field.name not in self.named
+        return is_untouched and (isinstance(field.name, str) or not self.dropped)
+
+
+def _merged(first: Column, second: Column) -> Column:
+    return Column(
+        first.marks | second.marks,
+        first.field,
+        first.sources,
+        first.is_certain and second.is_certain,
+        first.is_date,
+        first.constants + second.constants if first.constants and second.constants else (),
+    )

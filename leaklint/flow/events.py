@@ -1,0 +1,158 @@
+"""What a program did that bears on leakage."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from leaklint.flow.amounts import ZERO, Amount
+from leaklint.flow.columns import NO_MARKS, Mark, Marks
+from leaklint.flow.frames import Frame
+from leaklint.flow.rows import Rows, Split
+from leaklint.flow.steps import Step
+
+
+class Lesson(Enum):
+    TRANSFORM = auto()
+    SELECTION = auto()
+    TARGET_ENCODING = auto()
+    STATISTIC = auto()
+    GROUP_STATISTIC = auto()
+    CORRELATION = auto()
+    RESAMPLING = auto()
+    LOOK_AHEAD = auto()
+    SEARCH = auto()
+
+
+@dataclass(eq=False, slots=True)
+class Learning(Mark):
+    """Something taken from a set of rows as a whole."""
+
+    lesson: Lesson
+    step: Step
+    data: Frame
+    subjects: frozenset[Hashable] | None = None
+    """The names of the columns that were summarised, or None for whichever is picked from the result."""
+    reach: Amount = ZERO
+    """How many rows ahead it reads."""
+    is_fitted: bool = False
+    """Learnt by a library's transformer or sampler, not by hand."""
+    spans_folds: bool = False
+    """Learnt once for each fold, with the pieces written back to make a whole column."""
+
+    @property
+    def rows(self) -> Rows:
+        return self.data.rows
+
+    @property
+    def needs_certainty(self) -> bool:
+        return self.lesson is Lesson.LOOK_AHEAD
+
+
+@dataclass(eq=False, slots=True)
+class Fit:
+    step: Step
+    features: Frame
+    labels: Frame | None = None
+    settings: Marks = NO_MARKS
+    """What the model's parameters came from."""
+    is_supervised: bool = True
+    is_classifier: bool = False
+    model: str = ""
+
+
+class Report(NamedTuple):
+    step: Step
+    text: str
+    is_drawn: bool
+
+
+@dataclass(eq=False, slots=True)
+class Evaluation(Mark):
+    """A fitted model applied to rows. Its predictions carry it."""
+
+    fit: Fit
+    rows_given: Frame
+    step: Step
+    is_assumed: bool = False
+    """The parts were saved or handed on, and no model was seen."""
+    scores: list["Score"] = field(default_factory=list)
+
+    @property
+    def rows(self) -> Rows:
+        return self.rows_given.rows
+
+    @property
+    def training_rows(self) -> Rows:
+        return self.fit.features.rows
+
+    @property
+    def is_reported(self) -> bool:
+        return any(score.reports for score in self.scores)
+
+
+@dataclass(eq=False, slots=True)
+class Score(Mark):
+    step: Step
+    evaluations: tuple[Evaluation, ...]
+    is_curve: bool = False
+    """One score for each of several thresholds."""
+    is_watched: bool = False
+    """Worked out on the side, by a search or a training loop."""
+    names: list[str] = field(default_factory=list)
+    reports: list[Report] = field(default_factory=list)
+    means: list[Step] = field(default_factory=list)
+    has_spread: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class BestScore(Mark):
+    """A read of the score with which a search's winner won."""
+
+    step: Step
+    search: Learning
+    reports: list[Report] = field(default_factory=list)
+
+
+@dataclass(eq=False, slots=True)
+class Choice(Mark):
+    """The best of several candidates, judged on `rows`, was picked."""
+
+    step: Step
+    rows: Rows
+    picked_at: Step
+    is_kept: bool = True
+    """False for a bare maximum, until it is shown or looked up."""
+    stops_early: bool = False
+
+
+class Handover(NamedTuple):
+    """A table was saved, returned, or given to a model or to code that cannot be seen."""
+
+    frame: Frame
+    step: Step
+
+
+class IgnoredGroups(NamedTuple):
+    step: Step
+    split: Split
+
+
+class Grouping(NamedTuple):
+    step: Step
+    rows: Rows
+    column: str
+
+
+@dataclass
+class Flow:
+    """Everything recorded while one entry point was interpreted."""
+
+    steps: list[Step] = field(default_factory=list)
+    fits: list[Fit] = field(default_factory=list)
+    evaluations: list[Evaluation] = field(default_factory=list)
+    best_scores: list[BestScore] = field(default_factory=list)
+    choices: list[Choice] = field(default_factory=list)
+    handovers: list[Handover] = field(default_factory=list)
+    ignored_groups: list[IgnoredGroups] = field(default_factory=list)
+    groupings: list[Grouping] = field(default_factory=list)

@@ -1,0 +1,185 @@
+"""The questions that rules ask of a program's flow."""
+
+from collections.abc import Hashable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from leaklint.flow.columns import Field
+from leaklint.flow.events import Evaluation, Fit, Flow, Learning, Lesson, Score
+from leaklint.flow.frames import Frame
+from leaklint.flow.graph import Graph
+from leaklint.flow.handovers import assumed_evaluations
+from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin
+from leaklint.flow.roles import Role
+from leaklint.flow.rows import By, Cut, Part, Rows, Split
+from leaklint.flow.steps import Step
+
+
+class Exposure(NamedTuple):
+    """A learning saw rows that a model, which it reached, is judged on."""
+
+    learning: Learning
+    evaluation: Evaluation
+
+
+def held_out_side(evaluation: Evaluation) -> Cut | None:
+    return separating_cut(evaluation.training_rows, evaluation.rows) or evaluation.rows[0].side
+
+
+def split_of(evaluation: Evaluation) -> Split | None:
+    cut = separating_cut(evaluation.training_rows, evaluation.rows)
+    return cut.split if cut else None
+
+
+def is_presented_as_held_out(rows: Rows) -> bool:
+    return all(part.side and part.role in (Role.TEST, Role.VALIDATION) for part in rows)
+
+
+def target_of(fit: Fit) -> Field | None:
+    column = fit.labels.columns.only if fit.labels else None
+    return column.field if column else None
+
+
+def timeline_of(evaluation: Evaluation, split: Split) -> Step | None:
+    """What showed, before the split, that its rows are a sequence in time."""
+    timeline = evaluation.fit.features.timeline
+    return timeline if timeline and timeline.index < split.step.index else None
+
+
+def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
+    """What reached the features. A column that was perhaps selected, and is the target, was not."""
+    learnings = {
+        mark
+        for column in features.columns.all
+        if column.is_certain or target is None or column.field != target
+        for mark in column.marks
+        if isinstance(mark, Learning) and (column.is_certain or not mark.needs_certainty)
+    }
+    return sorted(learnings, key=lambda learning: (learning.step.index, learning.lesson.value))
+
+
+class Facts:
+    def __init__(self, flow: Flow) -> None:
+        self.flow = flow
+        self.graph = Graph(flow.steps)
+
+    @cached_property
+    def held_out(self) -> list[Evaluation]:
+        """Evaluations on rows that the model was not trained on, or that are presented so. Scored ones first."""
+        seen = [
+            evaluation
+            for evaluation in self.flow.evaluations
+            if apart(evaluation.training_rows, evaluation.rows) or is_presented_as_held_out(evaluation.rows)
+        ]
+        seen.sort(key=lambda evaluation: not evaluation.scores)
+        return seen + assumed_evaluations(self.flow.handovers, seen)
+
+    @cached_property
+    def estimates(self) -> list[Evaluation]:
+        """All of those but separate files that are only predicted, which estimate nothing."""
+        return [e for e in self.held_out if e.scores or share_origin(e.training_rows, e.rows)]
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return list(
+            dict.fromkeys(score for evaluation in self.flow.evaluations for score in evaluation.scores)
+        )
+
+    @cached_property
+    def splits(self) -> dict[Split, Evaluation]:
+        """Each split that yields an estimate, with the first that it yields."""
+        used: dict[Split, Evaluation] = {}
+        for evaluation in self.estimates:
+            if split := split_of(evaluation):
+                used.setdefault(split, evaluation)
+        return used
+
+    @cached_property
+    def target_names(self) -> set[Hashable]:
+        return {target.name for fit in self.flow.fits if (target := target_of(fit))} - {None}
+
+    def lesson(self, learning: Learning) -> Lesson:
+        """What a learning amounts to, now that the target is known."""
+        if not self.target_names.isdisjoint(learning.subjects or ()):
+            if learning.lesson is Lesson.GROUP_STATISTIC:
+                return Lesson.TARGET_ENCODING
+            if learning.lesson is Lesson.CORRELATION:
+                return Lesson.SELECTION
+        return Lesson.STATISTIC if learning.lesson is Lesson.GROUP_STATISTIC else learning.lesson
+
+    @cached_property
+    def _exposures(self) -> list[Exposure]:
+        found = []
+        for evaluation in self.estimates:
+            side = held_out_side(evaluation)
+            places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
+            for learning in learnings_in(evaluation.fit.features, target_of(evaluation.fit)):
+                rows = _rows_seen(learning, side)
+                if (
+                    overlap(rows, evaluation.rows)
+                    and overlap(rows, evaluation.training_rows)
+                    and not any(map(learning.step.excludes, places))
+                ):
+                    found.append(Exposure(learning, evaluation))
+        return found
+
+    def exposures(self, lesson: Lesson) -> Iterator[Exposure]:
+        """Learnings from both training and held-out rows that reached the training features."""
+        return (exposure for exposure in self._exposures if self.lesson(exposure.learning) is lesson)
+
+    def misleads(self, exposure: Exposure, *, despite_a_test_score: bool = False) -> bool:
+        """Whether the exposed score matters. Inside a training part it does only if the author relies on it."""
+        rows = exposure.learning.rows
+        if self.has_untouched_score(rows):
+            return despite_a_test_score and exposure.evaluation.is_reported
+        is_training_part = all(part.side and part.role is Role.TRAINING for part in rows)
+        is_inner = is_training_part and split_of(exposure.evaluation) not in _splits_in(rows)
+        return exposure.evaluation.is_reported or not is_inner
+
+    def has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
+        """Whether a model that learnt from `rows` is scored on others."""
+        return any(
+            (after is None or any(score.step.index > after.index for score in evaluation.scores))
+            and apart(rows, evaluation.rows)
+            and share_origin(rows, evaluation.training_rows)
+            for evaluation in self.held_out
+            if evaluation.scores
+        )
+
+    @cached_property
+    def retested_searches(self) -> list[tuple[Learning, Evaluation]]:
+        """Searches whose winner is then scored on held-out rows that the search saw, and on no others."""
+        return [
+            (search, evaluation)
+            for evaluation in self.estimates
+            if any(not score.is_watched for score in evaluation.scores)
+            for search in sorted(evaluation.fit.settings, key=lambda search: search.step.index)
+            if isinstance(search, Learning)
+            and contain(search.rows, evaluation.rows)
+            and not self.has_untouched_score(search.rows, after=search.step)
+        ]
+
+    def is_nested(self, search: Learning) -> bool:
+        """Whether the same search is later run inside other folds of these rows."""
+        return any(
+            isinstance(inner, Learning)
+            and inner.step.index > search.step.index
+            and contain(search.rows, inner.rows)
+            and apart(inner.rows, evaluation.rows)
+            for evaluation in self.estimates
+            if evaluation.scores
+            for inner in evaluation.fit.settings
+        )
+
+
+def _splits_in(rows: Rows) -> set[Split]:
+    return {cut.split for part in rows for cut in part.cuts}
+
+
+def _rows_seen(learning: Learning, side: Cut | None) -> Rows:
+    if not learning.spans_folds or (side and side.split in _splits_in(learning.rows)):
+        return learning.rows
+    return tuple(
+        Part(part.origin, part.cuts[:-1]) if part.cuts and part.cuts[-1].split.by is By.FOLDS else part
+        for part in learning.rows
+    )

@@ -1,0 +1,40 @@
+"""The dataflow graph: an edge leads from each step to the steps that use its value."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from leaklint.flow.steps import Step
+
+if TYPE_CHECKING:
+    import networkx
+
+
+class Graph:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+
+    @cached_property
+    def digraph(self) -> "networkx.DiGraph[Step]":
+        import networkx  # slow to import, and a clean file never needs it
+
+        graph: networkx.DiGraph[Step] = networkx.DiGraph()
+        graph.add_edges_from((source, step) for step in self._steps for source in step.inputs)
+        return graph
+
+    def path(self, start: Step, end: Step) -> list[Step]:
+        """The shortest way by which `start` reaches `end`, or just the two if it does not."""
+        import networkx
+
+        try:
+            return list(networkx.bidirectional_shortest_path(self.digraph, start, end))
+        except (networkx.NetworkXNoPath, networkx.NodeNotFound):
+            return [start, end]
+
+    def route(self, stops: Sequence[Step]) -> list[Step]:
+        """A path that calls at each stop in turn."""
+        return [*stops[:1], *(step for a, b in pairwise(stops) for step in self.path(a, b)[1:])]
+
+    def users(self, step: Step) -> list[Step]:
+        return list(self.digraph.successors(step)) if step in self.digraph else []

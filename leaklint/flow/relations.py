@@ -1,0 +1,147 @@
+"""How two sets of rows lie to each other. An unknown relation never makes a finding."""
+
+from enum import Enum, auto
+
+from leaklint.flow.amounts import ONE
+from leaklint.flow.rows import By, Condition, Cut, Interval, Length, Part, Rows
+
+
+class Relation(Enum):
+    SAME = auto()
+    CONTAINS = auto()
+    WITHIN = auto()
+    OVERLAPS = auto()
+    BORDERS = auto()  # slices that share a few rows, as a window's run-up does
+    APART = auto()
+    UNKNOWN = auto()
+
+
+_SHARING = (Relation.SAME, Relation.CONTAINS, Relation.WITHIN, Relation.OVERLAPS)
+_SEPARATE = (Relation.APART, Relation.BORDERS)
+
+
+def overlap(first: Rows, second: Rows) -> bool:
+    return any(relate(a, b) in _SHARING for a in first for b in second)
+
+
+def apart(first: Rows, second: Rows) -> bool:
+    return bool(first and second) and all(relate(a, b) in _SEPARATE for a in first for b in second)
+
+
+def border(first: Rows, second: Rows) -> bool:
+    return any(relate(a, b) is Relation.BORDERS for a in first for b in second)
+
+
+def contain(whole: Rows, inner: Rows) -> bool:
+    return bool(inner) and all(
+        any(relate(a, b) in (Relation.SAME, Relation.CONTAINS) for a in whole) for b in inner
+    )
+
+
+def share_origin(first: Rows, second: Rows) -> bool:
+    return not {part.origin.root for part in first}.isdisjoint(part.origin.root for part in second)
+
+
+def separating_cut(training: Rows, held_out: Rows) -> Cut | None:
+    """The side of the split that keeps `held_out` from `training`."""
+    others = [cut for part in training for cut in part.cuts]
+    for part in held_out:
+        for cut in part.cuts:
+            if cut not in others and any(_relate_cuts(other, cut) in _SEPARATE for other in others):
+                return cut
+    return None
+
+
+def relate(first: Part, second: Part) -> Relation:
+    only_first = [cut for cut in first.cuts if cut not in second.cuts]
+    only_second = [cut for cut in second.cuts if cut not in first.cuts]
+    pairs = [(a, b, _relate_cuts(a, b)) for a in only_first for b in only_second]
+    for relation in _SEPARATE:
+        if any(found is relation for _, _, found in pairs):
+            return relation
+    if first.origin.root is not second.origin.root:
+        return _relate_origins(first, second)
+    for a, b, found in pairs:
+        if found in (Relation.SAME, Relation.CONTAINS) and a in only_first:
+            only_first.remove(a)
+        if found in (Relation.SAME, Relation.WITHIN) and b in only_second:
+            only_second.remove(b)
+    if not only_first:
+        return Relation.CONTAINS if only_second else Relation.SAME
+    if not only_second:
+        return Relation.WITHIN
+    if all(_relate_cuts(a, b) is Relation.OVERLAPS for a in only_first for b in only_second):
+        return Relation.OVERLAPS
+    if _drawn_blindly(only_first, only_second) or _drawn_blindly(only_second, only_first):
+        return Relation.OVERLAPS
+    return Relation.UNKNOWN
+
+
+def _relate_origins(first: Part, second: Part) -> Relation:
+    a, b = first.origin.root, second.origin.root
+    if (a.is_known and b.is_known) or (b.role and a.role is not b.role and (a.role or a.is_known)):
+        return Relation.APART
+    return Relation.APART if a.role and b.is_known and a.role is not b.role else Relation.UNKNOWN
+
+
+def _drawn_blindly(drawn: list[Cut], others: list[Cut]) -> bool:
+    """Whether a split among `drawn` takes no notice of `others`, and so must take some of their rows."""
+    blind = [cut.split for cut in drawn if cut.split.by in (By.HOLDOUT, By.FOLDS, By.SAMPLE)]
+    return any(
+        all(
+            other.split.by is not By.UNKNOWN
+            and other.split is not split
+            and (split.is_random or other.split.is_random or other.split.by in (By.FILTER, By.VALUE))
+            and not split.step.excludes(other.split.step)
+            and (split.seed is None or split.seed != other.split.seed)
+            and (split.recipe is None or split.recipe != other.split.recipe)
+            for other in others
+        )
+        for split in blind
+    )
+
+
+def _relate_cuts(first: Cut, second: Cut) -> Relation:
+    a, b = first.split, second.split
+    if a is not b and (a.recipe is None or a.recipe != b.recipe):
+        return Relation.UNKNOWN
+    if first.piece == second.piece:
+        return Relation.SAME if first.inside == second.inside else Relation.APART
+    if isinstance(first.piece, Condition) and isinstance(second.piece, Condition):
+        return _relate_conditions(first, second, first.piece, second.piece)
+    if not (first.inside and second.inside):
+        return Relation.UNKNOWN
+    if isinstance(first.piece, Interval) and isinstance(second.piece, Interval):
+        return _relate_intervals(first.piece, second.piece)
+    return Relation.APART
+
+
+def _relate_conditions(first: Cut, second: Cut, a: Condition, b: Condition) -> Relation:
+    if a.is_bound and b.is_bound:
+        if first.inside == second.inside:
+            return Relation.UNKNOWN
+        upper, lower = (a.value, b.value) if first.inside else (b.value, a.value)
+        # `date < "2021"` beside `date > "2020-12-31"`, or `< 2016` beside `> 2015`, leaves no row in both.
+        crossed = isinstance(upper, int) and isinstance(lower, int) and upper > lower + 1
+        return Relation.UNKNOWN if crossed else Relation.APART
+    matches_one = (first.inside or a.is_bound) and (second.inside or b.is_bound)
+    return Relation.APART if matches_one else Relation.UNKNOWN
+
+
+def _relate_intervals(a: Interval, b: Interval) -> Relation:
+    """Slices of one table are taken to be apart unless their bounds show otherwise."""
+    if a.start != b.start and a.start.at_least(b.start):
+        mirrored = _relate_intervals(b, a)
+        return Relation.WITHIN if mirrored is Relation.CONTAINS else mirrored
+    if a.start == b.start:
+        if a.stop.at_least(b.stop):
+            return Relation.CONTAINS
+        return Relation.WITHIN if b.stop.at_least(a.stop) else Relation.UNKNOWN
+    shared = a.stop.minus(b.start)
+    if ONE.at_least(shared) or not shared.at_least(ONE):
+        return Relation.APART
+    if a.stop.at_least(b.stop) and b.start.at_least(a.start):
+        return Relation.CONTAINS
+    if shared.terms:
+        return Relation.OVERLAPS if shared.only(Length) == shared._replace(constant=0) else Relation.APART
+    return Relation.BORDERS

@@ -1,0 +1,31 @@
+"""What the author's words claim about rows. They count only where the code gives no other evidence."""
+
+import re
+from enum import Enum
+from functools import lru_cache
+
+
+class Role(Enum):
+    TRAINING = "training"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_CLAIMS = {
+    Role.VALIDATION: re.compile(r"[xy]?(val|vals|va|vl|vld|valid\w*|dev|eval|cv|folds?|oof)(set|data|x|y)?"),
+    Role.TEST: re.compile(r"(df|[xy])?(test\w*|tst|te|ts|holdout|held\w*|unseen)"),
+    Role.TRAINING: re.compile(r"(df|[xy])?(train\w*|trn|tr|insample)"),
+}
+
+
+@lru_cache(maxsize=4096)
+def roles_in(text: str) -> frozenset[Role]:
+    words = [word.lower() for word in _WORDS.findall(re.sub(r"(?i)\bin[-_ ]sample", "insample", text))]
+    return frozenset(role for role, claim in _CLAIMS.items() if any(map(claim.fullmatch, words)))
+
+
+def role_of(name: str) -> Role | None:
+    """The one role that a name claims: `train_test` claims none."""
+    roles = roles_in(name)
+    return next(iter(roles)) if len(roles) == 1 else None

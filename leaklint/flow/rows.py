@@ -1,0 +1,204 @@
+"""Which rows a value is made of: an origin, and the sides of the splits taken since."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from leaklint.flow.amounts import ZERO, Amount
+from leaklint.flow.roles import Role, role_of
+from leaklint.flow.steps import Step
+
+
+@dataclass(eq=False, slots=True)
+class Origin:
+    """A file, a data set, or a value that nothing explains."""
+
+    name: str
+    is_known: bool
+    same_as: "Origin | None" = None
+
+    @property
+    def root(self) -> "Origin":
+        return self if self.same_as is None else self.same_as.root
+
+    @property
+    def role(self) -> Role | None:
+        return role_of(self.name)
+
+
+class By(Enum):
+    """How a split tells its sides apart."""
+
+    HOLDOUT = auto()
+    FOLDS = auto()
+    SAMPLE = auto()
+    POSITION = auto()
+    VALUE = auto()
+    FILTER = auto()
+    UNKNOWN = auto()
+
+
+class Interval(NamedTuple):
+    start: Amount
+    stop: Amount
+
+
+class Condition(NamedTuple):
+    """`column < value` if `is_bound`, and otherwise `column == value`."""
+
+    is_bound: bool
+    value: Hashable
+
+
+@dataclass(eq=False, slots=True)
+class Split:
+    by: By
+    step: Step
+    splitter: Step | None = None
+    """Where the splitter was made, if there is one."""
+    is_random: bool = False
+    respects_time: bool = False
+    respects_groups: bool = False
+    is_stratified: bool = False
+    is_internal: bool = False
+    """Made inside the call that also fits the model."""
+    seed: Hashable = None
+    recipe: Hashable = None
+    """Splits with one recipe hold out the same rows."""
+    names: dict[tuple[Hashable, bool], list[str]] = field(default_factory=dict)
+
+    @property
+    def edited_at(self) -> Step:
+        return self.splitter or self.step
+
+    @property
+    def training(self) -> "Cut":
+        return Cut(self, 1, False)
+
+    @property
+    def held_out(self) -> "Cut":
+        return Cut(self, 1, True)
+
+
+class Cut(NamedTuple):
+    """One side of a split: the rows inside or outside one of its pieces."""
+
+    split: Split
+    piece: Hashable
+    inside: bool = True
+
+    @property
+    def complement(self) -> "Cut":
+        return Cut(self.split, self.piece, not self.inside)
+
+    @property
+    def names(self) -> list[str]:
+        """What the author called this side, first name first."""
+        return self.split.names.setdefault((self.piece, self.inside), [])
+
+    @property
+    def role(self) -> Role | None:
+        """What the rows are presented as: by their name, or else by their place in a splitter's result."""
+        if named := next(filter(None, map(role_of, self.names)), None):
+            return named
+        if self.split.by in (By.HOLDOUT, By.FOLDS):
+            return Role.TEST if self.inside and self.piece else Role.TRAINING
+        return None
+
+    @property
+    def is_incidental(self) -> bool:
+        return self.split.by in (By.FILTER, By.UNKNOWN)
+
+
+@dataclass(frozen=True, slots=True)
+class Length:
+    """The symbol for the number of rows in a part."""
+
+    part: "Part"
+
+
+class Part(NamedTuple):
+    origin: Origin
+    cuts: tuple[Cut, ...] = ()
+
+    @property
+    def length(self) -> Amount:
+        cuts = self.cuts
+        while cuts and cuts[-1].split.by is By.UNKNOWN:
+            cuts = cuts[:-1]
+        if cuts and isinstance(interval := cuts[-1].piece, Interval) and cuts[-1].inside:
+            return interval.stop.minus(interval.start)
+        return Amount.of(Length(Part(self.origin, cuts)))
+
+    @property
+    def side(self) -> Cut | None:
+        """The last cut that made this a training or a held-out part."""
+        return next((c for c in reversed(self.cuts) if c.role or c.split.by is By.POSITION), None)
+
+    @property
+    def role(self) -> Role | None:
+        return side.role if (side := self.side) else self.origin.role
+
+    def narrowed(self, cuts: Iterable[Cut]) -> "Part":
+        return Part(self.origin, tuple(dict.fromkeys((*self.cuts, *cuts))))
+
+
+Rows = tuple[Part, ...]
+"""The parts, in the order in which they were joined. A summary has none."""
+
+_MOST_PARTS = 16
+
+
+def union(*all_rows: Rows) -> Rows:
+    return tuple(dict.fromkeys(part for rows in all_rows for part in rows))[:_MOST_PARTS]
+
+
+def narrow(rows: Rows, *cuts: Cut) -> Rows:
+    return tuple(part.narrowed(cuts) for part in rows)
+
+
+def take(rows: Rows, positions: Rows) -> Rows:
+    """The rows that `positions` name. Positions counted on another table cut every part alike."""
+    shared = {part.origin.root for part in rows} & {part.origin.root for part in positions}
+    taken = (
+        part.narrowed(named.cuts)
+        for named in positions
+        for part in rows
+        if (not shared or part.origin.root is named.origin.root)
+        and not any(cut.complement in part.cuts for cut in named.cuts)
+    )
+    return union(tuple(taken)) or positions
+
+
+def complement(rows: Rows, removed: Rows) -> Rows | None:
+    """What is left of `rows` without `removed`, if that can be told."""
+    if set(removed) < set(rows):
+        return tuple(part for part in rows if part not in removed)
+    own = {cut for part in rows for cut in part.cuts}
+    last = [next((cut for cut in reversed(part.cuts) if cut not in own), None) for part in removed]
+    cuts = [cut.complement for cut in last if cut]
+    return narrow(rows, *cuts) if cuts and len(cuts) == len(last) else None
+
+
+def length(rows: Rows) -> Amount:
+    total = ZERO
+    for part in rows:
+        total = total.plus(part.length)
+    return total
+
+
+def counted_by(amount: Amount) -> Rows:
+    """The rows whose number is `amount`, give or take a few."""
+    counted = [symbol.part for symbol, weight in amount.terms if isinstance(symbol, Length) and weight == 1]
+    if len(counted) != len(amount.only(Length).terms):
+        return ()
+    return tuple(sorted(counted, key=lambda part: (part.origin.name, len(part.cuts))))
+
+
+def share_rows(first: Rows, second: Rows) -> None:
+    """Record that two tables were passed together, and so describe the same rows."""
+    if len(first) == len(second) == 1 and first[0].cuts == second[0].cuts:
+        kept, other = first[0].origin.root, second[0].origin.root
+        if kept is not other and (kept.role is other.role or None in (kept.role, other.role)):
+            other.same_as = kept

@@ -1,0 +1,83 @@
+"""The nodes of the dataflow graph: one operation, run once, at one place in the code."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from leaklint.findings import Location, Note
+
+if TYPE_CHECKING:
+    from leaklint.flow.rows import Rows
+
+
+class Site(Protocol):
+    """A piece of the author's code. Everything here is worked out on demand."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def location(self) -> Location: ...
+
+    @property
+    def statement(self) -> Location: ...
+
+    @property
+    def text(self) -> str:
+        """The code, on one line."""
+
+    @property
+    def subject(self) -> str:
+        """Who acts: `scaler` in `scaler.fit(X)`, and `scale` in `scale(X)`."""
+
+    def note(self, message: str) -> Note: ...
+
+
+class Decision(NamedTuple):
+    """A branch taken: whether `subject == value` held."""
+
+    subject: object
+    value: Hashable
+    holds: bool
+
+    def contradicts(self, other: "Decision") -> bool:
+        if self.subject is not other.subject:
+            return False
+        if self.value == other.value:
+            return self.holds != other.holds
+        return self.holds and other.holds and True not in (self.value, other.value)
+
+
+@dataclass(eq=False, slots=True)
+class Loop:
+    """One run of a loop statement. Unless it is unrolled, one pass stands for all."""
+
+    unrolled: bool
+    over: "Rows" = ()
+    """The rows that it visits one by one."""
+
+
+class Context(NamedTuple):
+    """How the program came to be where it is."""
+
+    decisions: tuple[Decision, ...] = ()
+    loops: tuple[Loop, ...] = ()
+    callers: tuple[Site, ...] = ()
+    uncalled: str | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    site: Site
+    index: int
+    inputs: list["Step"]
+    context: Context
+
+    def excludes(self, other: "Step") -> bool:
+        """Whether no single run of the program takes both steps."""
+        return any(a.contradicts(b) for a in self.context.decisions for b in other.context.decisions)
+
+    def repeats_without(self, other: "Step | None") -> bool:
+        """Whether this step is in a loop that `other` is outside."""
+        return any(other is None or loop not in other.context.loops for loop in self.context.loops)

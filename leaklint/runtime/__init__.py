@@ -1,0 +1,1 @@
+"""The state of a program being interpreted: its values, its heap and where it is."""

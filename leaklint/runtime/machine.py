@@ -1,0 +1,95 @@
+"""Where the interpreter is, and what library handlers may ask of it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from leaklint.flow.columns import NO_MARKS, Marks
+from leaklint.flow.events import Flow
+from leaklint.flow.rows import Origin
+from leaklint.flow.steps import Context, Decision, Loop, Site, Step
+from leaklint.runtime.heap import Changes, Heap
+from leaklint.runtime.objects import Keywords
+from leaklint.runtime.values import Unknown, Value, join_all
+
+T = TypeVar("T")
+
+
+class Machine(ABC):
+    def __init__(self) -> None:
+        self.flow = Flow()
+        self.heap = Heap()
+        self.context = Context()
+        self.guard: Marks = NO_MARKS
+        """What the enclosing conditions pass on to the lists that are filled under them."""
+        self.operands: Sequence[Value] = ()
+        self.current: Step | None = None
+        self.files: dict[Hashable, Value] = {}
+        self.origins: dict[Hashable, Origin] = {}
+        self._symbols: dict[Hashable, Unknown] = {}
+
+    @abstractmethod
+    def site(self) -> Site: ...
+
+    @abstractmethod
+    def invoke(
+        self, callee: Value, arguments: Sequence[Value] = (), keywords: Keywords | None = None
+    ) -> Value: ...
+
+    @abstractmethod
+    def attribute(self, value: Value, name: str) -> Value: ...
+
+    @abstractmethod
+    def item(self, value: Value, key: Value) -> Value: ...
+
+    @abstractmethod
+    def send(
+        self, receiver: Value, method: str, arguments: Sequence[Value] = (), keywords: Keywords | None = None
+    ) -> Value: ...
+
+    def step(self, *also_uses: Step | None) -> Step:
+        """The current operation's node in the graph, made when first asked for."""
+        step = self.current
+        if step is None:
+            inputs = [part.step for operand in self.operands for part in operand.walk() if part.step]
+            step = self.current = Step(self.site(), len(self.flow.steps), inputs, self.context)
+            self.flow.steps.append(step)
+        for used in also_uses:
+            if used and used is not step and used not in step.inputs:
+                step.inputs.append(used)
+        return step
+
+    def symbol(self, recipe: Hashable, text: str = "") -> Unknown:
+        """The same unknown value whenever it is made in the same way."""
+        return self._symbols.get(recipe) or self._symbols.setdefault(recipe, Unknown(text=text))
+
+    @contextmanager
+    def looping(self, loop: Loop) -> Iterator[None]:
+        outer = self.context
+        self.context = outer._replace(loops=(*outer.loops, loop))
+        try:
+            yield
+        finally:
+            self.context = outer
+
+    @contextmanager
+    def supposing(self, decision: Decision) -> Iterator[Changes]:
+        outer = self.context
+        self.context = outer._replace(decisions=(*outer.decisions, decision))
+        try:
+            with self.heap.trial() as changes:
+                yield changes
+        finally:
+            self.context = outer
+
+    def any_of(self, options: Sequence[T], act: Callable[[T], Value]) -> Value:
+        """Act on each option as if it were the only one."""
+        results, branches, operands = [], [], self.operands
+        for number, option in enumerate(options):
+            self.current, self.operands = None, operands
+            with self.supposing(Decision(options, str(number), True)) as changes:
+                results.append(act(option))
+            branches.append(changes)
+        self.heap.join(branches)
+        return join_all(results)

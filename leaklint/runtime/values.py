@@ -1,0 +1,295 @@
+"""Abstract values: what is known of a Python object without running the code."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from leaklint.flow.amounts import Amount
+from leaklint.flow.columns import NO_MARKS, Marks
+from leaklint.flow.rows import Rows
+from leaklint.flow.steps import Decision, Step
+from leaklint.runtime.heap import Box
+
+_MOST_OPTIONS = 8
+_MOST_ITEMS = 100
+
+
+class Value:
+    __slots__ = ()
+
+    @property
+    def own_marks(self) -> Marks:
+        return NO_MARKS
+
+    @property
+    def step(self) -> Step | None:
+        """The operation that produced it, if it is part of the dataflow graph."""
+        return None
+
+    @property
+    def parts(self) -> Iterable["Value"]:
+        return ()
+
+    @property
+    def marks(self) -> Marks:
+        return NO_MARKS.union(*(value.own_marks for value in self.walk())) if self.parts else self.own_marks
+
+    def walk(self) -> list["Value"]:
+        """The value and everything inside it."""
+        found: dict[Value, None] = {}
+        waiting = [self]
+        while waiting:
+            value = waiting.pop().settled
+            if value not in found:
+                found[value] = None
+                waiting.extend(reversed(list(value.parts)))
+        return list(found)
+
+    @property
+    def settled(self) -> "Value":
+        return self
+
+    def joined(self, other: "Value") -> "Value":
+        """One value that stands for either."""
+        options = list(dict.fromkeys((*_options(self), *_options(other))))
+        return Either(options[:_MOST_OPTIONS])
+
+
+class Const(Value):
+    __slots__ = ("value",)
+
+    def __init__(self, value: Hashable) -> None:
+        self.value = value
+
+
+NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
+
+
+class Unknown(Value):
+    """A value that nothing explains. How it is used may show it to be a table or a model."""
+
+    __slots__ = ("_marks", "_step", "amount", "became", "decision", "members", "name", "reveal", "text")
+
+    def __init__(
+        self,
+        marks: Marks = NO_MARKS,
+        step: Step | None = None,
+        *,
+        name: str = "",
+        text: str = "",
+        amount: Amount | None = None,
+        reveal: Callable[[], Value] | None = None,
+    ) -> None:
+        self._marks = marks
+        self._step = step
+        self.name = name
+        self.text = text
+        """If it is a string, the pieces of it that are known."""
+        self.amount = amount
+        self.reveal = reveal
+        """Gives the table that it is, should it be used as one."""
+        self.decision: Decision | None = None
+        """What its being true means."""
+        self.became: Value | None = None
+        self.members: dict[Hashable, Variable] = {}
+
+    @property
+    def own_marks(self) -> Marks:
+        return self._marks
+
+    @property
+    def step(self) -> Step | None:
+        return self._step
+
+    @property
+    def settled(self) -> Value:
+        return self.became or self
+
+
+class External(Value):
+    """A module, class or function that is not the user's, by its dotted name."""
+
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Method(Value):
+    """An attribute of a library object, which may yet be called."""
+
+    __slots__ = ("name", "receiver")
+
+    def __init__(self, receiver: Value, name: str) -> None:
+        self.receiver = receiver
+        self.name = name
+
+
+class Slice(Value):
+    __slots__ = ("start", "stop", "stride")
+
+    def __init__(self, start: Value, stop: Value, stride: Value = NONE) -> None:
+        self.start = start
+        self.stop = stop
+        self.stride = stride
+
+    @property
+    def is_everything(self) -> bool:
+        return self.start is NONE and self.stop is NONE
+
+
+class Either(Value):
+    """One of a few objects, depending on a branch."""
+
+    __slots__ = ("options",)
+
+    def __init__(self, options: Sequence[Value]) -> None:
+        self.options = options
+
+    @property
+    def parts(self) -> Iterable[Value]:
+        return self.options
+
+
+class Items(NamedTuple):
+    values: tuple[Value, ...]
+    is_exact: bool = True
+    """If not, each value stands for any number of its like."""
+    marks: Marks = NO_MARKS
+    """What decided which items there are."""
+    over: Rows = ()
+    """The rows that it has an item for."""
+    is_partial: bool = False
+    """Some items were added under a condition."""
+    shuffled: Step | None = None
+
+    def joined(self, other: "Items") -> "Items":
+        marks = self.marks | other.marks
+        if self.is_exact and other.is_exact and len(self.values) == len(other.values):
+            return Items(tuple(map(join, self.values, other.values)), True, marks)
+        values = tuple(dict.fromkeys(self.values + other.values))
+        is_partial = self.is_partial or other.is_partial or len(self.values) != len(other.values)
+        return Items(values[-_MOST_ITEMS:], False, marks, self.over or other.over, is_partial, self.shuffled)
+
+
+class Seq(Value):
+    """A list, tuple, set or generator."""
+
+    __slots__ = ("box", "is_tuple", "loops", "name")
+
+    def __init__(self, items: Items, *, is_tuple: bool = False, loops: int = 0) -> None:
+        self.box = Box(items, Items.joined)
+        self.is_tuple = is_tuple
+        self.name = ""
+        self.loops = loops
+        """How many loops enclosed its making. An append from deeper inside happens many times."""
+
+    @staticmethod
+    def of(*values: Value) -> "Seq":
+        return Seq(Items(values), is_tuple=True)
+
+    @staticmethod
+    def many(*values: Value, marks: Marks = NO_MARKS) -> "Seq":
+        return Seq(Items(values, False, marks))
+
+    @property
+    def items(self) -> Items:
+        return self.box.value
+
+    @property
+    def own_marks(self) -> Marks:
+        return self.box.value.marks
+
+    @property
+    def parts(self) -> Iterable[Value]:
+        return self.box.value.values
+
+    def joined(self, other: Value) -> Value:
+        if isinstance(other, Seq):
+            return Seq(self.items.joined(other.items), is_tuple=self.is_tuple, loops=self.loops)
+        return other.joined(self) if other.step else self
+
+
+Entries = Mapping[Hashable, tuple[Value, Value]]
+"""Each key and value, under the key's constant or, failing that, its identity."""
+
+
+def _join_entries(first: Entries, second: Entries) -> Entries:
+    shared = {
+        key: (name, join(value, second[key][1])) for key, (name, value) in first.items() if key in second
+    }
+    return {**first, **second, **shared}
+
+
+class Dict(Value):
+    __slots__ = ("box",)
+
+    def __init__(self, entries: Entries) -> None:
+        self.box = Box(entries, _join_entries)
+
+    @property
+    def entries(self) -> Entries:
+        return self.box.value
+
+    @property
+    def parts(self) -> Iterable[Value]:
+        return [part for entry in self.box.value.values() for part in entry]
+
+    def joined(self, other: Value) -> Value:
+        return Dict(_join_entries(self.entries, other.entries)) if isinstance(other, Dict) else self
+
+
+def _join_bindings(first: Value | None, second: Value | None) -> Value | None:
+    return join(first, second) if first and second else first or second
+
+
+class Variable(Box[Value | None]):
+    __slots__ = ()
+
+    def __init__(self, value: Value | None = None) -> None:
+        self.value = value
+        self.join = _join_bindings
+        self.born = 0
+
+
+def identity(value: Value) -> Hashable:
+    """Equal for values that are certainly equal."""
+    if isinstance(value, Const):
+        return value.value
+    if isinstance(value, Seq) and value.items.is_exact:
+        return tuple(item.value if isinstance(item, Const) else item for item in value.items.values)
+    if isinstance(value, Unknown) and value.amount:
+        return value.amount
+    return value.name if isinstance(value, External) else value
+
+
+def join(first: Value, second: Value) -> Value:
+    """What a variable holds where two branches meet. The more telling value wins."""
+    first, second = first.settled, second.settled
+    if first is second:
+        return first
+    if isinstance(first, Const | Unknown) and isinstance(second, Const | Unknown):
+        if isinstance(first, Const) and isinstance(second, Const) and first.value == second.value:
+            return first
+        if isinstance(first, Unknown) and (second is NONE or isinstance(second, Unknown)):
+            return first if second.marks <= first.marks else second
+        if isinstance(second, Unknown) and first is NONE:
+            return second
+        return Unknown(first.marks | second.marks, first.step or second.step)
+    if isinstance(first, Const | Unknown):
+        return second
+    return first if isinstance(second, Const | Unknown) else first.joined(second)
+
+
+def join_all(values: Iterable[Value]) -> Value:
+    joined: Value | None = None
+    for value in values:
+        joined = value if joined is None else join(joined, value)
+    return joined or Unknown()
+
+
+def marks_of(values: Iterable[Value]) -> Marks:
+    return NO_MARKS.union(*(value.marks for value in values))
+
+
+def _options(value: Value) -> Sequence[Value]:
+    return value.options if isinstance(value, Either) else (value,)
