@@ -1,0 +1,93 @@
+"""Choices: the best of several scored candidates is kept."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from leaklint.flow.columns import NO_MARKS, Mark, Marks
+from leaklint.flow.events import BestScore, Choice, Learning, Lesson, Score
+from leaklint.flow.relations import contain
+from leaklint.flow.steps import Step
+from leaklint.libraries.table import of_kind
+from leaklint.runtime.heap import Changes
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Items, Value, Variable
+
+
+@dataclass(eq=False, slots=True)
+class Ranking(Mark):
+    """Candidates are in order of score. That is no choice until the first is taken."""
+
+    step: Step
+    by: Marks
+
+
+@dataclass(eq=False, slots=True)
+class SearchResults(Mark):
+    """A search's table of scores, the top of which is its best score."""
+
+    step: Step
+    search: Learning
+
+
+def read_best_score(machine: Machine, searches: Iterable[Learning]) -> Marks:
+    read = [BestScore(machine.step(), search) for search in searches]
+    machine.flow.best_scores += read
+    return frozenset(read)
+
+
+def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes: bool = False) -> Marks:
+    """Record a choice, if these marks hold the scores of several candidates on one set of rows."""
+    if results := of_kind(marks, SearchResults):
+        return read_best_score(machine, (table.search for table in results))
+    scores = [score for score in of_kind(marks, Score) if score.evaluations and not score.is_watched]
+    if not scores:
+        return NO_MARKS
+    here = machine.step()
+    evaluations = [evaluation for score in scores for evaluation in score.evaluations]
+    rows = evaluations[0].rows
+    if not all(contain(rows, other.rows) and contain(other.rows, rows) for other in evaluations):
+        return NO_MARKS
+    repeated = any(score.step.repeats_without(None if among_passes else here) for score in scores)
+    models = {score.evaluations[0].fit for score in scores}
+    if not (repeated or len(models) > 1 or any(score.is_curve for score in scores)):
+        return NO_MARKS
+    choice = Choice(scores[0].step, rows, here, is_kept)
+    machine.flow.choices.append(choice)
+    return frozenset({choice})
+
+
+def rank(machine: Machine, marks: Marks) -> Marks:
+    return frozenset({Ranking(machine.step(), marks)}) if of_kind(marks, Score) else NO_MARKS
+
+
+def take_first(machine: Machine, marks: Marks) -> Marks:
+    rankings = of_kind(marks, Ranking)
+    return choose(machine, rankings[-1].by) if rankings else NO_MARKS
+
+
+def look_up(marks: Marks) -> None:
+    """A maximum that is searched for picks its candidate."""
+    for choice in of_kind(marks, Choice):
+        choice.is_kept = True
+
+
+def decide(machine: Machine, test: Value, changes: Changes) -> None:
+    """A branch on a score chooses if it stores the best so far, or one of two models."""
+    scores = of_kind(test.marks, Score)
+    if not scores:
+        return
+    stored = [value for box, value in changes.items() if value and not isinstance(value, Items)]
+    replaced = [value for box, value in changes.items() if isinstance(box, Variable) and box.value and value]
+    entries = [entry[1] for value in stored if isinstance(value, dict) for entry in value.values()]
+    keeps_score = any(not value.marks.isdisjoint(scores) for value in (*replaced, *entries))
+    if keeps_score or (stored and len(scores) > 1):
+        choose(machine, test.marks, among_passes=keeps_score)
+
+
+def selection_in(marks: Marks) -> Marks:
+    """The marks that can make a list of columns depend on the labels."""
+    return frozenset(
+        mark
+        for mark in marks
+        if isinstance(mark, Learning) and mark.lesson in (Lesson.SELECTION, Lesson.CORRELATION)
+    )

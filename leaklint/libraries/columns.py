@@ -1,0 +1,149 @@
+"""Selecting, dropping and assigning a table's columns."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span
+from leaklint.flow.events import Learning
+from leaklint.flow.frames import Frame
+from leaklint.libraries.choosing import selection_in
+from leaklint.libraries.table import known_frame
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Const, Items, Seq, Slice, Unknown, Value, identity
+
+ANY_OTHER_NAME = Unknown()
+"""In a list of a table's columns, those whose names are not known."""
+
+
+def names_of(frame: Frame) -> Seq:
+    columns = frame.columns
+    names: list[Value] = [Const(name) for name in columns.named if isinstance(name, str)]
+    is_exact = len(names) == len(columns.all) and all(column.is_certain for column in columns.all)
+    if len(names) < len(columns.all):
+        names.append(ANY_OTHER_NAME)
+    return Seq(Items(tuple(names), is_exact, selection_in(columns.marks)))
+
+
+def key_of(name: Value) -> Hashable:
+    return UNNAMED if name is ANY_OTHER_NAME else identity(name)
+
+
+def keys_in(names: Value) -> list[Hashable]:
+    names = names.settled
+    return [key_of(name) for name in (names.items.values if isinstance(names, Seq) else [names])]
+
+
+def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
+    key = key.settled
+    if isinstance(key, Slice):
+        return select_positions(machine, frame, key)
+    columns = frame.columns.select(keys_in(key))
+    if isinstance(key, Seq) and not key.items.is_exact:
+        columns = columns.uncertain()
+    if frame.is_summary:
+        named = {name: _about(column, name) for name, column in columns.named.items()}
+        columns = columns._replace(named=named)
+    return _selected(machine, frame, columns, key)
+
+
+def _selected(machine: Machine, frame: Frame, columns: Columns, key: Value) -> Frame:
+    chosen_by = key.marks if frame.is_summary else selection_in(key.marks)
+    return frame._replace(columns=columns.marked(chosen_by), selected=machine.step(), mask=None)
+
+
+def _about(column: Column, name: Hashable) -> Column:
+    """A column picked from a summary of every column is a summary of that one."""
+    subjects = frozenset({name})
+    marks = (
+        replace(mark, subjects=subjects) if isinstance(mark, Learning) and mark.subjects is None else mark
+        for mark in column.marks
+    )
+    return column._replace(marks=frozenset(marks))
+
+
+def select_positions(machine: Machine, frame: Frame, key: Value) -> Frame:
+    columns = frame.columns
+    if isinstance(key, Slice) and key.is_everything:
+        return frame
+    start, stop = (
+        (identity(key.start) or 0, identity(key.stop)) if isinstance(key, Slice) else (identity(key), None)
+    )
+    if not isinstance(start, int) or not isinstance(stop, int | None):
+        return _selected(machine, frame, columns.uncertain(), key)
+    names = list(columns.named)
+    is_closed = len(names) > 1 and columns.rest is None and all(isinstance(name, str) for name in names)
+    if is_closed and all(column.is_certain for column in columns.all):
+        chosen = names[start:stop] if isinstance(key, Slice) else names[start:][:1]
+        return _selected(machine, frame, columns.select(chosen), key)
+    layout = _layout(columns)
+    some = columns.uncertain()
+    if isinstance(key, Slice):
+        return _selected(machine, frame, some._replace(span=Span(layout, start, stop)), key)
+    return _selected(machine, frame, Columns.single(Column(some.blended.marks, Field(layout, start))), key)
+
+
+def _layout(columns: Columns) -> object:
+    """Equal for tables whose columns are at the same positions."""
+    if columns.rest is None or columns.rest.field is None or not columns.rest.is_certain:
+        return object()
+    if not columns.named and not columns.dropped:
+        return columns.rest.field.table
+    return columns.rest.field.table, tuple(columns.named), columns.dropped
+
+
+def drop_columns(machine: Machine, frame: Frame, names: Value) -> Frame:
+    return _selected(machine, frame, frame.columns.drop(keys_in(names)), names)
+
+
+def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> Frame:
+    """`frame[key] = value`, for one column or several."""
+    given = known_frame(machine, value)
+    names, columns = keys_in(key), frame.columns
+    column = given.columns.blended if given else Column(value.marks, Field(object(), None))
+    if given and (given.is_summary or not given.rows):
+        column = Column(column.marks, Field(object(), None))
+    if isinstance(value, Const):
+        column = column._replace(constants=((value.value, frame.rows),))
+    is_exact = not isinstance(key, Seq) or key.items.is_exact
+    matching = list(given.columns.all) if given and given.columns.rest is None else []
+    for position, name in enumerate(names):
+        if len(names) == len(matching) > 1:
+            column = matching[position]
+        if isinstance(name, str) and is_exact:
+            columns = columns.assign(
+                name, _named(column if len(names) in (1, len(matching)) else _part(column), name)
+            )
+        else:
+            columns = add_to_column(columns, name, column.marks)
+    return adopt(frame._replace(columns=columns), given)
+
+
+def _part(column: Column) -> Column:
+    """One of several columns that were assigned together, with no telling which."""
+    return Column(column.marks, Field(object(), None))
+
+
+def _named(column: Column, name: str) -> Column:
+    field = column.field
+    if field is None or field.name is None:
+        field = Field(field.table if field else object(), name)
+    return column._replace(field=field, is_certain=True)
+
+
+def add_to_column(columns: Columns, name: Hashable, marks: Marks) -> Columns:
+    """After a write that may leave some of the column's values as they were."""
+    if isinstance(name, str):
+        return columns.assign(name, columns.get(name).marked(marks))
+    written = columns.written_through(name, marks)
+    if name is UNNAMED or not marks:
+        return written
+    return written.assign(name, Column(marks, Field(object(), name), is_certain=False))
+
+
+def adopt(frame: Frame, given: Frame | None) -> Frame:
+    """An empty table takes the rows of what is first written to it, and any table its place in time."""
+    if given is None or given.is_summary:
+        return frame
+    if not frame.rows and not given.is_one_row:
+        return given._replace(columns=frame.columns, mask=None, is_positions=False, is_grouped=False)
+    return frame._replace(timeline=frame.timeline or given.timeline)

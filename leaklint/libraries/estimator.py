@@ -1,0 +1,116 @@
+"""The value of a library object that can be fitted or configured: a model, transformer, splitter or search."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from leaklint.flow.columns import NO_MARKS, Marks
+from leaklint.flow.events import Fit, Learning, Lesson, Score
+from leaklint.flow.steps import Step
+from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.vocabulary import Entry, Kind, Learns
+from leaklint.runtime.heap import Box
+from leaklint.runtime.objects import Instance
+from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Value
+
+UNKNOWN_MODEL = Entry(("unknown",), Kind.PREDICTOR)
+
+
+class Fitted(NamedTuple):
+    """What fitting left in an estimator. A refit replaces all of it."""
+
+    learnings: Marks = NO_MARKS
+    fits: tuple[Fit, ...] = ()
+    """More than one if branches fitted it differently."""
+    parts: tuple[tuple[Value, Value], ...] = ()
+    """Fitted copies of other estimators, each with the columns that it takes."""
+    score: Score | None = None
+    step: Step | None = None
+
+    def joined(self, other: "Fitted") -> "Fitted":
+        fits = tuple(dict.fromkeys(self.fits + other.fits))[:4]
+        return (self if self.step else other)._replace(learnings=self.learnings | other.learnings, fits=fits)
+
+
+class Estimator(Value):
+    def __init__(self, entry: Entry, settings: Dict, made: Step | None) -> None:
+        self.entry = entry
+        self.settings = settings
+        self.made = made
+        self.name = ""
+        self.box = Box(Fitted(), Fitted.joined)
+
+    @property
+    def fitted(self) -> Fitted:
+        return self.box.value
+
+    @property
+    def step(self) -> Step | None:
+        return self.fitted.step or self.made
+
+    @property
+    def own_marks(self) -> Marks:
+        """The searches that chose its parameters."""
+        marks = self.settings.marks
+        return frozenset(
+            mark for mark in marks if isinstance(mark, Learning) and mark.lesson is Lesson.SEARCH
+        )
+
+    @property
+    def learns(self) -> Learns:
+        wanted = self.entry.stateless_when.items()
+        given = (
+            self.setting(name) if value == "*" else constant_of(self.setting(name)) == value
+            for name, value in wanted
+        )
+        return Learns.NOTHING if wanted and all(given) else self.entry.learns
+
+    def setting(self, *names: str) -> Value | None:
+        entries = self.settings.entries
+        return next(
+            (entries[name][1].settled for name in names if name in entries and entries[name][1] is not NONE),
+            None,
+        )
+
+    @property
+    def members(self) -> list[Value]:
+        """The steps of a pipeline or union, as they were given."""
+        listed = self.setting(*self.entry.parameters[:1])
+        if listed:
+            return list(listed.items.values) if isinstance(listed, Seq) else [listed]
+        return [value for key, (_, value) in self.settings.entries.items() if isinstance(key, int)]
+
+
+def settings_of(call: Call) -> Dict:
+    names = [*call.entry.parameters, *range(len(call.arguments))]
+    given = [*zip(names, call.arguments, strict=False), *call.keywords.items()]
+    return Dict({name: (Const(name), value) for name, value in given})
+
+
+def estimator(call: Call) -> Estimator:
+    return Estimator(call.entry, settings_of(call), call.machine.step())
+
+
+def cloned(value: Value, within: Iterable[Value] = ()) -> Value:
+    """An unfitted copy, as cross-validation makes one."""
+    value = value.settled
+    if value in within:
+        return value
+    within = (*within, value)
+    if isinstance(value, Estimator):
+        settings = {
+            name: (key, cloned(given, within)) for name, (key, given) in value.settings.entries.items()
+        }
+        copy = Estimator(value.entry, Dict(settings), value.made)
+        copy.name = value.name
+        return copy
+    if isinstance(value, Seq):
+        items = tuple(cloned(item, within) for item in value.items.values)
+        return Seq(Items(items, *value.items[1:]), is_tuple=value.is_tuple)
+    if isinstance(value, Either):
+        return Either([cloned(option, within) for option in value.options])
+    return value.copy() if isinstance(value, Instance) else value
+
+
+@handler
+def clone(call: Call) -> Value:
+    return cloned(call.first)

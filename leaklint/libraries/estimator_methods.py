@@ -1,0 +1,187 @@
+"""The methods and attributes of estimators, by the kind that their table entry gives them."""
+
+from collections.abc import Sequence
+
+from leaklint.flow.events import Learning, Lesson
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.estimator import Estimator
+from leaklint.libraries.fitting import (
+    apply_transformer,
+    apply_union,
+    fit_transformer,
+    fit_union,
+    resampled,
+    steps_of,
+    through_pipeline,
+)
+from leaklint.libraries.modelling import fit_model, importances, predict, score
+from leaklint.libraries.rowwise import unknown_call
+from leaklint.libraries.splitting import fold_positions
+from leaklint.libraries.table import Table, frame_of, known_frame, made, summary
+from leaklint.libraries.validation import fit_search, optimise, search_attribute
+from leaklint.libraries.vocabulary import Kind, Task
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Keywords
+from leaklint.runtime.values import NONE, Const, Method, Seq, Unknown, Value, identity
+
+FITS = frozenset({"fit", "partial_fit", "fit_generator", "fit_on_texts", "adapt", "train_on_batch"})
+TRANSFORMS = frozenset({"transform", "texts_to_sequences", "texts_to_matrix", "sequences_to_matrix"})
+PREDICTS = frozenset(
+    {
+        "predict",
+        "predict_proba",
+        "predict_log_proba",
+        "predict_classes",
+        "predict_generator",
+        "decision_function",
+    }
+)
+SCORES = frozenset({"score", "evaluate", "evaluate_generator"})
+_RESAMPLES = frozenset({"fit_resample", "fit_sample"})
+USES_DATA = FITS | TRANSFORMS | PREDICTS | SCORES | _RESAMPLES | {"fit_transform", "fit_predict"}
+_IMPORTANCES = frozenset(
+    {
+        "feature_importances_",
+        "coef_",
+        "feature_importance",
+        "get_feature_importance",
+        "get_score",
+        "get_fscore",
+    }
+    | {"pvalues", "featureImportances"}
+)
+_FEATURES = ("X", "x", "raw_documents", "data", "dataset", "texts", "generator")
+
+
+def _data(arguments: Sequence[Value], keywords: Keywords) -> list[Value]:
+    """The features, and the labels if they are given."""
+    features = arguments[:1] or [keywords[name] for name in _FEATURES if name in keywords][:1] or [Unknown()]
+    labels = [*arguments[1:2], *(keywords[name] for name in ("y", "Y") if name in keywords)][:1]
+    return [*features, *(value for value in labels if not isinstance(value, Const))]
+
+
+def estimator_method(
+    machine: Machine, estimator: Estimator, name: str, arguments: Sequence[Value], keywords: Keywords
+) -> Value:
+    kind = estimator.entry.kind
+    if kind is Kind.SPLITTER:
+        groups = next(
+            (value for value in (*arguments[2:], keywords.get("groups", NONE)) if value is not NONE), None
+        )
+        return (
+            fold_positions(machine, estimator, _data(arguments, keywords), groups)
+            if name == "split"
+            else Unknown()
+        )
+    if name in USES_DATA:
+        return _use(machine, estimator, name, _data(arguments, keywords), keywords)
+    if name in ("set_params", "add", "compile"):
+        given = {**dict(enumerate(arguments, len(estimator.settings.entries))), **keywords}
+        changed = {key: (Const(key), value) for key, value in given.items()}
+        machine.heap.set(estimator.settings.box, {**estimator.settings.entries, **changed})
+        return estimator
+    if name in ("set_output", "to", "cuda", "cpu", "eval", "train", "double", "float", "get_booster"):
+        return estimator
+    if name == "optimize":
+        optimise(machine, estimator, [*arguments, keywords.get("func", Unknown())][0])
+        return NONE
+    if name == "inverse_transform" and (frame := known_frame(machine, _data(arguments, keywords)[0])):
+        return made(machine, frame)
+    if name == "get_params":
+        return Unknown(estimator.own_marks)
+    known = estimator_attribute(machine, estimator, name)
+    return unknown_call(machine, [*arguments, *keywords.values()]) if isinstance(known, Method) else known
+
+
+def _use(machine: Machine, estimator: Estimator, name: str, data: list[Value], options: Keywords) -> Value:
+    kind = estimator.entry.kind
+    if kind is Kind.PIPELINE:
+        value = through_pipeline(machine, estimator, name, data, options)
+        return estimator if name in FITS else value
+    if kind is Kind.RESAMPLER:
+        return Seq.of(*resampled(machine, estimator, data)) if name in _RESAMPLES else estimator
+    if name in _RESAMPLES:
+        return Seq.of(*data)
+    if name in FITS:
+        return _fit(machine, estimator, data, options)
+    if name.startswith("fit_"):
+        _fit(machine, estimator, data, options)
+        name = name.removeprefix("fit_")
+    if kind is Kind.SEARCH:
+        winner = search_attribute(machine, estimator, "best_estimator_") if estimator.fitted.parts else None
+        return machine.send(winner or Unknown(), name, data)
+    if kind is Kind.UNION:
+        return apply_union(machine, estimator, data[0])
+    if name in TRANSFORMS and _predicts_by_transform(estimator):
+        return predict(machine, estimator, data[0])
+    if name in TRANSFORMS:
+        return apply_transformer(machine, estimator, data[0])
+    return score(machine, estimator, data[0]) if name in SCORES else predict(machine, estimator, data[0])
+
+
+def _predicts_by_transform(estimator: Estimator) -> bool:
+    return estimator.entry.kind is Kind.PREDICTOR and estimator.entry.names[0].startswith("pyspark")
+
+
+def _fit(machine: Machine, estimator: Estimator, data: list[Value], options: Keywords) -> Value:
+    kind = estimator.entry.kind
+    if kind is Kind.SEARCH:
+        fit_search(machine, estimator, data, options)
+    elif kind is Kind.UNION:
+        fit_union(machine, estimator, data)
+    elif kind is not Kind.PREDICTOR:
+        fit_transformer(machine, estimator, data)
+    else:
+        if estimator.entry.task is Task.INFERENCE and (exog := estimator.setting("exog", "data")):
+            data = [exog, *filter(None, [estimator.setting("endog")])]
+        history = fit_model(machine, estimator, data, options)
+        if estimator.entry.names[0].startswith("keras.models"):
+            return history
+    return estimator
+
+
+def estimator_attribute(machine: Machine, estimator: Estimator, name: str) -> Value:
+    kind, fitted = estimator.entry.kind, estimator.fitted
+    if kind is Kind.SEARCH and (found := search_attribute(machine, estimator, name)):
+        return found
+    if kind is Kind.PIPELINE and name in ("named_steps", "steps", "stages"):
+        return (
+            estimator
+            if name == "named_steps"
+            else estimator.setting(*estimator.entry.parameters[:1]) or estimator
+        )
+    if kind is Kind.PIPELINE and (member := pipeline_member(estimator, Const(name))):
+        return member
+    if kind is Kind.PREDICTOR and name in _IMPORTANCES:
+        return importances(machine, estimator)
+    if name == "labels_" and fitted.fits:
+        return predict(machine, estimator, Table(fitted.fits[0].features))
+    is_result = name.endswith("_") or name.startswith(("get_support", "get_feature_names", "k_feature"))
+    if (
+        is_result
+        and fitted.learnings
+        and (kind is not Kind.PREDICTOR or estimator.entry.task is Task.UNSUPERVISED)
+    ):
+        machine.step(fitted.step)
+        return summary(machine, fitted.learnings)
+    return estimator.setting(name) or (Unknown() if is_result else Method(estimator, name))
+
+
+def pipeline_member(pipeline: Estimator, key: Value) -> Value | None:
+    position, steps = identity(key), steps_of(pipeline)
+    if isinstance(position, int) and -len(steps) <= position < len(steps):
+        return steps[position]
+    pairs = (member.items.values for member in pipeline.members if isinstance(member, Seq))
+    return next((pair[1] for pair in pairs if len(pair) == 2 and identity(pair[0]) == position), None)
+
+
+@handler
+def score_estimator(call: Call) -> Value:
+    """A function that scores its first argument on the tables that follow."""
+    return call.machine.send(call.first, "score", [call.get("X") or Unknown()])
+
+
+@handler
+def permuted_importances(call: Call) -> Value:
+    frame = frame_of(call.machine, call.get("X") or Unknown())
+    return summary(call.machine, frozenset({Learning(Lesson.SELECTION, call.machine.step(), frame)}))

@@ -1,0 +1,102 @@
+"""Column expressions, as in Polars and Spark, which mean something only once given a table."""
+
+from collections.abc import Callable, Sequence
+
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.columns import assign_columns
+from leaklint.libraries.table import Table, as_table, frame_of, made
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Keywords
+from leaklint.runtime.values import Const, Seq, Unknown, Value, join_all
+
+
+class Expression(Value):
+    def __init__(self, name: Value, evaluate: Callable[[Table], Value]) -> None:
+        self.name = name
+        self.evaluate = evaluate
+
+
+def on(table: Table, value: Value) -> Value:
+    return value.evaluate(table) if isinstance(value, Expression) else value
+
+
+def deferred(operands: Sequence[Value], apply: Callable[[list[Value]], Value]) -> Expression:
+    name = next(operand.name for operand in operands if isinstance(operand, Expression))
+    return Expression(name, lambda table: apply([on(table, operand) for operand in operands]))
+
+
+def expression_method(
+    machine: Machine, expression: Expression, name: str, arguments: Sequence[Value], keywords: Keywords
+) -> Expression:
+    if name == "alias" and arguments:
+        return Expression(arguments[0], expression.evaluate)
+    if name == "over":
+        return Expression(expression.name, lambda table: expression.evaluate(_grouped(table)))
+    return deferred(
+        [expression, *arguments], lambda values: machine.send(values[0], name, values[1:], keywords)
+    )
+
+
+def _grouped(table: Table) -> Table:
+    return Table(table.frame._replace(is_grouped=True))
+
+
+@handler
+def column_expression(call: Call) -> Value:
+    """`col("a")`, or a function of a column such as `mean("a")`."""
+    machine, names = call.machine, call.first if len(call.arguments) == 1 else Seq.of(*call.arguments)
+    if isinstance(names, Expression):
+        expression = names
+    elif call.name == "all":
+        expression = Expression(Unknown(), lambda table: table)
+    else:
+        names = Seq(names.items) if isinstance(names, Seq) else names
+        expression = Expression(names, lambda table: machine.item(table, names))
+    return (
+        expression
+        if call.name in ("col", "all")
+        else expression_method(machine, expression, call.name, (), {})
+    )
+
+
+def assignments(call: Call) -> list[tuple[Value, Value]]:
+    """The columns that `with_columns`, `assign` or `agg` is given, each under its name."""
+    given = [
+        part for argument in call.arguments[1:] for part in argument.walk() if isinstance(part, Expression)
+    ]
+    return [
+        *((part.name, part) for part in given),
+        *((Const(name), part) for name, part in call.keywords.items()),
+    ]
+
+
+@handler
+def with_columns(call: Call) -> Value:
+    machine = call.machine
+    table = as_table(machine, call.first)
+    name, value = call.get("name"), call.get("value")
+    for key, given in [(name, value)] if name and value and call.entry.parameters else assignments(call):
+        computed = on(table, given)
+        if computed is given and not isinstance(given, Table | Const | Unknown | Seq):
+            computed = machine.invoke(given, [table])
+        table = made(machine, assign_columns(machine, table.frame, key, computed))
+    return table
+
+
+@handler
+def select_expressions(call: Call) -> Value:
+    machine = call.machine
+    table = as_table(machine, call.first)
+    given = [part for argument in call.arguments[1:] for part in argument.walk() if not isinstance(part, Seq)]
+    if any(isinstance(part, Table) and part.frame.is_positions for part in given):
+        return machine.item(table, join_all(given))
+    computed = [part for part in given if isinstance(part, Expression)]
+    frame = frame_of(machine, with_columns(call)) if computed else table.frame
+    names = [part.name if isinstance(part, Expression) else part for part in given]
+    return machine.item(
+        Table(frame._replace(is_array=False)), Seq.many(*names) if computed else _listed(names)
+    )
+
+
+def _listed(names: list[Value]) -> Seq:
+    return Seq(Seq.of(*names).items)

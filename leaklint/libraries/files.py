@@ -1,0 +1,113 @@
+"""Reading and writing data. A file that is written and read back keeps its value."""
+
+import posixpath
+from collections.abc import Hashable
+
+from leaklint.flow.frames import Frame
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.columns import keys_in, select_columns
+from leaklint.libraries.estimator import Estimator
+from leaklint.libraries.rowwise import hand_over
+from leaklint.libraries.scoring import show, text_of
+from leaklint.libraries.table import Table, made, source
+from leaklint.libraries.timing import in_time, is_date
+from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
+
+
+def _key(path: Value) -> Hashable:
+    key = identity(path)
+    return posixpath.normpath(key.replace("\\", "/")) if isinstance(key, str) else key
+
+
+def _file_name(path: Value) -> str:
+    words = text_of(path).replace("\\", "/").rpartition("/")[2].strip()
+    return words or (path.name if isinstance(path, Unknown) else "")
+
+
+def _stored(call: Call, path: Value) -> Value | None:
+    value = call.machine.files.get(_key(path))
+    return made(call.machine, value.frame._replace(name="")) if isinstance(value, Table) else value
+
+
+@handler
+def reader(call: Call) -> Value:
+    machine, path = call.machine, call.first
+    stored = _stored(call, path)
+    if isinstance(stored, Table):
+        frame = stored.frame._replace(is_array=False)
+    else:
+        sheet = call.get("sheet_name", "key")
+        key = (_key(path), *(identity(part) for part in (sheet, call.get("skiprows")) if part))
+        frame = source(machine, key, _file_name(sheet or path), is_known=bool(text_of(path)))
+    frame = _with_dates(call, frame)
+    if isinstance(names := call.get("usecols"), Seq) and all(
+        isinstance(name, str) for name in keys_in(names)
+    ):
+        frame = select_columns(machine, frame, names)
+    return made(machine, frame._replace(is_array=call.entry.names[0].startswith("numpy")))
+
+
+def _with_dates(call: Call, frame: Frame) -> Frame:
+    dates, index, columns = call.get("parse_dates"), call.get("index_col"), frame.columns
+    names = [name for name in keys_in(dates) if isinstance(name, str)] if dates else []
+    for name in names:
+        columns = columns.assign(name, columns.get(name)._replace(is_date=True))
+    if index is None or identity(index) is False:
+        return frame._replace(columns=columns)
+    indexed = keys_in(index)
+    by_position = (
+        bool(dates)
+        and call.constant("parse_dates") is not False
+        and isinstance(next(iter(indexed), None), int)
+    )
+    if any(is_date(columns, name) for name in indexed) or (by_position and len(names) < 2):
+        frame = in_time(call.machine, frame)
+    return frame._replace(columns=columns.drop([name for name in indexed if isinstance(name, str)]))
+
+
+@handler
+def load_object(call: Call) -> Value:
+    """A pickle may hold anything, so its use must show what it is."""
+    machine, path = call.machine, call.first
+
+    def read() -> Value:
+        return Table(source(machine, (_key(path),), _file_name(path), is_known=bool(text_of(path))))
+
+    return _stored(call, path) or Unknown(reveal=read)
+
+
+@handler
+def loader(call: Call) -> Value:
+    machine = call.machine
+    asked = [
+        value for name, value in [*enumerate(call.arguments), *call.keywords.items()] if name not in _FORMS
+    ]
+    is_drawn_anew = call.name.startswith("make_") and not call.get("random_state")
+    key = machine.step() if is_drawn_anew else (call.name, *map(identity, asked))
+    part = call.get("subset", "split")
+    frame = source(machine, key, text_of(part) if part else "", is_known=True)
+    return made(machine, in_time(machine, frame) if call.entry.timed else frame)
+
+
+_FORMS = ("return_X_y", "as_frame")
+
+
+@handler
+def load_parts(call: Call) -> Value:
+    """A data set that comes as a dictionary of its parts, unless one part is asked for."""
+    if call.get("split"):
+        return loader(call)
+    names = ("train", "validation", "test")
+    parts = {name: loader(call._replace(keywords={**call.keywords, "split": Const(name)})) for name in names}
+    return Dict({name: (Const(name), part) for name, part in parts.items()})
+
+
+@handler
+def save(call: Call) -> Value:
+    machine, value = call.machine, call.get("value", "obj", "arr") or Seq.of(*call.values[1:])
+    path = call.get("path", "file", "filename", "path_or_buf", "f")
+    show(machine, [value])
+    hand_over(machine, [value])
+    if path and isinstance(value, Table | Seq | Dict | Estimator):
+        machine.files[_key(path)] = Table(value.frame) if isinstance(value, Table) else value
+    return NONE

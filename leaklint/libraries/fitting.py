@@ -1,0 +1,159 @@
+"""Fitting and applying transformers, resamplers, pipelines and unions."""
+
+from collections.abc import Sequence
+
+from leaklint.flow.columns import NO_MARKS, Columns, Marks
+from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.frames import Frame
+from leaklint.libraries.columns import add_to_column, drop_columns, keys_in, select_columns
+from leaklint.libraries.estimator import Estimator, Fitted, cloned
+from leaklint.libraries.joining import side_by_side
+from leaklint.libraries.splitting import oversampled, together
+from leaklint.libraries.table import Table, as_table, frame_of, made
+from leaklint.libraries.vocabulary import Kind, Learns
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Instance, Keywords
+from leaklint.runtime.values import NONE, Const, Either, Seq, Unknown, Value, identity
+
+_LESSONS = {
+    Learns.ROWS: Lesson.TRANSFORM,
+    Learns.SELECTION: Lesson.SELECTION,
+    Learns.TARGET: Lesson.TARGET_ENCODING,
+}
+_ALL_COLUMNS = Const(None)
+
+
+def learnt_by(machine: Machine, estimator: Estimator, frame: Frame) -> Marks:
+    lesson = _LESSONS.get(estimator.learns)
+    if lesson is None or frame.is_one_row or not frame.rows:
+        return NO_MARKS
+    return frozenset({Learning(lesson, machine.step(frame.step), frame, is_fitted=True)})
+
+
+def fit_transformer(machine: Machine, transformer: Estimator, data: Sequence[Value]) -> None:
+    frame = together(machine, list(data))[0]
+    machine.heap.set(transformer.box, Fitted(learnt_by(machine, transformer, frame), step=machine.step()))
+
+
+def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> Value:
+    if function := transformer.setting("func"):
+        return machine.invoke(function, [data])
+    frame = frame_of(machine, data)
+    learnings, columns = transformer.fitted.learnings, frame.columns
+    names = transformer.setting(transformer.entry.columns_parameter, "inputCols", "inputCol")
+    output = transformer.setting("outputCol")
+    if names and output:
+        columns = columns.assign(identity(output), columns.select(keys_in(names)).blended.marked(learnings))
+    elif names:
+        for name in keys_in(names):
+            columns = add_to_column(columns, name, learnings)
+    elif transformer.learns is Learns.SELECTION:
+        columns = columns.uncertain().marked(learnings)
+    else:
+        columns = (columns if transformer.entry.keeps_columns else columns.mixed()).marked(learnings)
+    is_array = not transformer.entry.columns_parameter and not output
+    machine.step(transformer.fitted.step)
+    return made(machine, frame._replace(columns=columns, is_array=is_array, mask=None, is_positions=False))
+
+
+def resampled(machine: Machine, resampler: Estimator, data: Sequence[Value]) -> list[Value]:
+    frames = together(machine, list(data))
+    if resampler.entry.copies_rows:
+        frames = [oversampled(machine, frame, is_fitted=True) for frame in frames]
+    return [made(machine, frame._replace(thinned=machine.step())) for frame in frames]
+
+
+def _worker(member: Value) -> Value | None:
+    """The estimator in a step, which may come with a name and columns, or be "passthrough"."""
+    parts = member.items.values[:2] if isinstance(member, Seq) else [member]
+    parts = [part.settled for part in parts]
+    return next((part for part in parts if isinstance(part, Estimator | Instance | Either | Unknown)), None)
+
+
+def steps_of(pipeline: Estimator) -> list[Value]:
+    return [worker for member in pipeline.members if (worker := _worker(member))]
+
+
+def _is_resampler(step: Value) -> bool:
+    options = step.options if isinstance(step, Either) else [step]
+    return any(isinstance(option, Estimator) and option.entry.kind is Kind.RESAMPLER for option in options)
+
+
+def through_pipeline(
+    machine: Machine, pipeline: Estimator, method: str, data: Sequence[Value], keywords: Keywords
+) -> Value:
+    """Pass the data through each step but the last, and then call the last one's method."""
+    *early, last = steps_of(pipeline) or [Unknown()]
+    features, *labels = data or [Unknown()]
+    fits = method.startswith("fit")
+    for step in early:
+        if not _is_resampler(step):
+            features = machine.send(
+                step, *(("fit_transform", [features, *labels]) if fits else ("transform", [features]))
+            )
+        elif fits:
+            features, *labels = machine.send(step, "fit_resample", [features, *labels]).parts or [features]
+    if fits:
+        machine.heap.set(pipeline.box, Fitted(step=machine.step()))
+    if isinstance(last, Estimator):
+        last.name = pipeline.name or last.name
+    keywords = {name.rpartition("__")[2]: value for name, value in keywords.items()}
+    return machine.send(last, method, [features, *labels], keywords)
+
+
+def _assigned(union: Estimator) -> list[tuple[Value, Value]]:
+    """Each member's worker, and the columns that it takes."""
+    assigned = []
+    for member in union.members:
+        parts = list(member.items.values) if isinstance(member, Seq) else [member]
+        is_named = len(parts) == 3 or (len(parts) == 2 and bool(union.entry.parameters))
+        worker, *columns = parts[is_named:] or [Unknown()]
+        assigned.append((worker.settled, columns[0] if columns else _ALL_COLUMNS))
+    return assigned
+
+
+def _share_of(machine: Machine, table: Table, columns: Value) -> Table:
+    if columns is _ALL_COLUMNS:
+        return table
+    if isinstance(columns, Seq) and not all(isinstance(name, int) for name in keys_in(columns)):
+        return Table(select_columns(machine, table.frame, columns))
+    if isinstance(identity(columns), str):
+        return Table(select_columns(machine, table.frame, columns))
+    return Table(table.frame._replace(columns=table.frame.columns.uncertain()))
+
+
+def fit_union(machine: Machine, union: Estimator, data: Sequence[Value]) -> None:
+    table = as_table(machine, data[0])
+    assigned = _assigned(union)
+    if remainder := union.setting("remainder"):
+        assigned.append((remainder, NONE))
+    parts = tuple((cloned(worker), columns) for worker, columns in assigned if identity(worker) != "drop")
+    for worker, share in _shares(machine, union, parts, table):
+        if not isinstance(worker, Const):
+            machine.send(worker, "fit", [share, *data[1:]])
+    machine.heap.set(union.box, Fitted(parts=parts, step=machine.step()))
+
+
+def _shares(
+    machine: Machine, union: Estimator, parts: Sequence[tuple[Value, Value]], table: Table
+) -> list[tuple[Value, Table]]:
+    left = table.frame
+    for _, columns in _assigned(union):
+        left = drop_columns(machine, left, columns)
+    return [
+        (worker, Table(left) if columns is NONE else _share_of(machine, table, columns))
+        for worker, columns in parts
+    ]
+
+
+def apply_union(machine: Machine, union: Estimator, data: Value) -> Value:
+    table = as_table(machine, data)
+    outputs = [
+        share if isinstance(worker, Const) else machine.send(worker, "transform", [share])
+        for worker, share in _shares(machine, union, union.fitted.parts, table)
+    ]
+    frames = [frame_of(machine, output) for output in outputs]
+    columns = side_by_side(frames).columns if frames else table.frame.columns.uncertain()
+    anonymous = Columns({object(): column for column in columns.all})
+    machine.step(union.fitted.step)
+    return made(machine, table.frame._replace(columns=anonymous, is_array=True, mask=None))

@@ -1,0 +1,132 @@
+"""Reading and writing `table[key]`, also through `.loc` and `.iloc`."""
+
+from leaklint.flow.events import Learning
+from leaklint.flow.frames import Frame
+from leaklint.flow.roles import role_of
+from leaklint.flow.rows import By, union
+from leaklint.libraries.choosing import selection_in
+from leaklint.libraries.columns import (
+    add_to_column,
+    adopt,
+    assign_columns,
+    keys_in,
+    select_columns,
+    select_positions,
+)
+from leaklint.libraries.numbers import Range
+from leaklint.libraries.selecting import select_rows
+from leaklint.libraries.table import Table, change, known_frame, made, of_kind, swept
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value
+
+_EVERYTHING = Slice(NONE, NONE)
+_SELECTOR_WORDS = ("idx", "ind", "mask", "msk", "rows", "perm")
+
+
+class Indexer(Value):
+    """`table.loc` or `table.iloc`."""
+
+    def __init__(self, table: Table, *, by_position: bool) -> None:
+        self.table = table
+        self.by_position = by_position
+
+    @property
+    def parts(self) -> list[Value]:
+        return [self.table]
+
+
+class View(Table):
+    """A column taken from a table. Changing it in place changes the table, as its author means it to."""
+
+    __slots__ = ("key", "whole")
+
+    def __init__(self, frame: Frame, whole: Table, key: Value) -> None:
+        super().__init__(frame)
+        self.whole = whole
+        self.key = key
+
+
+def write_through(machine: Machine, table: Value) -> None:
+    if isinstance(table, View):
+        change(machine, table.whole, assign_columns(machine, table.whole.frame, table.key, table))
+
+
+def _axes(target: Table | Indexer, key: Value) -> tuple[Table, Value, Value, bool]:
+    """The table, the key of its rows, the key of its columns, and whether that one counts positions."""
+    table = target.table if isinstance(target, Indexer) else target
+    by_position = target.by_position if isinstance(target, Indexer) else True
+    key = key.settled
+    if isinstance(key, Seq) and key.is_tuple and key.items.is_exact and len(key.items.values) > 1:
+        rows, *_, columns = (part.settled for part in key.items.values)
+        rows = _EVERYTHING if isinstance(rows, Const) and rows.value is ... else rows
+        return table, rows, _EVERYTHING if columns is NONE else columns, by_position
+    if isinstance(target, Table) and _names_columns(table.frame, key):
+        return table, _EVERYTHING, key, False
+    if table.frame.is_summary and not by_position and isinstance(key, Const) and isinstance(key.value, str):
+        return table, _EVERYTHING, key, False
+    return table, key, _EVERYTHING, by_position
+
+
+def _names_columns(frame: Frame, key: Value) -> bool:
+    """Whether `table[key]` picks columns, as opposed to rows."""
+    if isinstance(key, Const):
+        return isinstance(key.value, str)
+    if isinstance(key, Slice | Range) or frame.is_array or (frame.columns.only and not frame.is_grouped):
+        return False
+    if any(isinstance(part, Table) and part.frame.rows and not part.frame.is_summary for part in key.walk()):
+        return False
+    if isinstance(key, Unknown):
+        says_rows = any(word in key.name.lower() for word in _SELECTOR_WORDS) or role_of(key.name)
+        says_columns = any(word in key.name.lower() for word in ("col", "feat", "var"))
+        return not key.amount and not key.decision and (says_columns or not says_rows)
+    return bool(frame.rows) or not isinstance(key, Table)
+
+
+def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:
+    table, rows, columns, by_position = _axes(target, key)
+    frame = table.frame
+    if columns is not _EVERYTHING:
+        frame = (select_positions if by_position else select_columns)(machine, frame, columns)
+    if rows is _EVERYTHING and not by_position and not isinstance(columns, Seq | Slice):
+        return View(frame._replace(step=machine.step()), table, columns)
+    frame = select_rows(machine, frame, rows)
+    if frame.rows and selection_in(rows.marks) and not isinstance(rows, Table):
+        frame = frame._replace(columns=frame.columns.marked(selection_in(rows.marks)))
+    return made(machine, frame._replace(mask=None))
+
+
+def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -> None:
+    table, rows, columns, by_position = _axes(target, key)
+    frame = table.frame
+    if isinstance(rows, Slice) and rows.is_everything and not by_position and not isinstance(columns, Slice):
+        change(machine, table, assign_columns(machine, frame, columns, value))
+        return
+    given = known_frame(machine, value)
+    marks = (given.columns.blended.marks if given else value.marks) | rows.marks
+    _note_fold_pieces(machine, rows, value)
+    if by_position or isinstance(columns, Slice):
+        lineage = (
+            frame.columns.marked(marks) if frame.columns.only else frame.columns.written_through(None, marks)
+        )
+    else:
+        lineage = frame.columns
+        for name in keys_in(columns):
+            lineage = add_to_column(lineage, name, marks)
+    if given and given.is_one_row and not given.is_summary:
+        given = given._replace(rows=union(tuple(map(swept, given.rows))), is_one_row=False)
+    elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
+        given = None
+    change(machine, table, adopt(frame._replace(columns=lineage), given))
+    write_through(machine, table)
+
+
+def _note_fold_pieces(machine: Machine, rows: Value, value: Value) -> None:
+    """What is learnt for one fold and written to its rows ends up, over all the folds, in every row."""
+    selector = known_frame(machine, rows)
+    if selector is None or not selector.rows:
+        return
+    chosen = selector.mask.chosen if selector.mask else selector.rows
+    folds = {cut.split.recipe or cut.split for cut in chosen[0].cuts if cut.split.by is By.FOLDS}
+    for learning in of_kind(value.marks, Learning):
+        if any((cut.split.recipe or cut.split) in folds for part in learning.rows for cut in part.cuts):
+            learning.spans_folds = True

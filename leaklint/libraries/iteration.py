@@ -1,0 +1,170 @@
+"""Iterating over values and unpacking them."""
+
+from collections.abc import Sequence
+
+from leaklint.flow.amounts import ZERO
+from leaklint.flow.columns import Columns
+from leaklint.flow.roles import role_of
+from leaklint.flow.rows import By, counted_by, length
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.columns import names_of
+from leaklint.libraries.estimator import Estimator
+from leaklint.libraries.numbers import Range, Shape, amount_of
+from leaklint.libraries.splitting import Folds, fold_positions
+from leaklint.libraries.table import Table, frame_of, known_frame, made, unexplained_subset
+from leaklint.libraries.vocabulary import Kind
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Unknown, Value, join_all
+
+_SHORT_RANGE = 4
+
+
+def items_of(machine: Machine, value: Value) -> Items:
+    """What a loop over the value sees."""
+    value = value.settled
+    if isinstance(value, Seq):
+        return value.items
+    if isinstance(value, Dict):
+        keys = tuple(key for key, _ in value.entries.values())
+        return Items(keys, all(isinstance(key, Const) for key in keys))
+    if isinstance(value, Range):
+        if value.start == ZERO and not value.stop.terms and 0 < value.stop.constant <= _SHORT_RANGE:
+            return Items(tuple(map(Const, range(int(value.stop.constant)))))
+        return Items((value.counter(),), False, over=counted_by(value.stop) if not value.start.terms else ())
+    if isinstance(value, Table):
+        return _items_of_table(machine, value)
+    if isinstance(value, Folds):
+        return Items((value.one,), False)
+    if isinstance(value, Either):
+        return items_of(machine, value.options[0])
+    if isinstance(value, Estimator) and value.entry.kind is Kind.SPLITTER:
+        size = value.setting("n")
+        data = Range(ZERO, amount_of(size)) if size else value.setting("y", "labels") or Unknown()
+        return fold_positions(machine, value, [data], None).items
+    return Items((Unknown(value.marks, value.step),), False)
+
+
+def passes_over(machine: Machine, value: Value, most: int) -> Items:
+    """The items for which a loop's body is run: each of a few, or one that stands for many."""
+    items = items_of(machine, value)
+    are_numbers = all(
+        isinstance(item, Const) and isinstance(item.value, int | float) for item in items.values
+    )
+    if 0 < len(items.values) <= (min(most, _SHORT_RANGE) if are_numbers else most) or len(items.values) == 1:
+        return items
+    return items._replace(values=(join_all(items.values),), is_exact=False)
+
+
+def _items_of_table(machine: Machine, table: Table) -> Items:
+    frame = table.frame
+    if frame.is_grouped:
+        rows = unexplained_subset(machine, frame.rows, By.FILTER)
+        return Items((Seq.of(Unknown(), made(machine, frame._replace(rows=rows, is_grouped=False))),), False)
+    if not frame.rows or frame.is_summary:
+        return Items((table,), False, table.marks)
+    if not frame.is_array and not frame.columns.only:
+        return names_of(frame).items
+    row = Table(frame._replace(is_one_row=True, mask=None))
+    return Items((row,), False, over=() if frame.is_one_row else frame.rows)
+
+
+def unpack(
+    machine: Machine, value: Value, names: Sequence[str], starred: int | None = None
+) -> Sequence[Value]:
+    """The values for a row of targets, which have these names where they are plain."""
+    value, count = value.settled, len(names)
+    if isinstance(value, Seq) and value.items.values:
+        items = value.items.values
+        if not value.items.is_exact:
+            return (
+                [join_all(items)] * count if not value.items.over else [Unknown(value.marks) for _ in names]
+            )
+        if starred is not None and len(items) >= count - 1:
+            after = len(items) - (count - starred - 1)
+            return [*items[:starred], Seq(Items(items[starred:after])), *items[after:]]
+        if len(items) == count:
+            return items
+    if isinstance(value, Table) and not isinstance(value, Seq):
+        frame = value.frame
+        if not frame.rows or frame.is_summary:
+            return [Table(frame) for _ in names]
+        if frame.is_one_row or (count == 2 and all(names) and len(set(map(role_of, names))) == 1):
+            marks = frame.columns.uncertain().blended.marks
+            return [
+                Table(frame._replace(columns=Columns.open(object(), marks).mixed(), is_array=True))
+                for _ in names
+            ]
+    if isinstance(value, Shape):
+        return [value.rows, *(Unknown() for _ in names[1:])]
+    if isinstance(value, Folds):
+        return [Unknown(value.one.marks) for _ in names]
+    return [Unknown(value.marks, value.step) for _ in names]
+
+
+@handler
+def make_range(call: Call) -> Value:
+    if any(isinstance(value, Const) and isinstance(value.value, float) for value in call.arguments):
+        return Unknown()
+    bounds = [amount_of(value) for value in call.arguments]
+    start, stop = bounds[:2] if len(bounds) > 1 else (ZERO, amount_of(call.first))
+    numbers = Range(start, stop, is_consecutive=len(bounds) < 3 or bounds[2] == amount_of(Const(1)))
+    if call.name == "arange" and numbers.is_consecutive and counted_by(stop):
+        return made(call.machine, frame_of(call.machine, numbers)._replace(is_array=True))
+    return numbers
+
+
+@handler
+def enumerated(call: Call) -> Value:
+    items = items_of(call.machine, call.first)
+    start = call.constant("start", 0)
+    if items.is_exact and isinstance(start, int):
+        pairs = tuple(Seq.of(Const(number), item) for number, item in enumerate(items.values, start))
+    else:
+        counter = Range(ZERO, length(items.over) if items.over else amount_of(Unknown())).counter()
+        pairs = tuple(Seq.of(counter, item) for item in items.values)
+    return Seq(items._replace(values=pairs))
+
+
+@handler
+def zipped(call: Call) -> Value:
+    columns = [items_of(call.machine, value) for value in call.arguments]
+    exact = [len(items.values) for items in columns if items.is_exact]
+    if call.name == "zip" and exact and not any(items.over for items in columns):
+        padded = [
+            items.values if items.is_exact else [join_all(items.values)] * min(exact) for items in columns
+        ]
+        return Seq(Items(tuple(Seq.of(*row) for row in zip(*padded, strict=False))))
+    row = Seq.of(*(join_all(items.values) for items in columns))
+    return Seq(Items((row,), False, over=next((items.over for items in columns if items.over), ())))
+
+
+@handler
+def mapped(call: Call) -> Value:
+    function, items = call.first, items_of(call.machine, call.arguments[-1] if call.arguments else NONE)
+    if call.name == "filter":
+        return Seq(items._replace(is_exact=False, is_partial=True))
+    return Seq(
+        items._replace(values=tuple(call.machine.invoke(function, [item]) for item in items.values[:16]))
+    )
+
+
+@handler
+def first_item(call: Call) -> Value:
+    values = items_of(call.machine, call.first).values
+    return values[0] if values else Unknown()
+
+
+@handler
+def listed(call: Call) -> Value:
+    """`list`, `tuple` and `set`. A list of positions is still a table of them."""
+    machine, value = call.machine, call.first if call.arguments else Seq.of()
+    if isinstance(value, Range) and counted_by(value.stop):
+        value = made(machine, frame_of(machine, value))
+    if isinstance(value, Table) and value.frame.is_positions:
+        return made(machine, value.frame)
+    if isinstance(value, Unknown | Range | Folds):
+        return value
+    frame = known_frame(machine, value) if call.name.endswith("set") else None
+    if frame and frame.rows and not frame.is_summary:
+        return Unknown()
+    return Seq(items_of(machine, value), is_tuple=call.name == "tuple", loops=len(machine.context.loops))

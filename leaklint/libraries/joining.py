@@ -1,0 +1,159 @@
+"""Building tables from others: stacking, placing side by side, merging and constructing."""
+
+from collections.abc import Sequence
+from functools import reduce
+from itertools import combinations
+
+from leaklint.flow.columns import Column, Columns
+from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.frames import Frame
+from leaklint.flow.relations import Relation, relate
+from leaklint.flow.rows import By, counted_by, share_rows, union
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.columns import keys_in
+from leaklint.libraries.numbers import amount_of
+from leaklint.libraries.table import Table, frame_of, from_columns, known_frame, made, main_frame, swept
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all
+
+
+def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
+    """Tables one below the other."""
+    filled = [frame for frame in frames if frame.rows] or frames
+    columns = reduce(Columns.merged, (frame.columns for frame in filled))
+    columns = columns.marked(frozenset().union(*(frame.columns.marks for frame in frames if not frame.rows)))
+    rows = union(*(tuple(map(swept, frame.rows)) if frame.is_one_row else frame.rows for frame in filled))
+    timeline = next(filter(None, (frame.timeline for frame in filled)), None)
+    stacked = filled[0]._replace(
+        rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""
+    )
+    copied = next(filter(None, (_copied(a, b) for a, b in combinations(filled[:8], 2))), None)
+    if copied is None or any(
+        isinstance(mark, Learning) and mark.lesson is Lesson.RESAMPLING for mark in columns.marks
+    ):
+        return stacked
+    return stacked._replace(
+        columns=columns.marked(frozenset({Learning(Lesson.RESAMPLING, machine.step(), copied)}))
+    )
+
+
+def _copied(first: Frame, second: Frame) -> Frame | None:
+    """The one of two stacked tables that repeats rows of the other."""
+    if any(not f.rows or f.is_one_row or f.is_summary or f.is_positions for f in (first, second)):
+        return None
+    fields = [[column.field for column in frame.columns.all] for frame in (first, second)]
+    if first.thinned is not second.thinned or fields[0] != fields[1]:
+        return None
+    for whole, copy in ((first, second), (second, first)):
+        extra = [cut for cut in copy.rows[0].cuts if cut not in whole.rows[0].cuts]
+        is_plain = all(cut.split.by in (By.VALUE, By.FILTER, By.SAMPLE) for cut in extra)
+        if is_plain and relate(whole.rows[0], copy.rows[0]) in (Relation.SAME, Relation.CONTAINS):
+            return copy
+    return None
+
+
+def side_by_side(frames: Sequence[Frame]) -> Frame:
+    main = main_frame(frames) or Frame((), Columns({}))
+    for frame in frames:
+        if not frame.is_summary:
+            share_rows(main.rows, frame.rows)
+    columns = reduce(Columns.beside, (frame.columns for frame in frames), Columns({}))
+    return main._replace(columns=columns, mask=None, is_positions=False)
+
+
+def _pieces(machine: Machine, tables: Value) -> list[Frame]:
+    values = tables.items.values if isinstance(tables, Seq) else list(tables.parts)[1::2] or [tables]
+    if isinstance(tables, Seq) and tables.items.over:
+        return [frame_of(machine, tables)]
+    return [frame_of(machine, value) for value in values] or [frame_of(machine, Unknown())]
+
+
+@handler
+def concatenate(call: Call) -> Value:
+    if call.along_columns or call.constant("axis") in (2, 3) or call.constant("how") == "horizontal":
+        return beside(call)
+    return made(call.machine, stack(call.machine, _pieces(call.machine, call.first)))
+
+
+@handler
+def beside(call: Call) -> Value:
+    frames = _pieces(call.machine, call.first)
+    # `hstack` puts one-dimensional arrays end to end.
+    if all(frame.columns.only for frame in frames) and len({frame.rows for frame in frames}) > 1:
+        relations = (relate(a.rows[0], b.rows[0]) for a, b in combinations(frames, 2) if a.rows and b.rows)
+        if Relation.APART in relations and any(frame.rows and frame.rows[0].cuts for frame in frames):
+            return made(call.machine, stack(call.machine, frames))
+    return made(call.machine, side_by_side(frames)._replace(selected=call.machine.step()))
+
+
+@handler
+def append(call: Call) -> Value:
+    other = call.get("other", "values") or Unknown()
+    others = other.items.values if isinstance(other, Seq) and other.items.is_exact else [other]
+    return concatenate(call._replace(arguments=[Seq.of(call.first, *others), *call.arguments[1:]]))
+
+
+@handler
+def merge(call: Call) -> Value:
+    """A lookup: the rows are those of the table that is not a summary, or else of the left one."""
+    machine = call.machine
+    left, right = frame_of(machine, call.first), frame_of(machine, call.get("right", "other") or Unknown())
+    if left.is_summary and not right.is_summary:
+        left, right = right, left
+    keys = [name for name in keys_in(call.get("on", "right_on") or Seq.of()) if isinstance(name, str)]
+    looked_up = right.columns.drop(keys)
+    if right.is_summary and looked_up.rest and left.columns.rest:
+        looked_up = Columns({**looked_up.named, object(): looked_up.rest})
+    columns = left.columns.beside(looked_up)
+    if call.name == "merge_asof" and call.constant("direction") in ("forward", "nearest"):
+        ahead = Learning(Lesson.LOOK_AHEAD, machine.step(), left)
+        columns = left.columns.beside(looked_up.marked(frozenset({ahead})))
+    # Columns that both tables have get suffixes, so a name that is dropped later may be any of them.
+    columns = columns.each(lambda column: column._replace(sources=frozenset()))
+    timeline = left.timeline or (None if right.is_summary else right.timeline)
+    return made(machine, left._replace(columns=columns, timeline=timeline, mask=None))
+
+
+@handler
+def construct(call: Call) -> Value:
+    """`DataFrame(data, index, columns)` and its kin."""
+    machine, data, names = call.machine, call.get("data"), call.get("columns")
+    labels = keys_in(names) if isinstance(names, Seq) and names.items.is_exact else []
+    record = join_all(data.items.values) if isinstance(data, Seq) else None
+    if isinstance(record, Seq) and record.items.is_exact and len(record.items.values) == len(labels) > 0:
+        by_name = from_columns(machine, list(zip(labels, record.items.values, strict=True)))
+        frame = frame_of(machine, data or record)._replace(columns=by_name.columns)
+    else:
+        frame = frame_of(machine, data) if data else Frame((), Columns({}))
+        if names and not isinstance(data, Dict):
+            frame = frame._replace(columns=relabelled(frame, names))
+    index = known_frame(machine, call.get("index") or Const(None))
+    if index and (index.timeline or index.columns.blended.is_date):
+        frame = frame._replace(rows=frame.rows or index.rows, timeline=frame.timeline or machine.step())
+    return made(machine, frame._replace(is_array=False, mask=None))
+
+
+def relabelled(frame: Frame, names: Value) -> Columns:
+    """The columns after they are given new names, in order."""
+    columns = frame.columns
+    labels = keys_in(names)
+    if not (
+        isinstance(names, Seq) and names.items.is_exact and all(isinstance(label, str) for label in labels)
+    ):
+        known = [label for label in labels if isinstance(label, str)]
+        keeps_names = all(name in known for name in columns.named if isinstance(name, str))
+        return columns if keeps_names and not names.marks else columns.mixed().marked(names.marks)
+    if columns.rest is None and len(columns.named) == len(labels):
+        return Columns(dict(zip(labels, columns.named.values(), strict=True)))
+    shared = Columns.open(object(), columns.uncertain().blended.marks)
+    return Columns({label: shared.get(label) for label in labels})
+
+
+@handler
+def blank(call: Call) -> Value:
+    """An array of a given shape, which has a row for each row that its length counts."""
+    shape = call.first
+    size = shape.items.values[0] if isinstance(shape, Seq) and shape.items.values else shape
+    like = known_frame(call.machine, shape) if call.name.endswith("_like") else None
+    rows = like.rows if like else counted_by(amount_of(size))
+    return Table(Frame(rows, Columns.single(Column()), is_array=True))

@@ -1,0 +1,189 @@
+"""Fitting models, predicting with them, and watching rows while they train."""
+
+from collections.abc import Sequence
+
+from leaklint.flow.columns import NO_MARKS, Column, Columns, Marks
+from leaklint.flow.events import Choice, Evaluation, Fit, Handover, Learning, Lesson
+from leaklint.flow.frames import Frame
+from leaklint.flow.relations import apart
+from leaklint.flow.rows import By, Split
+from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.estimator import UNKNOWN_MODEL, Estimator, Fitted
+from leaklint.libraries.fitting import learnt_by
+from leaklint.libraries.scoring import record_score, score_of, text_of
+from leaklint.libraries.splitting import side_of, together
+from leaklint.libraries.table import Table, frame_of, made, of_kind, summary
+from leaklint.libraries.vocabulary import Kind, Task
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Keywords
+from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value
+
+_WATCH_LISTS = ("eval_set", "validation_data", "valid_sets", "evals")
+_PATIENCE = ("early_stopping_rounds", "early_stopping_round", "od_wait")
+
+
+class Labelled(Table):
+    """Features that come with their labels, as in a `DMatrix`."""
+
+    __slots__ = ("labels",)
+
+    def __init__(self, frame: Frame, labels: Value | None) -> None:
+        super().__init__(frame)
+        self.labels = labels
+
+
+@handler
+def labelled(call: Call) -> Value:
+    labels = call.get("label")
+    frame = together(call.machine, [call.first, *filter(None, [labels])])[0]
+    return Labelled(made(call.machine, frame).frame, labels)
+
+
+def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options: Keywords) -> Value:
+    """Fit a model, and return the history of its scores on the rows that it watched."""
+    if isinstance(first := data[0].settled, Labelled) and first.labels:
+        data = [first, first.labels]
+    features, *labels = together(machine, list(data[:2]))
+    features = features._replace(columns=features.columns.marked(_adapted_layers(model)))
+    watched = [frame_of(machine, value) for value in _watched(options)]
+    if constant_of(options.get("validation_split"), 0) and not watched:
+        is_random = features.shuffled is not None
+        split = Split(By.HOLDOUT, machine.step(), is_random=is_random, is_stratified=True, is_internal=True)
+        watched = [side_of(features, split.held_out)]
+        features, *labels = (side_of(frame, split.training) for frame in (features, *labels))
+    task = model.entry.task
+    fit = Fit(
+        machine.step(features.step),
+        features,
+        labels[0] if labels else None,
+        model.own_marks,
+        is_supervised=bool(labels) and task not in (Task.UNSUPERVISED, Task.INFERENCE),
+        is_classifier=task is Task.CLASSIFIER,
+        model=model.name,
+    )
+    fits = (fit,) if features.rows else ()
+    machine.flow.fits += fits
+    machine.flow.handovers += [Handover(features, fit.step) for fit in fits]
+    machine.heap.set(model.box, Fitted(learnt_by(machine, model, features), fits, step=fit.step))
+    evaluations = [evaluation for frame in watched for evaluation in _evaluate(machine, model, frame)]
+    if evaluations and _stops_early(model, options):
+        machine.flow.choices.append(Choice(fit.step, evaluations[-1].rows, fit.step, stops_early=True))
+    scores = frozenset({record_score(machine, evaluations, is_watched=True)}) if evaluations else NO_MARKS
+    return summary(machine, scores)
+
+
+def _adapted_layers(model: Estimator) -> Marks:
+    """Keras keeps what a preprocessing layer learnt before it was put in a model."""
+    layers = (value for value in model.settings.walk() if isinstance(value, Estimator))
+    return NO_MARKS.union(
+        *(layer.fitted.learnings for layer in layers if layer.entry.names[0].startswith("keras"))
+    )
+
+
+def _watched(options: Keywords) -> list[Value]:
+    given = next(
+        (options[name].settled for name in _WATCH_LISTS if options.get(name, NONE) is not NONE), None
+    )
+    if not isinstance(given, Seq):
+        return [given] if isinstance(given, Table) else []
+    items = [item.settled for item in given.items.values]
+    if all(isinstance(item, Seq | Labelled) for item in items) and "validation_data" not in options:
+        return [
+            item.items.values[0] if isinstance(item, Seq) and item.items.values else item for item in items
+        ]
+    return items[:1]
+
+
+def _stops_early(model: Estimator, options: Keywords) -> bool:
+    def option(*names: str) -> Value | None:
+        return next((options[name] for name in names if name in options), None) or model.setting(*names)
+
+    if constant_of(option(*_PATIENCE), 0) or constant_of(
+        option("use_best_model"), model.entry.keeps_best_iteration
+    ):
+        return True
+    callbacks = (option("callbacks") or NONE).walk()
+    return any(_chooses(callback) for callback in callbacks if isinstance(callback, Estimator))
+
+
+def _chooses(callback: Estimator) -> bool:
+    entry = callback.entry
+    is_on = not entry.requires or constant_of(callback.setting(entry.requires)) is True
+    watches = text_of(callback.setting("monitor") or Const("val"))
+    return entry.kind is Kind.CALLBACK and is_on and watches.startswith("val")
+
+
+def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluation]:
+    if not frame.rows:
+        return []
+    step = machine.step(frame.step, model.fitted.step)
+    fits = [fit for fit in model.fitted.fits if not fit.step.excludes(step)]
+    if not model.fitted.step:
+        # A model that was loaded, and not fitted here, is most likely the last one that was.
+        fits = [
+            fit
+            for fit in machine.flow.fits[-1:]
+            if apart(fit.features.rows, frame.rows) and frame.rows[0].role
+        ]
+        machine.flow.handovers.append(Handover(frame, step))
+    evaluations = [Evaluation(fit, frame, step) for fit in fits]
+    machine.flow.evaluations += evaluations
+    return evaluations
+
+
+def predict(machine: Machine, model: Estimator, data: Value) -> Table:
+    frame = frame_of(machine, data)._replace(is_summary=False)
+    if model.entry.task is Task.UNSUPERVISED:
+        marks = model.fitted.learnings and model.fitted.learnings | frame.columns.uncertain().blended.marks
+        machine.step(model.fitted.step)
+    else:
+        marks = frozenset(_evaluate(machine, model, frame))
+    columns = Columns.single(Column(marks))
+    return made(
+        machine, frame._replace(columns=columns, mask=None, is_array=True, is_positions=False, name="")
+    )
+
+
+def score(machine: Machine, model: Estimator, data: Value) -> Table:
+    frame = frame_of(machine, data)
+    is_predicted = bool(of_kind(frame.columns.marks, Evaluation)) and not model.fitted.step
+    return score_of(machine, [frame if is_predicted else predict(machine, model, data).frame])
+
+
+def importances(machine: Machine, model: Estimator) -> Table:
+    """What a fitted model says of its columns, which it learnt with the labels."""
+    lesson = Lesson.TRANSFORM if model.entry.task is Task.UNSUPERVISED else Lesson.SELECTION
+    machine.step(model.fitted.step)
+    return summary(machine, frozenset(Learning(lesson, fit.step, fit.features) for fit in model.fitted.fits))
+
+
+def unknown_model() -> Estimator:
+    return Estimator(UNKNOWN_MODEL, Dict({}), None)
+
+
+def booster(call: Call) -> Estimator:
+    """The model that `train` and `cv` make from a dictionary of parameters."""
+    parameters = call.get("params") or Unknown()
+    settings = (
+        parameters.entries if isinstance(parameters, Dict) else {"params": (Const("params"), parameters)}
+    )
+    return Estimator(call.entry, Dict(settings), call.machine.step())
+
+
+@handler
+def train_booster(call: Call) -> Value:
+    model = booster(call)
+    options = {name: value for name in (*call.entry.parameters, *call.keywords) if (value := call.get(name))}
+    fit_model(call.machine, model, [call.get("dtrain", "train_set", "pool") or Unknown()], options)
+    return model
+
+
+@handler
+def batches(call: Call) -> Value:
+    """A data set or loader: the rows of its first table, whose other tables are their labels."""
+    machine = call.machine
+    data = call.first.items.values if isinstance(call.first, Seq) and call.first.is_tuple else [call.first]
+    frame = frame_of(machine, data[0] if data else Unknown())
+    if sampler := call.get("sampler", "indices"):
+        frame = frame_of(machine, machine.item(Table(frame._replace(is_array=True)), sampler))
+    return made(machine, frame._replace(is_array=True))

@@ -1,0 +1,40 @@
+"""Models that are trained by a hand-written loop: a call predicts, and `backward` makes it a fit."""
+
+from dataclasses import dataclass
+
+from leaklint.flow.columns import Mark
+from leaklint.flow.events import Evaluation
+from leaklint.flow.frames import Frame
+from leaklint.flow.steps import Step
+from leaklint.libraries.estimator import Estimator
+from leaklint.libraries.modelling import fit_model, predict
+from leaklint.libraries.table import Table, frame_of, of_kind, swept
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import NONE, Value
+
+
+@dataclass(eq=False, slots=True)
+class ForwardPass(Mark):
+    step: Step
+    network: Estimator
+    batch: Frame
+    evaluations: list[Evaluation]
+
+    @property
+    def reaches_scores(self) -> bool:
+        return True
+
+
+def forward(machine: Machine, network: Estimator, data: Value) -> Value:
+    batch = frame_of(machine, data)
+    batch = batch._replace(rows=tuple(map(swept, batch.rows)), is_one_row=False)
+    output = predict(machine, network, Table(batch)).frame
+    this = ForwardPass(machine.step(), network, batch, of_kind(output.columns.marks, Evaluation))
+    return Table(output._replace(columns=output.columns.marked(frozenset({this})), is_one_row=True))
+
+
+def backward(machine: Machine, loss: Value) -> Value:
+    for this in of_kind(loss.marks, ForwardPass):
+        machine.flow.evaluations[:] = [e for e in machine.flow.evaluations if e not in this.evaluations]
+        fit_model(machine, this.network, [Table(this.batch)], {})
+    return NONE

@@ -1,0 +1,51 @@
+"""Values as symbolic numbers: lengths, bounds and loop counters."""
+
+from dataclasses import dataclass
+
+from leaklint.flow.amounts import Amount
+from leaklint.runtime.values import Const, Unknown, Value
+
+
+@dataclass(eq=False, slots=True)
+class Cursor:
+    """The symbol for a loop counter."""
+
+    start: Amount
+    stop: Amount
+    is_consecutive: bool = True
+
+
+class Range(Value):
+    def __init__(self, start: Amount, stop: Amount, *, is_consecutive: bool = True) -> None:
+        self.start = start
+        self.stop = stop
+        self.is_consecutive = is_consecutive
+
+    def counter(self) -> Unknown:
+        return Unknown(amount=Amount.of(Cursor(self.start, self.stop, self.is_consecutive)))
+
+
+class Shape(Value):
+    """A table's `shape`, of which only the number of rows is known."""
+
+    def __init__(self, rows: Value) -> None:
+        self.rows = rows
+
+
+def amount_of(value: Value) -> Amount:
+    if isinstance(value, Const) and isinstance(value.value, int | float):
+        return Amount(value.value)
+    if isinstance(value, Unknown) and value.amount:
+        return value.amount
+    return Amount.of(value)
+
+
+def cursor_in(amount: Amount) -> Cursor | None:
+    """The loop counter that moves this amount one row at a time."""
+    return next(
+        (symbol for symbol, weight in amount.terms if isinstance(symbol, Cursor) and weight == 1), None
+    )
+
+
+def varies_by_pass(value: Value) -> bool:
+    return any(isinstance(symbol, Cursor) for symbol in amount_of(value).symbols())

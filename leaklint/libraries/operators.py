@@ -1,0 +1,220 @@
+"""Arithmetic, comparisons and truth."""
+
+import operator as python
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from leaklint.flow.amounts import Amount
+from leaklint.flow.events import Evaluation
+from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.steps import Decision
+from leaklint.libraries.choosing import look_up
+from leaklint.libraries.expressions import Expression, deferred
+from leaklint.libraries.joining import stack
+from leaklint.libraries.numbers import amount_of
+from leaklint.libraries.rowwise import combine, passed_on
+from leaklint.libraries.scoring import evaluations_in, record_score
+from leaklint.libraries.selecting import both, compared, drop_rows, inverted, mask_of
+from leaklint.libraries.strings import concatenated, is_text, percent_formatted
+from leaklint.libraries.table import Table, frame_of, known_frame, made, of_kind
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import FALSE, NONE, TRUE, Const, Dict, Items, Seq, Unknown, Value, identity
+
+_ON_CONSTANTS: dict[str, Callable[[Any, Any], Hashable]] = {
+    "+": python.add,
+    "-": python.sub,
+    "*": python.mul,
+    "/": python.truediv,
+    "//": python.floordiv,
+    "%": python.mod,
+    "==": python.eq,
+    "!=": python.ne,
+    "<": python.lt,
+    "<=": python.le,
+    ">": python.gt,
+    ">=": python.ge,
+    "is": python.eq,
+    "in": lambda part, whole: part in whole,
+}
+_ON_AMOUNTS = {"+": Amount.plus, "-": Amount.minus, "*": Amount.times, "/": Amount.over, "//": Amount.over}
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_LARGEST = 1e15
+
+
+def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    left, right = left.settled, right.settled
+    if isinstance(left, Expression) or isinstance(right, Expression):
+        return deferred([left, right], lambda values: binary(machine, operator, *values))
+    if operator == "%" and is_text(left):
+        return percent_formatted(machine, left, right)
+    if (
+        operator in ("+", "/")
+        and (is_text(left) or is_text(right))
+        and Table not in (type(left), type(right))
+    ):
+        return concatenated(machine, [left, right] if operator == "+" else [left, Const("/"), right])
+    if isinstance(left, Const) and isinstance(right, Const):
+        return Unknown() if is_text(left) or is_text(right) else _folded(operator, left, right)
+    if isinstance(left, Dict) and isinstance(right, Dict):
+        return Dict({**left.entries, **right.entries})
+    if isinstance(left, Seq) or isinstance(right, Seq):
+        return _on_lists(machine, operator, left, right)
+    if isinstance(left, Table) or isinstance(right, Table):
+        return _on_tables(machine, operator, left, right)
+    value = passed_on(machine, [left, right], next((v for v in (left, right) if _may_be_table(v)), None))
+    if operator in _ON_AMOUNTS:
+        value.amount = _ON_AMOUNTS[operator](amount_of(left), amount_of(right))
+    return value
+
+
+def _may_be_table(value: Value) -> bool:
+    return isinstance(value, Unknown) and bool(value.reveal or not value.amount)
+
+
+def _folded(operator: str, left: Const, right: Const) -> Value:
+    try:
+        value = _ON_CONSTANTS[operator](left.value, right.value)
+    except (KeyError, TypeError, ArithmeticError):
+        return Unknown()
+    return Unknown() if isinstance(value, int | float) and not abs(value) < _LARGEST else Const(value)
+
+
+def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    frames = [frame for value in (left, right) if (frame := known_frame(machine, value)) and frame.rows]
+    is_row_list = [isinstance(value, Seq) and not value.items.is_exact for value in (left, right)]
+    if len(frames) == 2 and all(is_row_list) and not frames[0].is_summary:
+        if operator == "-":
+            return made(machine, drop_rows(machine, frames[0], right))
+        return made(machine, stack(machine, frames))
+    if frames and Table in (type(left), type(right)):
+        return _on_tables(machine, operator, left, right)
+    first, second = (v.items if isinstance(v, Seq) else Items((v,), False, v.marks) for v in (left, right))
+    marks = first.marks | second.marks
+    if operator in ("+", "|"):
+        is_exact = first.is_exact and second.is_exact and len(first.values) + len(second.values) < 500
+        values = first.values + second.values
+        items = Items(
+            values if is_exact else tuple(dict.fromkeys(values)), is_exact, marks, first.over or second.over
+        )
+        return Seq(items, loops=len(machine.context.loops))
+    if operator == "-":
+        removed = set(map(identity, second.values))
+        kept = tuple(value for value in first.values if identity(value) not in removed)
+        return Seq(Items(kept, first.is_exact and second.is_exact, marks))
+    return Seq.many(*(first if isinstance(left, Seq) else second).values, marks=marks)
+
+
+def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    value = combine(machine, [left, right])
+    if not isinstance(value, Table) or not value.frame.rows:
+        return value
+    if operator in ("-", "==", "!="):
+        value = _with_errors(machine, value, left, right)
+    if operator in ("&", "|") and isinstance(left, Table) and isinstance(right, Table):
+        masks = [mask_of(machine, left), mask_of(machine, right)]
+        if operator == "&":
+            return _masked(value.frame, both(machine, value.frame.rows, *masks))
+        return _masked(value.frame, inverted(both(machine, value.frame.rows, *map(inverted, masks))))
+    return value
+
+
+def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
+    """Predictions set against the truth are scored, even before the errors are summed up."""
+    predicted = [operand for operand in operands if of_kind(operand.marks, Evaluation)]
+    if len(predicted) != 1 or any(isinstance(operand, Const) for operand in operands):
+        return value
+    if any(isinstance(operand, Table) and not operand.frame.rows for operand in operands):
+        return value
+    score = record_score(machine, evaluations_in(machine, frame_of(machine, predicted[0])), is_watched=True)
+    return Table(value.frame._replace(columns=value.frame.columns.marked(frozenset({score}))))
+
+
+def _masked(frame: Frame, mask: Mask | None) -> Table:
+    return Table(frame._replace(mask=mask))
+
+
+def unary(machine: Machine, operator: str, operand: Value) -> Value:
+    operand = operand.settled
+    if operator == "not":
+        return _negated(operand)
+    if operator == "-":
+        return binary(machine, "*", operand, Const(-1))
+    if isinstance(operand, Expression):
+        return deferred([operand], lambda values: unary(machine, operator, *values))
+    if operator == "~" and isinstance(operand, Table) and operand.frame.rows:
+        return made(machine, operand.frame._replace(mask=inverted(mask_of(machine, operand))))
+    return operand
+
+
+def _negated(operand: Value) -> Value:
+    if (known := truth(operand)) is not None:
+        return FALSE if known else TRUE
+    decision = decision_of(operand)
+    value = Unknown(operand.marks, operand.step)
+    value.decision = decision._replace(holds=not decision.holds)
+    return value
+
+
+def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    left, right = left.settled, right.settled
+    if operator in ("is not", "not in"):
+        return _negated(compare(machine, "is" if operator == "is not" else "in", left, right))
+    if isinstance(left, Const) and isinstance(right, Const):
+        return _folded(operator, left, right)
+    if operator == "in":
+        return _membership(left, right)
+    if operator == "is":
+        is_object = NONE in (left, right) and not isinstance(left, Unknown) and not isinstance(right, Unknown)
+        return FALSE if is_object else _test(left, right, holds=True)
+    if isinstance(left, Expression) or isinstance(right, Expression):
+        return deferred([left, right], lambda values: compare(machine, operator, *values))
+    if operator == "==":
+        look_up(left.marks | right.marks)
+    if isinstance(right, Table) and right.frame.rows and not (isinstance(left, Table) and left.frame.rows):
+        return compare(machine, _MIRRORED.get(operator, operator), right, left)
+    if isinstance(left, Table) and left.frame.rows:
+        value = _on_tables(machine, operator, left, right)
+        return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
+    if isinstance(left, Table) or isinstance(right, Table):
+        return combine(machine, [left, right])
+    test = (
+        _test(left, right, holds=operator == "==")
+        if operator in ("==", "!=")
+        else _test(left, left, holds=True)
+    )
+    if _may_be_table(left):
+        test.reveal = lambda: compare(machine, operator, Table(frame_of(machine, left)), right)
+    return test
+
+
+def _test(left: Value, right: Value, *, holds: bool) -> Unknown:
+    test = Unknown(left.marks | right.marks)
+    test.decision = (
+        Decision(left, right.value, holds) if isinstance(right, Const) else Decision(test, True, True)
+    )
+    return test
+
+
+def _membership(part: Value, whole: Value) -> Value:
+    if isinstance(part, Const) and isinstance(whole, Seq | Dict):
+        members = whole.items.values if isinstance(whole, Seq) else [key for key, _ in whole.entries.values()]
+        is_complete = all(isinstance(member, Const) for member in members) and members
+        if isinstance(whole, Dict) or whole.items.is_exact:
+            if part.value in map(identity, members):
+                return TRUE
+            if is_complete:
+                return FALSE
+    return Unknown(part.marks | (whole.marks if isinstance(whole, Table | Seq | Unknown) else frozenset()))
+
+
+def truth(value: Value) -> bool | None:
+    """Whether a value is true, if that is known."""
+    if isinstance(value, Const):
+        return bool(value.value)
+    if isinstance(value, Seq) and value.items.is_exact and value.items.values:
+        return True
+    return None
+
+
+def decision_of(test: Value) -> Decision:
+    return test.decision if isinstance(test, Unknown) and test.decision else Decision(test, True, True)

@@ -1,0 +1,195 @@
+"""Selecting rows by slice, mask or position."""
+
+from collections.abc import Hashable
+from itertools import accumulate
+
+from leaklint.flow.amounts import ONE, ZERO, Amount
+from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.relations import contain
+from leaklint.flow.roles import Role, role_of
+from leaklint.flow.rows import (
+    By,
+    Condition,
+    Cut,
+    Interval,
+    Length,
+    Part,
+    Rows,
+    Split,
+    complement,
+    length,
+    narrow,
+    take,
+)
+from leaklint.libraries.choosing import take_first
+from leaklint.libraries.numbers import Range, amount_of, cursor_in, varies_by_pass
+from leaklint.libraries.table import Table, frame_of, known_frame, unexplained_subset
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
+
+_A_GLANCE = 50
+"""A constant slice this short is a look at the first rows, not the seam between two files."""
+
+
+def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
+    key = key.settled
+    if isinstance(key, Slice) and key.is_everything and key.stride is NONE:
+        return frame
+    if not frame.rows or frame.is_summary:
+        if isinstance(key, Const) or (isinstance(key, Slice) and identity(key.stop) == 1):
+            frame = frame._replace(columns=frame.columns.marked(take_first(machine, frame.columns.marks)))
+        frame = frame._replace(columns=frame.columns.marked(key.marks))
+    if not frame.rows or frame.is_one_row:
+        return frame
+    if isinstance(key, Slice):
+        return _sliced(machine, frame, key)
+    if isinstance(key, Const) and isinstance(key.value, str):
+        return frame._replace(rows=_labelled(machine, frame, key.value))
+    if isinstance(key, Const) or (isinstance(key, Unknown) and key.amount and not key.decision):
+        start = amount_of(key)
+        return between(machine, frame, start, start.plus(ONE))._replace(is_one_row=True)
+    selector = frame_of(machine, key) if isinstance(key, Range) else known_frame(machine, key)
+    if selector is None or not selector.rows or selector.is_summary:
+        return frame._replace(rows=_named_by(machine, frame.rows, key))
+    if selector.is_positions:
+        shuffled = selector.shuffled or frame.shuffled
+        return frame._replace(
+            rows=take(frame.rows, selector.rows), shuffled=shuffled, is_one_row=selector.is_one_row
+        )
+    mask = mask_of(machine, key if isinstance(key, Table) else Table(selector))
+    return frame._replace(rows=take(frame.rows, mask.chosen))
+
+
+def drop_rows(machine: Machine, frame: Frame, labels: Value) -> Frame:
+    removed = known_frame(machine, labels)
+    if removed is None or removed.is_one_row:
+        return frame._replace(thinned=machine.step())
+    left = complement(frame.rows, take(frame.rows, removed.rows))
+    return frame._replace(rows=left or unexplained_subset(machine, frame.rows))
+
+
+def _named_by(machine: Machine, rows: Rows, key: Value) -> Rows:
+    """The rows of a selector that nothing explains, so that only its name speaks for it."""
+    role = role_of(key.name) if isinstance(key, Unknown | Seq) else None
+    if role is None:
+        return unexplained_subset(machine, rows, recipe=key)
+    cut = Cut(Split(By.VALUE, machine.step(), respects_time=True, recipe=("named", rows)), role)
+    cut.names.append(key.name if isinstance(key, Unknown | Seq) else "")
+    return narrow(rows, cut)
+
+
+def _labelled(machine: Machine, frame: Frame, label: str) -> Rows:
+    if parts := tuple(part for part in frame.rows if part.role and part.role is role_of(label)):
+        return parts
+    return narrow(frame.rows, Cut(_by_value(machine, "index"), Condition(False, label)))
+
+
+def _sliced(machine: Machine, frame: Frame, key: Slice) -> Frame:
+    if key.is_everything:
+        is_reversed = identity(key.stride) == -1
+        return frame if is_reversed else frame._replace(rows=unexplained_subset(machine, frame.rows))
+    if key.stride is not NONE:
+        return frame._replace(rows=unexplained_subset(machine, frame.rows))
+    bounds = ((key.start, False), (key.stop, True))
+    if any(isinstance(identity(bound), str) and isinstance(bound, Const) for bound, _ in bounds):
+        split = _by_value(machine, "index")
+        cuts = [
+            Cut(split, Condition(True, identity(bound)), below)
+            for bound, below in bounds
+            if bound is not NONE
+        ]
+        return frame._replace(rows=narrow(frame.rows, *cuts))
+    start = ZERO if key.start is NONE else amount_of(key.start)
+    return between(machine, frame, start, None if key.stop is NONE else amount_of(key.stop))
+
+
+def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) -> Frame:
+    """The rows from one position up to another. Negative positions count from the end."""
+    total = length(frame.rows)
+    start = start.plus(total) if start.is_negative else start
+    stop = total if stop is None else stop.plus(total) if stop.is_negative else stop
+    if (start, stop) == (ZERO, total):
+        return frame
+    if cursor_in(start) or cursor_in(stop):
+        frame = frame._replace(is_one_row=True)
+    elif len(frame.rows) > 1 and not frame.shuffled:
+        first, last = _seam(frame.rows, start), _seam(frame.rows, stop)
+        if first is not None and last is not None and first < last:
+            return frame._replace(rows=frame.rows[first:last])
+    split = Split(
+        By.POSITION, machine.step(), is_random=bool(frame.shuffled), recipe=(frame.rows, frame.shuffled)
+    )
+    return frame._replace(rows=narrow(frame.rows, Cut(split, Interval(start, stop))))
+
+
+def _seam(rows: Rows, position: Amount) -> int | None:
+    """How many of the joined parts come before `position`, if it lies between two of them."""
+    seams = list(accumulate((part.length for part in rows), Amount.plus, initial=ZERO))
+    if position in seams:
+        return seams.index(position)
+    counted = [seam.only(Length) for seam in seams]
+    if position.only(Length).terms and position.only(Length) in counted[1:-1]:
+        return counted.index(position.only(Length))
+    is_train_and_test = [part.role for part in rows] == [Role.TRAINING, Role.TEST]
+    is_a_share = any(weight != 1 for _, weight in position.terms)
+    is_a_glance = any(
+        not gap.terms and gap.constant < _A_GLANCE for gap in (position, seams[-1].minus(position))
+    )
+    return 1 if is_train_and_test and not is_a_share and not is_a_glance else None
+
+
+def _by_value(machine: Machine, column: Hashable, by: By = By.VALUE) -> Split:
+    return Split(by, machine.step(), respects_time=True, respects_groups=True, recipe=("value", column))
+
+
+def _mask(rows: Rows, cut: Cut) -> Mask:
+    return Mask(narrow(rows, cut), narrow(rows, cut.complement))
+
+
+def mask_of(machine: Machine, table: Table) -> Mask:
+    """A table's true and false rows. It names the same rows each time that it is used."""
+    frame = table.frame
+    if frame.mask is None:
+        frame = frame._replace(mask=_mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1)))
+        table.box.value = frame
+    assert frame.mask is not None
+    return frame.mask
+
+
+def inverted(mask: Mask) -> Mask:
+    return Mask(mask.others, mask.chosen)
+
+
+def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
+    cut = Cut(Split(By.FILTER, machine.step()), 1)
+    return Mask(narrow(take(first.chosen, second.chosen), cut), narrow(rows, cut.complement))
+
+
+def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mask | None:
+    """The mask that comparing a column with one value gives."""
+    column, value = frame.columns.only, identity(other)
+    if column is None or (isinstance(other, Table) and other.frame.rows and not other.frame.is_summary):
+        return None
+    is_equality = operator in ("==", "!=", "in")
+    if column.constants and is_equality and isinstance(other, Const):
+        chosen = {part for flag, rows in column.constants if flag == value for part in rows}
+        mask = _parts_mask(frame.rows, chosen)
+        return mask and (inverted(mask) if operator == "!=" else mask)
+    if frame.shuffled and column.field is None and not frame.is_positions:
+        split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
+    else:
+        by = By.FOLDS if is_equality and varies_by_pass(other) else By.VALUE
+        split = _by_value(machine, column.field.name or column.field if column.field else "index", by)
+    piece = Condition(not is_equality, value)
+    return _mask(frame.rows, Cut(split, piece, inside=operator in ("==", "in", "<", "<=")))
+
+
+def unlabelled(frame: Frame) -> Mask | None:
+    """In training and test files joined together, the rows with a gap are those of the test file."""
+    return _parts_mask(frame.rows, {part for part in frame.rows if part.origin.role is Role.TEST})
+
+
+def _parts_mask(rows: Rows, parts: set[Part]) -> Mask | None:
+    chosen = tuple(part for part in rows if contain(tuple(parts), (part,)))
+    others = tuple(part for part in rows if part not in chosen)
+    return Mask(chosen, others) if chosen and others else None

@@ -1,0 +1,239 @@
+"""Splitting, sampling and shuffling rows."""
+
+from collections.abc import Hashable
+from itertools import pairwise
+
+from leaklint.flow.amounts import ZERO
+from leaklint.flow.columns import Column, Columns
+from leaklint.flow.events import IgnoredGroups, Learning, Lesson
+from leaklint.flow.frames import Frame
+from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
+from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.estimator import Estimator
+from leaklint.libraries.numbers import Range, amount_of
+from leaklint.libraries.table import (
+    Table,
+    as_table,
+    change,
+    frame_of,
+    known_frame,
+    made,
+    positions_of,
+)
+from leaklint.libraries.vocabulary import Kind, Scheme
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import NONE, Const, Dict, Either, Seq, Slice, Unknown, Value, identity
+
+
+def together(machine: Machine, values: list[Value]) -> list[Frame]:
+    """The frames of tables that are passed together, and so share their rows and their place in time."""
+    frames = [frame_of(machine, value) for value in values]
+    for frame in frames[1:]:
+        share_rows(frames[0].rows, frame.rows)
+    timeline = next(filter(None, (frame.timeline for frame in frames)), None)
+    return [frame._replace(timeline=timeline, is_summary=False, is_grouped=False) for frame in frames]
+
+
+def side_of(frame: Frame, cut: Cut) -> Frame:
+    return frame._replace(rows=narrow(frame.rows, cut), mask=None, name="", is_one_row=False)
+
+
+def _given(value: Value | None) -> Hashable:
+    return identity(value) if value else None
+
+
+@handler
+def holdout(call: Call) -> Value:
+    machine = call.machine
+    frames = together(machine, list(call.arguments) or [call.first])
+    shuffles = call.constant("shuffle", call.entry.shuffles)
+    is_stratified = call.get("stratify") is not None
+    seed = _given(call.get("random_state", "seed"))
+    sizes = (_given(call.get("test_size")), _given(call.get("train_size")))
+    split = Split(
+        By.HOLDOUT,
+        machine.step(),
+        is_random=shuffles is True or frames[0].shuffled is not None,
+        respects_time=shuffles is ...,
+        is_stratified=is_stratified,
+        seed=None if seed is None and shuffles else (seed, is_stratified),
+    )
+    split.recipe = split.seed and (frames[0].rows, split.seed, sizes, shuffles)
+    return Seq.of(
+        *(made(machine, side_of(frame, cut)) for frame in frames for cut in (split.training, split.held_out))
+    )
+
+
+@handler
+def split_by_name(call: Call) -> Value:
+    """Hugging Face's `train_test_split` method."""
+    training, test = holdout(call._replace(arguments=call.arguments[:1])).parts
+    return Dict({"train": (Const("train"), training), "test": (Const("test"), test)})
+
+
+@handler
+def split_at_random(call: Call) -> Value:
+    """As many random parts as there are shares. The first is for training."""
+    machine, shares = call.machine, call.get("shares", "lengths", "weights")
+    frame = frame_of(machine, call.first)
+    count = len(shares.items.values) if isinstance(shares, Seq) and shares.items.is_exact else 2
+    split = Split(By.HOLDOUT, machine.step(), is_random=True, seed=_given(call.get("seed", "generator")))
+    return Seq.of(*(made(machine, side_of(frame, Cut(split, piece))) for piece in range(count)))
+
+
+class Folds(Value):
+    """Equal pieces of a table. One of them is held out, and any collection of them is the others."""
+
+    def __init__(self, frame: Frame, split: Split) -> None:
+        self.one = Table(side_of(frame, split.held_out))
+        self.others = Table(side_of(frame, split.training))
+
+
+@handler
+def cut_into_pieces(call: Call) -> Value:
+    machine, at = call.machine, call.get("indices_or_sections") or Unknown()
+    table = made(machine, frame_of(machine, call.first))
+    if call.along_columns:
+        return Seq.many(Table(table.frame._replace(columns=table.frame.columns.uncertain())))
+    if isinstance(at, Seq) and at.items.is_exact:
+        bounds = [NONE, *at.items.values, NONE]
+        return Seq.of(*(machine.item(table, Slice(start, stop)) for start, stop in pairwise(bounds)))
+    is_random = table.frame.shuffled is not None
+    return Folds(
+        table.frame, Split(By.FOLDS, machine.step(), is_random=is_random, respects_time=not is_random)
+    )
+
+
+def folds_of(
+    machine: Machine, cv: Value | None, frame: Frame, groups: Value | None, *, stratifies: bool
+) -> Split:
+    """The split that a `cv` argument makes of a table."""
+    cv = cv.options[0] if isinstance(cv, Either) else cv
+    split = Split(By.FOLDS, machine.step(), is_random=frame.shuffled is not None)
+    if cv is None or isinstance(cv, Const):
+        split.is_stratified = stratifies
+        split.recipe = (frame.rows, constant_of(cv), stratifies)
+    elif isinstance(cv, Estimator) and cv.entry.kind is Kind.SPLITTER:
+        _configure(split, cv, frame)
+    else:
+        split.respects_time = split.respects_groups = split.is_stratified = True
+    if groups and not split.respects_groups:
+        machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split))
+    return split
+
+
+def _configure(split: Split, splitter: Estimator, frame: Frame) -> None:
+    entry = splitter.entry
+    shuffles = constant_of(splitter.setting("shuffle"), entry.shuffles)
+    split.splitter = splitter.step
+    split.is_random |= shuffles is True
+    split.respects_time = entry.scheme is not Scheme.FOLDS or shuffles is ...
+    split.respects_groups = entry.scheme in (Scheme.GROUPS, Scheme.GIVEN)
+    split.is_stratified = entry.stratifies
+    if entry.shuffles and constant_of(splitter.setting("n_splits")) == 1:
+        split.by = By.HOLDOUT
+    seed = _given(splitter.setting("random_state"))
+    if seed is not None or not shuffles:
+        split.seed = (seed, entry.stratifies)
+        split.recipe = (frame.rows, entry.names, tuple(map(identity, splitter.settings.parts)))
+
+
+def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups: Value | None) -> Seq:
+    """What `splitter.split(X, y)` yields."""
+    frames = together(machine, data or [Unknown()])
+    split = folds_of(machine, splitter, frames[0], groups, stratifies=False)
+    positions = positions_of(frames[0])
+    return Seq.many(
+        Seq.of(*(made(machine, side_of(positions, cut)) for cut in (split.training, split.held_out)))
+    )
+
+
+def oversampled(machine: Machine, frame: Frame, *, is_fitted: bool = False) -> Frame:
+    copies = frozenset({Learning(Lesson.RESAMPLING, machine.step(), frame, is_fitted=is_fitted)})
+    return frame._replace(columns=frame.columns.marked(copies), mask=None, timeline=None)
+
+
+def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: bool) -> Value:
+    machine = call.machine
+    if replaces:
+        frames = [oversampled(machine, frame) for frame in frames]
+    elif is_everything:
+        frames = [frame._replace(shuffled=machine.step()) for frame in frames]
+    else:
+        split = Split(
+            By.SAMPLE, machine.step(), is_random=True, seed=_given(call.get("random_state", "seed"))
+        )
+        frames = [side_of(frame, Cut(split, 0)) for frame in frames]
+    tables = [made(machine, frame._replace(is_grouped=False)) for frame in frames]
+    return tables[0] if len(tables) == 1 else Seq.of(*tables)
+
+
+def _population(call: Call) -> Frame | None:
+    """The rows to draw from: those of a table, or positions up to a number."""
+    data = call.first
+    if isinstance(data, Const) or (isinstance(data, Unknown) and data.amount):
+        data = Range(ZERO, amount_of(data))
+    return (
+        frame_of(call.machine, data) if isinstance(data, Range | Unknown) else known_frame(call.machine, data)
+    )
+
+
+@handler
+def sample(call: Call) -> Value:
+    frame = _population(call)
+    if frame is None or not frame.rows:
+        return call.first
+    if call.along_columns:
+        return made(call.machine, frame._replace(columns=frame.columns.uncertain()))
+    size = call.get("n", "size", "k")
+    if call.name in ("choice", "choices") and size is None:
+        return Unknown()
+    is_everything = 1 in (call.constant("frac"), call.constant("fraction")) or bool(
+        size and counted_by(amount_of(size)) == frame.rows
+    )
+    replaces = call.constant("replace", call.name.startswith("choice")) is True or call.is_set(
+        "with_replacement"
+    )
+    return _sampled(call, [frame], replaces=replaces, is_everything=is_everything)
+
+
+@handler
+def resample(call: Call) -> Value:
+    frames = together(call.machine, list(call.arguments))
+    replaces = call.constant("replace", True) is True
+    return _sampled(call, frames, replaces=replaces, is_everything=not call.get("n_samples"))
+
+
+@handler
+def shuffled(call: Call) -> Value:
+    frames = together(call.machine, list(call.arguments)) if call.name == "shuffle" else [_population(call)]
+    known = [frame for frame in frames if frame]
+    return _sampled(call, known, replaces=False, is_everything=True) if known else call.first
+
+
+@handler
+def shuffle_in_place(call: Call) -> Value:
+    machine, data = call.machine, call.first
+    if isinstance(data, Seq):
+        machine.heap.set(data.box, data.items._replace(shuffled=machine.step()))
+    else:
+        table = as_table(machine, data)
+        change(machine, table, table.frame._replace(shuffled=machine.step()))
+    return NONE
+
+
+@handler
+def noise(call: Call) -> Value:
+    """Random numbers: one for each row of a table, to draw a mask with, or else a data set."""
+    size = call.get("size") or call.first
+    size = size.items.values[0] if isinstance(size, Seq) and size.items.values else size
+    if rows := counted_by(amount_of(size)):
+        return made(
+            call.machine, Frame(rows, Columns.single(Column()), shuffled=call.machine.step(), is_array=True)
+        )
+    return Unknown()
+
+
+@handler
+def sample_everything(call: Call) -> Value:
+    return _sampled(call, [frame_of(call.machine, call.first)], replaces=False, is_everything=True)

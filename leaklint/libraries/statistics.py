@@ -1,0 +1,279 @@
+"""Summaries of rows: statistics, group aggregates, and scores of columns against the labels."""
+
+from collections.abc import Hashable, Sequence
+
+from leaklint.flow.columns import Column, Columns, Field
+from leaklint.flow.events import Evaluation, Grouping, Learning, Lesson, Score
+from leaklint.flow.frames import Frame
+from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.choosing import choose
+from leaklint.libraries.columns import keys_in, select_columns
+from leaklint.libraries.expressions import Expression, assignments
+from leaklint.libraries.rowwise import combine, detached, passed_on, renewed
+from leaklint.libraries.scoring import record_score, score_of
+from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, source, summary
+from leaklint.libraries.timing import is_date
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value, identity, marks_of
+
+_EXTREMES = ("max", "min", "amax", "amin", "nanmax", "nanmin")
+_SPREADS = (
+    "std",
+    "var",
+    "stdev",
+    "pstdev",
+    "nanstd",
+    "sem",
+    "describe",
+    "percentile",
+    "quantile",
+    *_EXTREMES,
+)
+_COUNTS = ("count", "size", "len")
+
+
+def _names_in(column: Column) -> frozenset[Hashable]:
+    return frozenset(field.name for field in column.fields)
+
+
+def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Columns:
+    """Each column's summary, which carries what was learnt from that column."""
+    lesson = Lesson.GROUP_STATISTIC if frame.is_grouped else Lesson.STATISTIC
+
+    def learnt(column: Column) -> Column:
+        subjects = None if column is frame.columns.rest else _names_in(column)
+        learning = Learning(lesson, machine.step(), frame, subjects if of_values else frozenset())
+        kept = (mark for mark in column.marks if not mark.needs_certainty and of_values)
+        return Column(frozenset({*kept, learning}), Field(object(), None), is_certain=column.is_certain)
+
+    return frame.columns.each(learnt)
+
+
+def _summary_of(machine: Machine, frame: Frame, columns: Columns) -> Table:
+    """A summary has no rows, unless it has one for each group: then it can be a data set of its own."""
+    rows = source(machine, machine.step(), "", is_known=False).rows if frame.is_grouped else ()
+    timeline = frame.timeline if frame.is_grouped else None
+    return made(machine, Frame(rows, columns, frame.step, timeline=timeline, is_summary=True))
+
+
+@handler
+def statistic(call: Call) -> Value:
+    machine, data = call.machine, call.first
+    if isinstance(data, Unknown) and data.amount and not data.reveal:
+        return passed_on(machine, call.values)
+    if isinstance(data, Expression):
+        return machine.send(data, call.name)
+    frame = frame_of(machine, data)
+    if scores := of_kind(frame.columns.marks, Score):
+        return _of_scores(call, frame, scores)
+    axis = identity(call.get("axis", "dim") or Const(0))
+    if not frame.rows:
+        return summary(machine, marks_of(call.values))
+    if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in (
+        0,
+        "index",
+        "rows",
+    ):
+        return made(
+            machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None)
+        )
+    if frame.columns.blended.is_date and not frame.is_grouped:
+        return Unknown()
+    return _summary_of(machine, frame, summarised(machine, frame, of_values=call.name not in _COUNTS))
+
+
+def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
+    machine, marks = call.machine, frame.columns.marks
+    errors = [score for score in scores if score.is_watched and not marks.isdisjoint(score.evaluations)]
+    if errors or call.name == "auc":
+        evaluations = [evaluation for score in errors or scores for evaluation in score.evaluations]
+        kept = (mark for mark in marks if mark.reaches_scores)
+        return summary(machine, frozenset({record_score(machine, evaluations), *kept}))
+    for score in scores:
+        score.has_spread |= call.name in _SPREADS
+        if call.name in ("mean", "average"):
+            score.means.append(machine.step())
+    chosen = choose(machine, marks, is_kept=False) if call.name in _EXTREMES else frozenset()
+    return made(machine, Frame((), frame.columns.marked(chosen), is_summary=True))
+
+
+@handler
+def count(call: Call) -> Value:
+    """A size is no statistic, but the size of each group is."""
+    return statistic(call) if frame_of(call.machine, call.first).is_grouped else Unknown()
+
+
+@handler
+def frequencies(call: Call) -> Value:
+    frame = known_frame(call.machine, call.first)
+    if frame is None or not frame.rows or frame.is_one_row:
+        return passed_on(call.machine, call.values)
+    return _summary_of(call.machine, frame, summarised(call.machine, frame).mixed())
+
+
+@handler
+def best_position(call: Call) -> Value:
+    """`argmax` picks a candidate by its score, or a class by its probability."""
+    marks = call.first.marks
+    if of_kind(marks, Score):
+        return summary(call.machine, choose(call.machine, marks))
+    frame = known_frame(call.machine, call.first)
+    if frame and frame.rows and (of_kind(marks, Evaluation) or call.get("axis", "dim")):
+        return made(call.machine, frame)
+    return summary(call.machine, marks)
+
+
+@handler
+def normaliser(call: Call) -> Value:
+    frame = frame_of(call.machine, call.first)
+    if call.along_columns or frame.is_one_row or not frame.rows or call.get("lmbda"):
+        return combine(call.machine, call.values)
+    subjects = _names_in(frame.columns.blended)
+    learning = Learning(Lesson.STATISTIC, call.machine.step(), frame, subjects)
+    return made(call.machine, frame._replace(columns=frame.columns.marked(frozenset({learning})), mask=None))
+
+
+@handler
+def bin_values(call: Call) -> Value:
+    """`cut` with a number of bins spreads them over the range of the values."""
+    return normaliser(call) if isinstance(call.constant("bins"), int) else combine(call.machine, call.values)
+
+
+@handler
+def relevance(call: Call) -> Value:
+    """How columns go with each other. It uses the labels if one of them turns out to be the target."""
+    machine = call.machine
+    given = [value for value in call.values[:2] if not isinstance(value, Const)]
+    frames = [frame for value in given if (frame := frame_of(machine, value)).rows]
+    if not frames or frames[0].is_one_row or of_kind(marks_of(given), Evaluation):
+        return summary(machine, marks_of(given))
+    whole = frames[0]._replace(rows=tuple(dict.fromkeys(part for frame in frames for part in frame.rows)))
+    if call.entry.handler:
+        subjects = (
+            frozenset().union(*(_names_in(frame.columns.blended) for frame in frames)) if frames[1:] else None
+        )
+        return summary(machine, frozenset({Learning(Lesson.CORRELATION, machine.step(), whole, subjects)}))
+    learning = Learning(Lesson.SELECTION, machine.step(), whole)
+    if frames[1:] and all(frame.columns.only for frame in frames) and frames[0].rows == frames[1].rows:
+        subjects = frozenset().union(*(_names_in(frame.columns.blended) for frame in frames))
+        learning = Learning(Lesson.CORRELATION, machine.step(), whole, subjects)
+    return summary(machine, frozenset({learning}))
+
+
+@handler
+def group(call: Call) -> Value:
+    machine = call.machine
+    frame = frame_of(machine, call.first)
+    keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
+    machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
+    by_date = len(keys) == 1 and is_date(frame.columns, keys[0])
+    timeline = machine.step() if by_date else frame.timeline
+    return made(machine, frame._replace(is_grouped=True, timeline=timeline if by_date else frame.timeline))
+
+
+@handler
+def aggregate(call: Call) -> Value:
+    machine = call.machine
+    table = as_table(machine, call.first)
+    frame, how = table.frame, call.get("func")
+    named: dict[Hashable, Column] = {}
+    if isinstance(how, Dict):
+        for name, (key, functions) in how.entries.items():
+            named[name] = _aggregated(machine, select_columns(machine, frame, key), functions).blended
+    for key, recipe in assignments(call):
+        if isinstance(recipe, Expression):
+            named[identity(key)] = Column(recipe.evaluate(table).marks)
+        elif isinstance(recipe, Seq) and len(recipe.items.values) == 2:
+            column, function = recipe.items.values
+            named[identity(key)] = _aggregated(
+                machine, select_columns(machine, frame, column), function
+            ).blended
+        elif how is None:
+            named[identity(key)] = _aggregated(machine, frame, recipe).blended
+    if isinstance(how, Seq) and frame.columns.only:
+        named = {
+            identity(function): _aggregated(machine, frame, function).blended for function in how.items.values
+        }
+    columns = Columns(named) if named else _aggregated(machine, frame, how or Const("mean"))
+    return _summary_of(machine, frame, columns) if frame.rows else summary(machine, frame.columns.marks)
+
+
+def _aggregated(machine: Machine, frame: Frame, function: Value) -> Columns:
+    return summarised(machine, frame, of_values=constant_of(function) not in _COUNTS)
+
+
+@handler
+def pivot(call: Call) -> Value:
+    frame = frame_of(call.machine, call.first)._replace(is_grouped=True)
+    if values := call.get("values"):
+        frame = select_columns(call.machine, frame, values)
+    return _summary_of(call.machine, frame, summarised(call.machine, frame).mixed())
+
+
+@handler
+def transform(call: Call) -> Value:
+    """`transform` gives each row its group's result."""
+    machine, function = call.machine, call.get("func") or Unknown()
+    table = as_table(machine, call.first)
+    value = _applied(machine, table, function, call.arguments[2:])
+    frame = known_frame(machine, value)
+    if frame and frame.rows and not frame.is_summary:
+        return made(machine, frame._replace(is_grouped=False))
+    columns = detached(table.frame.columns).marked(value.marks)
+    return made(machine, table.frame._replace(columns=columns, is_grouped=False))
+
+
+def _applied(machine: Machine, table: Table, function: Value, extra: Sequence[Value] = ()) -> Value:
+    if isinstance(function, Const) and isinstance(function.value, str):
+        return machine.send(table, function.value, extra)
+    if isinstance(function, External) and function.name == "builtins.len" and table.frame.is_grouped:
+        return machine.send(table, "count")
+    return machine.invoke(function, [table, *extra])
+
+
+@handler
+def apply(call: Call) -> Value:
+    """A function of each column, group, row or element; or a lookup of each element."""
+    machine, function = call.machine, call.get("func", "arg", "function") or Unknown()
+    table = as_table(machine, call.first)
+    frame = table.frame
+    if isinstance(function, Table | Dict | Seq):
+        return made(machine, frame._replace(columns=frame.columns.marked(function.marks), mask=None))
+    extra = call.get("args")
+    arguments = list(extra.items.values) if isinstance(extra, Seq) else []
+    is_whole = frame.is_grouped or (
+        call.name == "apply" and not call.along_columns and not frame.columns.only
+    )
+    if is_whole:
+        value = _applied(machine, table, function, arguments)
+        if isinstance(value, Table):
+            return made(machine, value.frame._replace(is_grouped=False))
+    else:
+        keywords = {
+            name: value for name, value in call.keywords.items() if name not in ("axis", "args", "func")
+        }
+        value = machine.invoke(function, [Table(frame._replace(is_one_row=True)), *arguments], keywords)
+    given = known_frame(machine, value)
+    if frame.columns.only or call.name != "apply" or not call.along_columns:
+        columns = renewed(frame.columns) if frame.columns.only else frame.columns
+    else:
+        columns = renewed(Columns.single(given.columns.blended if given else Column()))
+    marks = value.marks - frame.columns.marks if not call.along_columns else value.marks
+    return made(machine, frame._replace(columns=columns.marked(marks), mask=None, is_grouped=False))
+
+
+@handler
+def pipe(call: Call) -> Value:
+    function, *extra = call.arguments[1:] or [Unknown()]
+    return call.machine.invoke(function, [call.first, *extra], call.keywords)
+
+
+@handler
+def cross_table(call: Call) -> Value:
+    """Counts of one column against another: of predictions, a confusion matrix."""
+    machine = call.machine
+    frames = [frame_of(machine, value) for value in call.values[:2]]
+    if of_kind(marks_of(call.values), Evaluation):
+        return score_of(machine, frames)
+    frame = frames[-1]._replace(is_grouped=True) if frames else frame_of(machine, Unknown())
+    return _summary_of(machine, frame, summarised(machine, frame).mixed())

@@ -1,0 +1,221 @@
+"""The table value, and how other values come to be seen as tables."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import reduce
+from typing import TypeVar
+
+from leaklint.flow.amounts import ZERO
+from leaklint.flow.columns import Column, Columns, Mark, Marks
+from leaklint.flow.events import BestScore, Score
+from leaklint.flow.frames import Frame
+from leaklint.flow.relations import contain
+from leaklint.flow.rows import By, Cut, Interval, Length, Origin, Part, Rows, Split, counted_by, narrow, union
+from leaklint.flow.steps import Step
+from leaklint.libraries.numbers import Range, cursor_in
+from leaklint.runtime.heap import Box
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Instance
+from leaklint.runtime.values import Const, Dict, Either, Seq, Unknown, Value, identity
+
+M = TypeVar("M", bound=Mark)
+
+
+def join_frames(first: Frame, second: Frame) -> Frame:
+    """Where branches differ in rows, the narrower are kept: they show the fewer leaks."""
+    if first.rows != second.rows and (not first.rows or contain(first.rows, second.rows)):
+        first, second = second, first
+    return first._replace(
+        columns=first.columns.merged(second.columns), timeline=first.timeline or second.timeline
+    )
+
+
+class Table(Value):
+    """A data frame, series, array or tensor; also a statistic or a score, which has no rows."""
+
+    __slots__ = ("box",)
+
+    def __init__(self, frame: Frame) -> None:
+        self.box = Box(frame, join_frames)
+
+    @property
+    def frame(self) -> Frame:
+        return self.box.value
+
+    @property
+    def own_marks(self) -> Marks:
+        return self.box.value.columns.marks
+
+    @property
+    def step(self) -> Step | None:
+        return self.box.value.step
+
+    def joined(self, other: Value) -> Value:
+        return Table(join_frames(self.frame, other.frame)) if isinstance(other, Table) else self
+
+
+def made(machine: Machine, frame: Frame) -> Table:
+    """A table that the current operation produced."""
+    return Table(frame._replace(step=machine.step(frame.step)))
+
+
+def change(machine: Machine, table: Table, frame: Frame) -> None:
+    machine.heap.set(table.box, frame._replace(step=machine.step(frame.step), name=table.frame.name))
+
+
+def summary(machine: Machine, marks: Marks) -> Table:
+    return Table(Frame((), Columns.open(object(), marks), machine.step(), is_summary=True))
+
+
+def source(
+    machine: Machine, key: Hashable, name: str, *, is_known: bool, marks: Marks = frozenset()
+) -> Frame:
+    """All the rows of an origin, which is the same origin for the same key."""
+    origin = machine.origins.get(key) or machine.origins.setdefault(key, Origin(name, is_known))
+    return Frame((Part(origin),), Columns.open(origin, marks))
+
+
+def positions_of(frame: Frame) -> Frame:
+    blank = Columns.single(Column(is_date=frame.timeline is not None))
+    return frame._replace(columns=blank, is_positions=True, mask=None, is_grouped=False)
+
+
+def unexplained_subset(machine: Machine, rows: Rows, by: By = By.UNKNOWN, recipe: Hashable = None) -> Rows:
+    return narrow(rows, Cut(Split(by, machine.step(), recipe=recipe), 1))
+
+
+def of_kind(marks: Iterable[Mark], kind: type[M]) -> list[M]:
+    """The marks of one kind, oldest first."""
+    return sorted((mark for mark in marks if isinstance(mark, kind)), key=lambda mark: mark.step.index)
+
+
+def known_frame(machine: Machine, value: Value) -> Frame | None:
+    """The value's frame, if it has already shown itself to be a table."""
+    value = value.settled
+    if isinstance(value, Table):
+        return value.frame
+    if isinstance(value, Seq) and (value.items.over or any(isinstance(part, Table) for part in value.walk())):
+        return _collected(machine, value)
+    return None
+
+
+def frame_of(machine: Machine, value: Value) -> Frame:
+    return as_table(machine, value).frame
+
+
+def as_table(machine: Machine, value: Value) -> Table:
+    """The value, now that it is used as a table."""
+    value = value.settled
+    if isinstance(value, Table):
+        return value
+    if isinstance(value, Unknown):
+        value.became = table = _revealed(machine, value)
+        return table
+    if isinstance(value, Seq):
+        return Table(_collected(machine, value))
+    if isinstance(value, Range):
+        return Table(_counted(machine, value))
+    if isinstance(value, Dict):
+        return Table(from_columns(machine, [(identity(key), part) for key, part in value.entries.values()]))
+    if isinstance(value, Instance | Either):
+        held = [part for part in value.walk() if isinstance(part, Table) and part.frame.rows]
+        return held[0] if held else Table(source(machine, value, "", is_known=False))
+    return Table(Frame((), Columns.open(object(), value.marks)))
+
+
+def _revealed(machine: Machine, value: Unknown) -> Table:
+    if any(isinstance(mark, Score | BestScore) for mark in value.marks):
+        return Table(Frame((), Columns.open(object(), value.marks), value.step, is_summary=True))
+    if value.reveal:
+        reveal, value.reveal = value.reveal, None
+        frame = frame_of(machine, reveal())
+        return Table(frame._replace(columns=frame.columns.marked(value.marks), name=value.name or frame.name))
+    frame = source(machine, value, value.name or value.text, is_known=False, marks=value.marks)
+    return Table(frame._replace(step=value.step, name=value.name))
+
+
+def _counted(machine: Machine, numbers: Range) -> Frame:
+    """The positions in a range: all the rows that its end counts, or else a slice of some table."""
+    whole = counted_by(numbers.stop)
+    rows = whole or source(machine, "positions", "", is_known=False).rows
+    if numbers.start != ZERO or (not whole and numbers.stop.only(Length).terms):
+        split = Split(By.POSITION, machine.step(), recipe="range")
+        rows = narrow(rows, Cut(split, Interval(numbers.start, numbers.stop)))
+    return positions_of(Frame(rows, Columns({})))
+
+
+def from_columns(machine: Machine, columns: Sequence[tuple[Hashable, Value]]) -> Frame:
+    frames = {name: known_frame(machine, value) for name, value in columns}
+    named = {
+        name: frame.columns.blended if (frame := frames[name]) else Column(value.marks)
+        for name, value in columns
+    }
+    main = main_frame([frame for frame in frames.values() if frame]) or Frame((), Columns({}))
+    return main._replace(columns=Columns(named), mask=None, is_positions=False, is_array=False)
+
+
+def main_frame(frames: Sequence[Frame]) -> Frame | None:
+    """Among tables that are combined, the one whose rows the result has."""
+    if len(frames) < 2:
+        return frames[0] if frames else None
+    main = min(frames, key=lambda frame: (not frame.rows, frame.is_summary, frame.is_positions))
+    timeline = next(filter(None, (frame.timeline for frame in frames if not frame.is_summary)), None)
+    return main._replace(timeline=timeline) if timeline and not main.timeline else main
+
+
+def _collected(machine: Machine, sequence: Seq) -> Frame:
+    """The table whose rows are a list's items."""
+    frame = _of_items(machine, sequence)
+    return frame._replace(shuffled=sequence.items.shuffled or frame.shuffled, name=sequence.name)
+
+
+def _of_items(machine: Machine, sequence: Seq) -> Frame:
+    items = sequence.items
+    frames = [part.frame for part in sequence.walk() if isinstance(part, Table) and part.frame.rows]
+    frames = [frame for frame in frames if not frame.is_summary]
+    records = [item for item in items.values if isinstance(item, Dict)]
+    if records and len(records) == len(items.values):
+        columns = reduce(Columns.merged, (frame_of(machine, record).columns for record in records))
+    else:
+        columns = Columns.open(sequence, sequence.marks)
+    if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
+        return frames[0]._replace(rows=union(*(frame.rows for frame in frames)), columns=columns, mask=None)
+    rows = union(*(tuple(map(swept, frame.rows)) for frame in frames)) or items.over
+    if not rows:
+        is_data = (
+            not items.is_exact and not sequence.marks and not all(isinstance(v, Const) for v in items.values)
+        )
+        return source(machine, sequence, sequence.name, is_known=False) if is_data else Frame((), columns)
+    if items.is_partial:
+        rows = unexplained_subset(machine, rows, recipe=sequence)
+    if not frames:
+        return Frame(rows, columns, is_array=True)
+    timeline = next(filter(None, (frame.timeline or _window_cut(frame) for frame in frames)), None)
+    return frames[0]._replace(
+        rows=rows, columns=columns, timeline=timeline, is_one_row=False, mask=None, is_array=True
+    )
+
+
+def _window_cut(frame: Frame) -> Step | None:
+    """Where a frame was cut from a series as a window that slides one row at a time."""
+    for cut in frame.rows[0].cuts:
+        if isinstance(window := cut.piece, Interval) and (cursor := cursor_in(window.start)):
+            width = window.stop.minus(window.start)
+            if cursor.is_consecutive and cursor_in(window.stop) and (width.terms or width.constant > 1):
+                return cut.split.step
+    return None
+
+
+def swept(part: Part) -> Part:
+    """All the rows that a loop's current row or window passes over."""
+    cuts: list[Cut] = []
+    for cut in part.cuts:
+        window = cut.piece
+        if isinstance(window, Interval) and (cursor := cursor_in(window.stop) or cursor_in(window.start)):
+            start = window.start.substituted(cursor, cursor.start)
+            stop = window.stop.substituted(cursor, cursor.stop)
+            available = Part(part.origin, tuple(cuts)).length
+            if start.terms or stop.only(Length) != available.only(Length):
+                cuts.append(cut._replace(piece=Interval(start, stop)))
+        else:
+            cuts.append(cut)
+    return Part(part.origin, tuple(cuts))

@@ -1,0 +1,154 @@
+"""Cross-validation, and the searches that are built on it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.events import Evaluation, Learning, Lesson, Score
+from leaklint.flow.facts import split_of
+from leaklint.flow.frames import Frame
+from leaklint.flow.rows import By, Part, Split, take, union
+from leaklint.flow.steps import Loop
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.choosing import SearchResults, choose, read_best_score
+from leaklint.libraries.estimator import Estimator, Fitted, cloned
+from leaklint.libraries.fitting import steps_of
+from leaklint.libraries.modelling import booster, unknown_model
+from leaklint.libraries.scoring import record_score
+from leaklint.libraries.splitting import folds_of, side_of, together
+from leaklint.libraries.table import Table, frame_of, known_frame, made, of_kind, summary
+from leaklint.libraries.vocabulary import Kind, Task
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Instance, Keywords
+from leaklint.runtime.values import NONE, Const, Dict, Either, Seq, Unknown, Value, join_all
+
+
+def _is_classifier(model: Value) -> bool:
+    if isinstance(model, Estimator) and model.entry.kind is Kind.PIPELINE:
+        return any(map(_is_classifier, steps_of(model)[-1:]))
+    return not isinstance(model, Estimator) or model.entry.task is not Task.REGRESSOR
+
+
+def _fresh(model: Value | None) -> Value:
+    return cloned(model) if isinstance(model, Estimator | Instance | Either) else unknown_model()
+
+
+def _sides(
+    machine: Machine, model: Value, frames: list[Frame], cv: Value | None, groups: Value | None
+) -> tuple[list[Frame], Frame]:
+    """The training side of each table, and the held-out side of the first."""
+    pair = join_all(cv.items.values) if isinstance(cv, Seq) else None
+    positions = [known_frame(machine, part) for part in pair.parts] if pair else []
+    if len(positions) == 2 and positions[0] and positions[1]:
+        training = [frame._replace(rows=take(frame.rows, positions[0].rows)) for frame in frames]
+        return training, frames[0]._replace(rows=take(frames[0].rows, positions[1].rows))
+    split = folds_of(machine, cv, frames[0], groups, stratifies=_is_classifier(model))
+    split.is_internal = True
+    return [side_of(frame, split.training) for frame in frames], side_of(frames[0], split.held_out)
+
+
+def _cross_predict(
+    machine: Machine, model: Value, data: Sequence[Value], cv: Value | None, groups: Value | None
+) -> list[Evaluation]:
+    frames = together(machine, list(data))
+    training, held_out = _sides(machine, model, frames, cv, groups)
+    model = _fresh(model)
+    machine.send(
+        model,
+        "fit",
+        [Table(frame._replace(name=whole.name)) for frame, whole in zip(training, frames, strict=True)],
+    )
+    return of_kind(machine.send(model, "predict", [Table(held_out)]).marks, Evaluation)
+
+
+def _validated(call: Call) -> list[Evaluation]:
+    data = [call.get("X") or Unknown(), *filter(None, [call.get("y")])]
+    return _cross_predict(call.machine, call.first, data, call.get("cv"), call.get("groups"))
+
+
+@handler
+def cross_score(call: Call) -> Value:
+    return summary(call.machine, frozenset({record_score(call.machine, _validated(call))}))
+
+
+@handler
+def cross_predict(call: Call) -> Value:
+    predictions = Columns.open(object(), frozenset(_validated(call))).mixed()
+    frame = frame_of(call.machine, call.get("X") or Unknown())
+    return made(call.machine, frame._replace(columns=predictions, is_array=True, name=""))
+
+
+@handler
+def cross_boost(call: Call) -> Value:
+    machine = call.machine
+    cv = call.get("folds")
+    if cv is None:
+        settings = {name: (Const(name), value) for name, value in call.keywords.items() if name == "shuffle"}
+        cv = Estimator(replace(call.entry, kind=Kind.SPLITTER), Dict(settings), machine.step())
+    data = call.get("dtrain", "train_set", "pool") or Unknown()
+    evaluations = _cross_predict(machine, booster(call), [data], cv, None)
+    return summary(machine, frozenset({record_score(machine, evaluations)}))
+
+
+def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], options: Keywords) -> None:
+    model = search.setting("estimator") or Unknown()
+    evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
+    learning = Learning(Lesson.SEARCH, machine.step(), frame_of(machine, data[0]))
+    winner = _fresh(model)
+    for option in winner.options if isinstance(winner, Either) else [winner]:
+        _set_by(option, learning)
+    machine.send(winner, "fit", data, options)
+    score = record_score(machine, evaluations, is_watched=True)
+    machine.heap.set(search.box, Fitted(frozenset({learning}), (), ((winner, NONE),), score, machine.step()))
+
+
+def _set_by(model: Value, search: Learning) -> None:
+    """Give a model the parameters that a search found."""
+    if isinstance(model, Estimator):
+        found = {"best": (Const("best"), Unknown(frozenset({search})))}
+        model.settings.box.value = {**model.settings.entries, **found}
+        if model.entry.kind is Kind.PIPELINE:
+            for last in steps_of(model)[-1:]:
+                _set_by(last, search)
+
+
+def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | None:
+    fitted = search.fitted
+    scores = frozenset({fitted.score}) if fitted.score else frozenset[Score]()
+    if name in ("best_estimator_", "bestModel"):
+        return fitted.parts[0][0] if fitted.parts else search.setting("estimator")
+    if name in ("best_params_", "best_params", "params"):
+        return Unknown(fitted.learnings, fitted.step)
+    if name in ("best_trial", "best_trials"):
+        return search
+    if name in ("best_score_", "best_value", "value", "values"):
+        machine.step(fitted.step)
+        return summary(machine, scores | read_best_score(machine, of_kind(fitted.learnings, Learning)))
+    if name in ("cv_results_", "grid_scores_", "trials_dataframe", "trials"):
+        tables = frozenset(
+            SearchResults(machine.step(), learning) for learning in of_kind(fitted.learnings, Learning)
+        )
+        return summary(machine, scores | tables)
+    return None
+
+
+def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
+    """Run an Optuna objective once. Over folds it is a search, and on a fixed part a choice."""
+    with machine.looping(Loop(unrolled=False)):
+        marks = machine.invoke(objective, [Unknown()]).marks
+    scores = [score for score in of_kind(marks, Score) if score.evaluations]
+    if not scores:
+        return
+    evaluation = scores[0].evaluations[0]
+    split = split_of(evaluation)
+    learnings: set[Learning] = set()
+    if split and split.by is By.FOLDS:
+        rows = union(tuple(_before(part, split) for part in evaluation.rows))
+        learnings.add(Learning(Lesson.SEARCH, machine.step(), evaluation.fit.features._replace(rows=rows)))
+    else:
+        choose(machine, marks)
+    machine.heap.set(study.box, Fitted(frozenset(learnings), score=scores[0], step=machine.step()))
+
+
+def _before(part: Part, split: Split) -> Part:
+    return Part(part.origin, tuple(cut for cut in part.cuts if cut.split is not split))
