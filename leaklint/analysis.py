@@ -1,0 +1,116 @@
+"""One entry point, from source to findings: interpret it, then ask each rule."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from leaklint import catalog
+from leaklint.findings import Analysis, Finding, Location, Note
+from leaklint.flow.events import Flow
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak
+from leaklint.flow.steps import Step
+from leaklint.interpreter.entry import interpret
+from leaklint.interpreter.state import STEP_BUDGET, Interpreter, OutOfSteps
+from leaklint.libraries.catalogue import Catalogue
+from leaklint.libraries.vocabulary import Entry
+from leaklint.sources.project import Project
+from leaklint.sources.source import Problem, Source
+from leaklint.syntax import parse
+
+
+class _Run(NamedTuple):
+    facts: Facts
+    problems: list[Problem]
+    called: frozenset[str] = frozenset()
+
+
+def analyse(
+    entry: Source, project: Project, codes: frozenset[str], models: tuple[Entry, ...] = ()
+) -> Analysis:
+    run = _interpret(entry, project, models)
+    findings = [problem.finding() for problem in run.problems if catalog.UNREADABLE in codes]
+    findings += (_finding(rule, leak, run.facts) for rule, leak in _leaks(run.facts, codes))
+    return Analysis(tuple(findings), run.called)
+
+
+def diagram(
+    entry: Source, project: Project, codes: frozenset[str], models: tuple[Entry, ...] = ()
+) -> tuple[list[tuple[Note, bool]], list[tuple[int, int, bool]]]:
+    """The dataflow graph as plain nodes and edges, each marked if a leak takes that way."""
+    facts = _interpret(entry, project, models).facts
+    routes = [facts.graph.route([step for step, _ in leak.trace]) for _, leak in _leaks(facts, codes)]
+    leaking = {edge for route in routes for edge in pairwise(route) if edge[0] is not edge[1]}
+    edges = dict.fromkeys(
+        [*facts.graph.digraph.edges, *sorted(leaking, key=lambda edge: (edge[0].index, edge[1].index))]
+    )
+    on_route = {step for route in routes for step in route}
+    steps = sorted({step for edge in edges for step in edge} | on_route, key=lambda step: step.index)
+    number = {step: at for at, step in enumerate(steps)}
+    nodes = [(step.site.note(step.site.text), step in on_route) for step in steps]
+    return nodes, [(number[start], number[end], (start, end) in leaking) for start, end in edges]
+
+
+def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _Run:
+    program = parse(entry)
+    if not program.blocks:
+        return _Run(Facts(Flow()), list(program.problems))
+    it = Interpreter(project, Catalogue(models), program.blocks[0])
+    try:
+        interpret(it, program)
+    except OutOfSteps as spent:
+        where = spent.site.statement
+        message = f"the analysis passed its limit of {STEP_BUDGET:,} steps here"
+        remedy = "split the program into smaller ones, or exclude it"
+        return _Run(
+            Facts(Flow()), [*it.problems, Problem(where, message, spent.site.block.excerpt(where), remedy)]
+        )
+    return _Run(Facts(it.flow), it.problems, frozenset(it.called))
+
+
+def _leaks(facts: Facts, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Leak]]:
+    """One leak for each rule and statement, unless another rule says it better there."""
+    if not facts.flow.fits and not facts.flow.handovers and not facts.flow.ignored_groups:
+        return
+    found: dict[tuple[str, Location], tuple[catalog.Rule, Leak]] = {}
+    for rule in catalog.rules().values():
+        if rule.code != catalog.UNREADABLE and (rule.on_by_default or rule.code in codes):
+            for leak in rule.module.check(facts):
+                found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
+    superseded = {
+        (code, statement)
+        for (_, statement), (rule, _) in found.items()
+        for code in getattr(rule.module, "SUPERSEDES", ())
+    }
+    yield from (pair for key, pair in found.items() if key not in superseded and key[0] in codes)
+
+
+def _finding(rule: catalog.Rule, leak: Leak, facts: Facts) -> Finding:
+    trace = [step.site.note(message) for step, message in leak.trace]
+    steps = [step for step, _ in leak.trace]
+    return Finding(
+        code=rule.code,
+        name=rule.name,
+        severity=rule.severity,
+        location=trace[0].location,
+        message=leak.message,
+        suggestion=leak.help,
+        excerpt=trace[0].excerpt,
+        statement=leak.at.site.statement,
+        trace=(*trace, *_through_other_files(steps, facts)),
+        assumes_uncalled=next(filter(None, (step.context.uncalled for step in reversed(steps))), None),
+    )
+
+
+def _through_other_files(steps: list[Step], facts: Facts) -> Iterator[Note]:
+    """A note in each further file that the leak passes through, since a change there bears on it."""
+    seen = {step.site.path for step in steps}
+    is_in_many_files = len({step.site.path for step in facts.flow.steps}) > 1
+    for step in facts.graph.route(steps) if is_in_many_files else steps:
+        for site, message in [
+            *((caller, "reached from here") for caller in step.context.callers),
+            (step.site, "passes through here"),
+        ]:
+            if site.path not in seen:
+                seen.add(site.path)
+                yield site.note(message)

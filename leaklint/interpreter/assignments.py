@@ -1,0 +1,96 @@
+"""Assignments, deletions, and the other statements that do not branch."""
+
+import libcst as cst
+
+from leaklint.interpreter.expressions import SYMBOLS, subscript_key
+from leaklint.interpreter.state import Interpreter, executes
+from leaklint.libraries.attributes import delete_item, set_attribute, set_item
+from leaklint.libraries.containers import extend
+from leaklint.libraries.iteration import items_of, unpack
+from leaklint.libraries.naming import give_name
+from leaklint.libraries.numbers import Range, amount_of
+from leaklint.libraries.operators import binary
+from leaklint.runtime.values import Const, Seq, Unknown, Value
+
+
+def _name_of(target: cst.CSTNode) -> str:
+    if isinstance(target, cst.Attribute):
+        return target.attr.value
+    return target.value if isinstance(target, cst.Name) else ""
+
+
+def assign(it: Interpreter, target: cst.CSTNode, value: Value, *, names_it: bool = True) -> None:
+    """Bind a target. A loop's variable does not name the things that it goes over."""
+    if names_it and (name := _name_of(target)):
+        give_name(value, name)
+    if type(target) is cst.Name:
+        it.bind(target.value, value)
+    elif isinstance(target, cst.Tuple | cst.List):
+        elements = target.elements
+        starred = next(
+            (at for at, element in enumerate(elements) if type(element) is cst.StarredElement), None
+        )
+        it.begin(target, value)
+        parts = unpack(it, value, [_name_of(element.value) for element in elements], starred)
+        for element, part in zip(elements, parts, strict=True):
+            assign(it, element.value, part, names_it=names_it or part.step is None)
+    elif type(target) is cst.Attribute:
+        owner = it.evaluate(target.value)
+        it.begin(target, value)
+        set_attribute(it, owner, target.attr.value, value)
+    elif type(target) is cst.Subscript:
+        owner, key = it.evaluate(target.value), subscript_key(it, target)
+        if isinstance(key, Const) and isinstance(key.value, str):
+            give_name(value, key.value, is_key=True)
+        it.begin(target, key, value)
+        set_item(it, owner, key, value)
+
+
+@executes(cst.Assign)
+def _assign(it: Interpreter, node: cst.Assign) -> None:
+    value = it.evaluate(node.value)
+    for target in node.targets:
+        assign(it, target.target, value)
+
+
+@executes(cst.AnnAssign)
+def _annotated(it: Interpreter, node: cst.AnnAssign) -> None:
+    if it.scope.of_class and it.scope.variables is it.scope.of_class.members:
+        it.scope.of_class.fields.append(_name_of(node.target))
+    if node.value:
+        assign(it, node.target, it.evaluate(node.value))
+
+
+@executes(cst.AugAssign)
+def _augmented(it: Interpreter, node: cst.AugAssign) -> None:
+    old, given = it.evaluate(node.target), it.evaluate(node.value)
+    it.begin(node, old, given)
+    symbol = SYMBOLS.get(type(node.operator), "other")
+    if symbol == "+" and isinstance(old, Seq) and not old.is_tuple:
+        extend(it, old, items_of(it, given))
+        return
+    value = binary(it, symbol, old, given)
+    if isinstance(value, Const) and not all(loop.unrolled for loop in it.context.loops):
+        value = Range(amount_of(old), amount_of(Unknown())).counter()
+    assign(it, node.target, value)
+
+
+@executes(cst.Expr)
+def _expression(it: Interpreter, node: cst.Expr) -> None:
+    it.evaluate(node.value)
+
+
+@executes(cst.Del)
+def _delete(it: Interpreter, node: cst.Del) -> None:
+    is_many = isinstance(node.target, cst.Tuple | cst.List)
+    for target in [element.value for element in node.target.elements] if is_many else [node.target]:  # type: ignore[attr-defined]
+        if isinstance(target, cst.Subscript):
+            owner, key = it.evaluate(target.value), subscript_key(it, target)
+            it.begin(target, owner)
+            delete_item(it, owner, key)
+
+
+@executes(cst.Global, cst.Nonlocal)
+def _share(it: Interpreter, node: cst.Global | cst.Nonlocal) -> None:
+    for item in node.names:
+        it.scope.share(item.name.value, is_global=isinstance(node, cst.Global))

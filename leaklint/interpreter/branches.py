@@ -1,0 +1,128 @@
+"""Branches, which fork the heap and join it again."""
+
+from collections.abc import Callable, Sequence
+
+import libcst as cst
+
+from leaklint.interpreter.assignments import assign
+from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
+from leaklint.libraries.choosing import decide, selection_in
+from leaklint.libraries.operators import compare, decision_of, truth
+from leaklint.runtime.values import Unknown, Value, join_all
+
+Arm = Callable[[], Exit | None]
+
+
+def _nothing() -> None:
+    return None
+
+
+def fork(
+    it: Interpreter, node: cst.CSTNode, test: Value, then: Arm, otherwise: Arm = _nothing
+) -> Exit | None:
+    if (known := truth(test)) is not None:
+        return then() if known else otherwise()
+    statement, guard = it.statement, it.guard
+    yes = decision_of(test)
+    decisions = (yes, yes._replace(holds=not yes.holds))
+    arms = []
+    it.guard = guard | selection_in(test.marks)
+    for decision, arm in zip(decisions, (then, otherwise), strict=True):
+        with it.supposing(decision) as changes:
+            arms.append((arm(), changes, decision))
+    it.statement, it.guard = statement, guard
+    it.begin(node, test)
+    decide(it, test, arms[0][1])
+    endings = {ending for ending, _, _ in arms}
+    going_on = [arm for arm in arms if arm[0] in (None, Exit.JUMP)]
+    returning = [changes for ending, changes, _ in arms if ending is Exit.RETURN]
+    it.heap.join([changes for _, changes, _ in going_on] or returning)
+    if not going_on:
+        return Exit.RETURN if returning else Exit.RAISE
+    if returning:
+        it.activation.left_early += returning
+        it.context = it.context._replace(decisions=(*it.context.decisions, going_on[0][2]))
+    return None if None in endings else Exit.JUMP
+
+
+@executes(cst.If)
+def _if(it: Interpreter, node: cst.If) -> Exit | None:
+    orelse = node.orelse
+    rest = [orelse] if isinstance(orelse, cst.If) else orelse.body.body if orelse else ()
+    return fork(
+        it, node.test, it.evaluate(node.test), lambda: it.execute(node.body.body), lambda: it.execute(rest)
+    )
+
+
+@evaluates(cst.IfExp)
+def _conditional(it: Interpreter, node: cst.IfExp) -> Value:
+    values: list[Value] = []
+    test = it.evaluate(node.test)
+    fork(
+        it,
+        node,
+        test,
+        lambda: values.append(it.evaluate(node.body)),
+        lambda: values.append(it.evaluate(node.orelse)),
+    )
+    return join_all(values)
+
+
+@executes(cst.Match)
+def _match(it: Interpreter, node: cst.Match) -> Exit | None:
+    subject = it.evaluate(node.subject)
+
+    def first_of(cases: Sequence[cst.MatchCase]) -> Exit | None:
+        if not cases:
+            return None
+        case, test = cases[0], Unknown()
+        if isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern and not case.guard:
+            return it.execute(case.body.body)
+        it.statement = node
+        if isinstance(case.pattern, cst.MatchValue) and not case.guard:
+            value = it.evaluate(case.pattern.value)
+            it.begin(node.subject, subject)
+            test = compare(it, "==", subject, value)
+        return fork(it, node.subject, test, lambda: it.execute(case.body.body), lambda: first_of(cases[1:]))
+
+    return first_of(node.cases)
+
+
+@executes(cst.Try, cst.TryStar)
+def _try(it: Interpreter, node: cst.Try | cst.TryStar) -> Exit | None:
+    """The body is taken to succeed. A handler is another way to go, which may hold the real work."""
+
+    def succeed() -> Exit | None:
+        return it.execute(node.body.body) or it.execute(node.orelse.body.body if node.orelse else ())
+
+    handlers = [handler.body.body for handler in node.handlers if _does_work(handler.body.body)]
+    ending = fork(it, node, Unknown(), succeed, lambda: it.execute(handlers[0])) if handlers else succeed()
+    if ending is Exit.RAISE and node.handlers:
+        ending = None
+    return it.execute(node.finalbody.body.body if node.finalbody else ()) or ending
+
+
+def _does_work(body: Sequence[cst.CSTNode]) -> bool:
+    """Whether a handler does more than pass, print or give up."""
+    lines = [line.body if isinstance(line, cst.SimpleStatementLine) else [line] for line in body]
+    kinds = {type(statement) for line in lines for statement in line}
+    return bool(kinds - {cst.Pass, cst.Expr, cst.Continue, cst.Break, cst.Return}) and cst.Raise not in kinds
+
+
+@executes(cst.With)
+def _with(it: Interpreter, node: cst.With) -> Exit | None:
+    for item in node.items:
+        value = it.evaluate(item.item)
+        if item.asname:
+            assign(it, item.asname.name, value, names_it=False)
+    return it.execute(node.body.body)
+
+
+@executes(cst.Raise)
+def _raise(it: Interpreter, node: cst.Raise) -> Exit:
+    return Exit.RAISE
+
+
+@executes(cst.Break, cst.Continue)
+def _jump(it: Interpreter, node: cst.Break | cst.Continue) -> Exit:
+    return Exit.JUMP

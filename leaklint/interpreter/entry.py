@@ -1,0 +1,64 @@
+"""Interprets one script or notebook from the top, and then the functions that nothing called."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from leaklint.flow.steps import Context
+from leaklint.interpreter import branches, loops  # noqa: F401  (they register statements)
+from leaklint.interpreter.functions import Function
+from leaklint.interpreter.modules import Module
+from leaklint.interpreter.state import Activation, Interpreter
+from leaklint.runtime.objects import Class, Instance
+from leaklint.runtime.values import External, Value
+from leaklint.syntax import Program
+
+
+def interpret(it: Interpreter, program: Program) -> None:
+    module = it.modules[program.path] = Module(it, program.path, "__main__")
+    module.run(program)
+    defined = [variable.value for variable in module.members.values()]
+    texts = {block.cell.text for block in program.blocks}
+    mentions = Counter(name for text in texts for name in re.findall(r"(\w+)\(", text))
+    for function in _outermost_first([value for value in defined if isinstance(value, Function)], mentions):
+        with it.heap.trial():
+            _run_alone(it, function, None)
+    for value in defined:
+        if isinstance(value, Class) and not _is_test_case(value):
+            _run_methods(it, value, mentions)
+
+
+def _outermost_first(functions: Sequence[Function], mentions: Counter[str]) -> list[Function]:
+    """A function that another calls should be reached from there, with real arguments."""
+    return sorted(functions, key=lambda function: mentions[function.name] > 1)
+
+
+def _is_test_case(defined: Class) -> bool:
+    bases = (base.name for base in defined.foreign_bases if isinstance(base, External))
+    return any(name.endswith("TestCase") for name in bases)
+
+
+def _run_methods(it: Interpreter, defined: Class, mentions: Counter[str]) -> None:
+    members = [variable.value for variable in defined.members.values()]
+    methods = [value for value in members if isinstance(value, Function)]
+    if all(method.key in it.called for method in methods):
+        return
+    instance = Instance(defined)
+    with it.heap.trial():
+        for method in sorted(
+            _outermost_first(methods, mentions), key=lambda method: method.name != "__init__"
+        ):
+            _run_alone(it, method, None if "staticmethod" in method.decorators else instance)
+
+
+def _run_alone(it: Interpreter, function: Function, receiver: Value | None) -> None:
+    is_needed = function.name == "__init__" or function.key not in it.called
+    if not is_needed or function.name.startswith("test_"):
+        return
+    with it.elsewhere(function.block, function.closure, Activation()):
+        it.context = Context(uncalled=function.key)
+        it.statement = function.statement
+        it.begin(function.statement)
+        value = function.call([receiver] if receiver else [], function.unknown_flags())
+        it.begin(function.statement, value)
+        it.returned_to_nobody(value)

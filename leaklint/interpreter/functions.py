@@ -1,0 +1,127 @@
+"""The user's functions and classes."""
+
+from collections.abc import Sequence
+
+import libcst as cst
+
+from leaklint.interpreter.scopes import Scope
+from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
+from leaklint.runtime.objects import Class, Keywords, Routine
+from leaklint.runtime.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    Const,
+    Dict,
+    Items,
+    Seq,
+    Unknown,
+    Value,
+    Variable,
+    join_all,
+)
+
+_DEEPEST_CALL = 40
+
+
+class Function(Routine):
+    def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
+        self.it = it
+        self.node = node
+        self.block = it.block
+        self.statement = it.statement
+        is_method = it.scope.of_class is not None and it.scope.variables is it.scope.of_class.members
+        self.closure = (it.scope.parent or it.scope) if is_method else it.scope
+        self.of_class = it.scope.of_class
+        self.name = node.name.value if isinstance(node, cst.FunctionDef) else "<lambda>"
+        self.key = f"{it.block.path}:{self.of_class.name if self.of_class else ''}.{self.name}"
+        if isinstance(node, cst.FunctionDef) and node.decorators:
+            self.decorators = frozenset(_last_name(item.decorator) for item in node.decorators)
+        parameters = node.params
+        self.positional = [*parameters.posonly_params, *parameters.params]
+        self.parameters = [*self.positional, *parameters.kwonly_params]
+        self.defaults = {p.name.value: it.evaluate(p.default) for p in self.parameters if p.default}
+
+    def call(self, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        it = self.it
+        if len(it.running) >= _DEEPEST_CALL or self in it.running:
+            return Unknown(Seq.of(*arguments).marks)
+        if it.context.uncalled != self.key:
+            it.called.add(self.key)
+        activation = Activation(Seq(Items(()), loops=len(it.context.loops)))
+        callers = (*it.context.callers, it.site())
+        with it.elsewhere(self.block, self._scope(arguments, keywords), activation):
+            it.context = it.context._replace(callers=callers)
+            it.running.append(self)
+            self._run(activation)
+            it.running.pop()
+        for changes in activation.left_early:
+            it.heap.join([{}, changes])
+        return activation.yielded if activation.is_generator else join_all(activation.returned or [NONE])
+
+    def _run(self, activation: Activation) -> None:
+        it = self.it
+        it.statement = self.statement
+        if isinstance(self.node, cst.Lambda):
+            activation.returned.append(it.evaluate(self.node.body))
+        elif it.execute(self.node.body.body) is Exit.RAISE and not activation.returned:
+            activation.returned.append(Unknown())
+
+    def _scope(self, arguments: Sequence[Value], keywords: Keywords) -> Scope:
+        scope = Scope(self.closure)
+        scope.of_class = self.of_class
+        given = {
+            **keywords,
+            **{p.name.value: value for p, value in zip(self.positional, arguments, strict=False)},
+        }
+        for parameter in self.parameters:
+            name = parameter.name.value
+            scope.variables[name] = Variable(
+                given.pop(name, None) or self.defaults.get(name) or Unknown(name=name)
+            )
+        rest, named_rest = self.node.params.star_arg, self.node.params.star_kwarg
+        if isinstance(rest, cst.Param):
+            scope.variables[rest.name.value] = Variable(Seq.of(*arguments[len(self.positional) :]))
+        if named_rest:
+            entries = {name: (Const(name), value) for name, value in given.items()}
+            scope.variables[named_rest.name.value] = Variable(Dict(entries))
+        return scope
+
+    def unknown_flags(self) -> Keywords:
+        """With no caller in sight, a default that is a flag or None says nothing of what is passed."""
+        flags = (name for name, value in self.defaults.items() if isinstance(value, Const))
+        return {name: Unknown(name=name) for name in flags if self.defaults[name] in (NONE, TRUE, FALSE)}
+
+
+def _last_name(node: cst.CSTNode) -> str:
+    if isinstance(node, cst.Attribute):
+        return node.attr.value
+    return node.value if isinstance(node, cst.Name) else ""
+
+
+@executes(cst.FunctionDef)
+def _define(it: Interpreter, node: cst.FunctionDef) -> None:
+    function = Function(it, node)
+    if "setter" not in function.decorators:
+        it.bind(function.name, function)
+
+
+@evaluates(cst.Lambda)
+def _lambda(it: Interpreter, node: cst.Lambda) -> Value:
+    return Function(it, node)
+
+
+@executes(cst.Return)
+def _return(it: Interpreter, node: cst.Return) -> Exit:
+    it.activation.returned.append(it.evaluate(node.value) if node.value else NONE)
+    return Exit.RETURN
+
+
+@executes(cst.ClassDef)
+def _define_class(it: Interpreter, node: cst.ClassDef) -> None:
+    defined = Class(node.name.value, [it.evaluate(base.value) for base in node.bases])
+    scope = Scope(it.scope, defined.members)
+    scope.of_class = defined
+    with it.elsewhere(it.block, scope, Activation()):
+        it.execute(node.body.body)
+    it.bind(defined.name, defined)

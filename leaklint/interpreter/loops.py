@@ -1,0 +1,91 @@
+"""Loops and comprehensions. Short known collections are unrolled; otherwise one pass stands for all."""
+
+from collections.abc import Callable
+
+import libcst as cst
+
+from leaklint.flow.steps import Loop
+from leaklint.interpreter.assignments import assign
+from leaklint.interpreter.scopes import Scope
+from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
+from leaklint.libraries.choosing import selection_in
+from leaklint.libraries.containers import extend, set_dict_item
+from leaklint.libraries.iteration import items_of, passes_over
+from leaklint.libraries.operators import truth
+from leaklint.runtime.values import Dict, Items, Seq, Value
+
+_MOST_REPEATS = 48
+
+
+def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exit | None]) -> Exit | None:
+    iterable = it.evaluate(node.iter)
+    it.begin(node.iter, iterable)
+    statement, repeats, guard = it.statement, it.repeats, it.guard
+    items = passes_over(it, iterable, _MOST_REPEATS // repeats)
+    it.repeats *= len(items.values)
+    it.guard |= selection_in(items.marks)
+    ending = None
+    with it.looping(Loop(items.is_exact, items.over)):
+        for item in items.values:
+            it.statement = statement
+            assign(it, node.target, item, names_it=False)
+            if (ending := body()) in (Exit.RETURN, Exit.RAISE):
+                break
+    it.statement, it.repeats, it.guard = statement, repeats, guard
+    return ending if ending is Exit.RETURN and items.is_exact else None
+
+
+@executes(cst.For)
+def _for(it: Interpreter, node: cst.For) -> Exit | None:
+    ending = _repeat(it, node, lambda: it.execute(node.body.body))
+    return ending or it.execute(node.orelse.body.body if node.orelse else ())
+
+
+@executes(cst.While)
+def _while(it: Interpreter, node: cst.While) -> None:
+    it.evaluate(node.test)
+    with it.looping(Loop(unrolled=False)):
+        it.execute(node.body.body)
+
+
+@evaluates(cst.ListComp, cst.SetComp, cst.GeneratorExp, cst.DictComp)
+def _comprehension(
+    it: Interpreter, node: cst.ListComp | cst.SetComp | cst.GeneratorExp | cst.DictComp
+) -> Value:
+    sequence, dictionary = Seq(Items(()), loops=len(it.context.loops)), Dict({})
+
+    def add() -> None:
+        if isinstance(node, cst.DictComp):
+            set_dict_item(it, dictionary, it.evaluate(node.key), it.evaluate(node.value))
+        else:
+            extend(it, sequence, Items((it.evaluate(node.elt),)))
+
+    def one_pass(clause: cst.CompFor) -> None:
+        for test in (it.evaluate(condition.test) for condition in clause.ifs):
+            if truth(test) is False:
+                return
+            if truth(test) is None:
+                marks = sequence.items.marks | selection_in(test.marks)
+                it.heap.set(
+                    sequence.box, sequence.items._replace(is_exact=False, is_partial=True, marks=marks)
+                )
+        if inner := clause.inner_for_in:
+            _repeat(it, inner, lambda: one_pass(inner))
+        else:
+            add()
+
+    outer, it.scope = it.scope, Scope(it.scope)
+    _repeat(it, node.for_in, lambda: one_pass(node.for_in))
+    it.scope = outer
+    return dictionary if isinstance(node, cst.DictComp) else sequence
+
+
+@evaluates(cst.Yield)
+def _yield(it: Interpreter, node: cst.Yield) -> Value:
+    activation = it.activation
+    activation.is_generator = True
+    if isinstance(node.value, cst.From):
+        extend(it, activation.yielded, items_of(it, it.evaluate(node.value.item)))
+    elif node.value:
+        extend(it, activation.yielded, Items((it.evaluate(node.value),)))
+    return activation.yielded

@@ -1,0 +1,133 @@
+"""Imports. One of the user's modules runs when something in it is first needed."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+import libcst as cst
+
+from leaklint.flow.steps import Context
+from leaklint.interpreter.scopes import Scope
+from leaklint.interpreter.state import Activation, Interpreter, executes
+from leaklint.libraries.scoring import show
+from leaklint.runtime.objects import Namespace
+from leaklint.runtime.values import Const, External, Unknown, Value, Variable
+from leaklint.syntax import Block, Program, parse
+
+
+class Module(Namespace):
+    def __init__(self, it: Interpreter, path: Path, name: str) -> None:
+        super().__init__()
+        self.it = it
+        self.path = path
+        self.name = name
+        self.scope = Scope(members=self.members)
+        self.members["__name__"] = Variable(Const(name))
+        self._has_run = path.suffix != ".py"
+        self._searching = False
+
+    def run(self, program: Program) -> None:
+        it = self.it
+        self._has_run = True
+        it.problems += program.problems
+        for block in program.blocks:
+            with it.elsewhere(block, self.scope, Activation()), it.heap.for_good():
+                it.context = Context()
+                _run_block(it, block)
+
+    def find(self, name: str) -> Value | None:
+        if self.it.catalogue.declared(dotted := f"{self.name}.{name}"):
+            return External(dotted)
+        if not self._has_run:
+            self.run(parse(self.it.project.read(self.path)))
+        if self._searching:  # modules that import each other with `*`
+            return None
+        self._searching = True
+        value = self.scope.look_up(name)
+        self._searching = False
+        if isinstance(value, Imported) and value.is_pending:
+            value = None
+        return value or self._submodule(name)
+
+    def _submodule(self, name: str) -> Value | None:
+        if self.path.suffix == ".py" and self.path.name != "__init__.py":
+            return None
+        inside = self.path if self.path.suffix == ".py" else self.path / "__init__.py"
+        path = self.it.project.resolve(name, 1, inside)
+        return _module_at(self.it, path, f"{self.name}.{name}".lstrip(".")) if path else None
+
+
+def _run_block(it: Interpreter, block: Block) -> None:
+    """A cell that raises does not stop the next one, and a cell's last expression is shown."""
+    *early, last = block.body
+    final = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else None
+    if not (isinstance(final, cst.Expr) and block.displays_last):
+        for statement in block.body:
+            it.execute([statement])
+        return
+    it.execute(early)
+    it.statement = last
+    it.execute(last.body[:-1])  # type: ignore[index]
+    value = it.evaluate(final.value)
+    it.begin(final.value, value)
+    show(it, [value])
+
+
+class Imported(Value):
+    """A name imported from one of the user's modules, which is not looked into until it is used."""
+
+    def __init__(self, find: Callable[[], Value]) -> None:
+        self._find = find
+        self.is_pending = False
+
+    @cached_property
+    def _found(self) -> Value:
+        self.is_pending = True
+        found = self._find().settled
+        self.is_pending = False
+        return found
+
+    @property
+    def settled(self) -> Value:
+        return Unknown() if self.is_pending else self._found.settled
+
+
+def _module_at(it: Interpreter, path: Path, name: str) -> Namespace:
+    return it.modules.get(path) or it.modules.setdefault(path, Module(it, path, name))
+
+
+def _import(it: Interpreter, name: str, level: int = 0) -> Value:
+    path = it.project.resolve(name, level, it.block.path)
+    return _module_at(it, path, name) if path else External("." * level + name)
+
+
+def _dotted(node: cst.CSTNode | None) -> str:
+    if isinstance(node, cst.Attribute):
+        return f"{_dotted(node.value)}.{node.attr.value}"
+    return node.value if isinstance(node, cst.Name) else ""
+
+
+@executes(cst.Import)
+def _import_modules(it: Interpreter, node: cst.Import) -> None:
+    for alias in node.names:
+        name = _dotted(alias.name) if alias.asname else _dotted(alias.name).partition(".")[0]
+        it.bind(_dotted(alias.asname.name) if alias.asname else name, _import(it, name))
+
+
+@executes(cst.ImportFrom)
+def _import_names(it: Interpreter, node: cst.ImportFrom) -> None:
+    module = _import(it, _dotted(node.module), len(node.relative))
+    if isinstance(node.names, cst.ImportStar):
+        it.scope.starred += [module] if isinstance(module, Namespace) else []
+        return
+    for alias in node.names:
+        it.bind(
+            _dotted(alias.asname.name if alias.asname else alias.name),
+            _member(it, module, _dotted(alias.name)),
+        )
+
+
+def _member(it: Interpreter, module: Value, name: str) -> Value:
+    if isinstance(module, Namespace):
+        return Imported(lambda: module.find(name) or it.never_imported(name))
+    return it.attribute(module, name)

@@ -1,0 +1,40 @@
+"""Where names live."""
+
+from leaklint.runtime.objects import Class, Namespace
+from leaklint.runtime.values import Value, Variable
+
+
+class Scope:
+    def __init__(self, parent: "Scope | None" = None, members: dict[str, Variable] | None = None) -> None:
+        self.parent = parent
+        self.variables: dict[str, Variable] = {} if members is None else members
+        self.starred: list[Namespace] = []
+        """The user's modules that were imported with `*`."""
+        self.of_class: Class | None = None
+
+    @property
+    def module(self) -> "Scope":
+        return self if self.parent is None else self.parent.module
+
+    def variable(self, name: str) -> Variable:
+        return self.variables.get(name) or self.variables.setdefault(name, Variable())
+
+    def look_up(self, name: str) -> Value | None:
+        scope: Scope | None = self
+        while scope:
+            variable = scope.variables.get(name)
+            if variable and variable.value:
+                return variable.value
+            for module in reversed(scope.starred):
+                if value := module.find(name):
+                    return value
+            scope = scope.parent
+        return None
+
+    def share(self, name: str, *, is_global: bool) -> None:
+        """Make a local name mean the variable of an outer scope."""
+        outer = self.module if is_global else self.parent
+        while outer and outer.parent and name not in outer.variables:
+            outer = outer.parent
+        if outer:
+            self.variables[name] = outer.variable(name)

@@ -1,0 +1,21 @@
+"""A file or cell could not be analysed.
+
+## Why it matters
+Code that was not analysed may hold any leak, so it must not pass as clean. The message names the
+cause: a syntax error, Python 2, a damaged notebook, or a limit that was passed. The other cells of
+a notebook are still analysed.
+
+## Leaky
+    model.fit(X_train, y_train
+
+## Sound
+    model.fit(X_train, y_train)
+
+## Not reported
+Magics, shell lines, cells and notebooks in other languages, and syntax errors in a file that has
+nothing to do with training a model.
+"""
+
+from leaklint.findings import Severity
+
+SEVERITY = Severity.WARNING

@@ -1,0 +1,45 @@
+"""A transformer is fitted on rows that are later held out.
+
+## Why it matters
+A scaler, imputer, PCA or vectoriser keeps statistics of the rows that it was fitted on. If those
+include the held-out rows, the model trains on features that already reflect them, and the score is
+no longer that of unseen data.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X = StandardScaler().fit_transform(X)
+    print(cross_val_score(SVC(), X, y).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    model = make_pipeline(StandardScaler(), SVC())
+    print(cross_val_score(model, X, y).mean())
+
+## Not reported
+Steps that learn nothing, or only a list of categories. A fit whose output is only shown, or that is
+applied to the target alone. The final refit after evaluation. A fit on the training part before
+that part is cross-validated, if an untouched test score exists or the fold scores are not reported.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Lesson
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, called, exposed, refit_help
+
+SEVERITY = Severity.WARNING
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for exposure in facts.exposures(Lesson.TRANSFORM):
+        if facts.misleads(exposure):
+            step, data = exposure.learning.step.site.subject, called(exposure.learning.data)
+            yield exposed(
+                exposure,
+                message=f"`{step}` is fitted on all of {data}",
+                label=f"learns from every row of {data}",
+                help=refit_help(exposure),
+            )

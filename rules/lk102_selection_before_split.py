@@ -1,0 +1,49 @@
+"""Features are chosen with the labels of rows that are later held out.
+
+## Why it matters
+Among many columns, some match the held-out labels by chance, and selection keeps exactly those. On
+pure noise this can give a score far above chance.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X = SelectKBest(k=10).fit_transform(X, y)
+    print(cross_val_score(SVC(), X, y).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    model = make_pipeline(SelectKBest(k=10), SVC())
+    print(cross_val_score(model, X, y).mean())
+
+## Not reported
+Scores that are only looked at, with the columns then typed by hand. Columns dropped for their
+correlation with other features. Selection on the training part, unless that part's fold scores are
+reported.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Lesson
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, called, exposed, on_training_rows, refit_help
+
+SEVERITY = Severity.ERROR
+SUPERSEDES = ("LK101", "LK104")
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for exposure in facts.exposures(Lesson.SELECTION):
+        if facts.misleads(exposure, despite_a_test_score=True):
+            learning, evaluation = exposure
+            by_hand = (
+                "split first, then rank the columns on the training rows alone:\n"
+                f"{on_training_rows(learning, evaluation)}"
+            )
+            yield exposed(
+                exposure,
+                message=f"`{learning.step.site.subject}` chooses features with all the labels of {called(learning.data)}",
+                label="sees the label of every row",
+                help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
+            )

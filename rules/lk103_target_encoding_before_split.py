@@ -1,0 +1,49 @@
+"""A column is encoded with the labels of rows that are later held out.
+
+## Why it matters
+Each held-out label is averaged into its own row's feature. The rarer the category, the more the
+feature is the answer itself. Cross-fitting before the split does not help: the training rows still
+carry the held-out labels.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    df["rate"] = df.groupby("city")["churned"].transform("mean")
+    print(cross_val_score(SVC(), df[["rate"]], df["churned"]).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    model = make_pipeline(TargetEncoder(), SVC())
+    print(cross_val_score(model, df[["city"]], df["churned"]).mean())
+
+## Not reported
+Statistics from the training rows that are mapped onto the test rows, and group means of the target
+that are only shown.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Lesson
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, called, exposed, on_training_rows, refit_help
+
+SEVERITY = Severity.ERROR
+SUPERSEDES = ("LK101", "LK104")
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for exposure in facts.exposures(Lesson.TARGET_ENCODING):
+        if facts.misleads(exposure):
+            learning, evaluation = exposure
+            site = learning.step.site
+            by_hand = (
+                "split first, aggregate the training rows alone, and map the result onto both parts:\n"
+                f"{on_training_rows(learning, evaluation)}"
+            )
+            yield exposed(
+                exposure,
+                message=f"`{site.subject if learning.is_fitted else site.text}` encodes a feature "
+                f"with all the labels of {called(learning.data)}",
+                label="averages the label of every row into a feature",
+                help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
+            )

@@ -1,0 +1,47 @@
+"""A statistic of rows that are later held out goes into the features.
+
+## Why it matters
+A mean, range, quantile or frequency is a fit by another name. Taken over all the rows, it carries
+the held-out ones into the training features.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X = X.fillna(X.median())
+    X_train, X_test, y_train, y_test = train_test_split(X, y)
+    print(SVC().fit(X_train, y_train).score(X_test, y_test))
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X_train, X_test, y_train, y_test = train_test_split(X, y)
+    median = X_train.median()
+    model = SVC().fit(X_train.fillna(median), y_train)
+    print(model.score(X_test.fillna(median), y_test))
+
+## Not reported
+Statistics of one row (`axis=1`), sizes and shapes, statistics that are only shown, and dropping
+rows or columns by a statistic.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Lesson
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, called, exposed, on_training_rows
+
+SEVERITY = Severity.WARNING
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for exposure in facts.exposures(Lesson.STATISTIC):
+        learning, evaluation = exposure
+        if facts.misleads(exposure):
+            yield exposed(
+                exposure,
+                message=f"`{learning.step.site.text}` is computed over all of {called(learning.data)}",
+                label="summarises every row",
+                help="split first, compute it on the training rows alone, and apply that one value to both parts:\n"
+                f"{on_training_rows(learning, evaluation)}",
+            )

@@ -1,0 +1,47 @@
+"""Rows are oversampled, then split.
+
+## Why it matters
+Copies or blends of one row land on both sides of the split, so the score rewards memory.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X, y = SMOTE().fit_resample(X, y)
+    print(cross_val_score(SVC(), X, y).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    model = imblearn.pipeline.make_pipeline(SMOTE(), SVC())
+    print(cross_val_score(model, X, y).mean())
+
+## Not reported
+Random undersampling, a sampler inside an imbalanced-learn pipeline, a bootstrap of scores, or
+resampling training rows that are not split again.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Lesson
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, called, exposed, is_cross_validation, on_training_rows, training_name
+
+SEVERITY = Severity.ERROR
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for exposure in facts.exposures(Lesson.RESAMPLING):
+        learning, evaluation = exposure
+        sampler = learning.step.site.subject
+        if is_cross_validation(evaluation) and learning.is_fitted:
+            model = evaluation.fit.model or "model"
+            help = f"let each fold resample its own training rows:\nimblearn.pipeline.make_pipeline({sampler}, {model})"
+        else:
+            help = f"split first, then resample only `{training_name(evaluation)}`:\n{on_training_rows(learning, evaluation)}"
+        yield exposed(
+            exposure,
+            message=f"`{sampler}` copies or blends rows of {called(learning.data)}",
+            label="new rows are made from rows on both sides of the split",
+            help=help,
+        )

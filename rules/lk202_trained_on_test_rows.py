@@ -1,0 +1,65 @@
+"""A model is scored on held-out rows that it was fitted on.
+
+## Why it matters
+The score is presented as one on unseen rows, but it measures how well the model remembers.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X_train, X_test, y_train, y_test = train_test_split(X, y)
+    print(SVC().fit(X, y).score(X_test, y_test))
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X_train, X_test, y_train, y_test = train_test_split(X, y)
+    print(SVC().fit(X_train, y_train).score(X_test, y_test))
+
+## Not reported
+A final refit on everything that is not scored, slices that share one boundary row, and the run-up
+that a window takes from the training rows.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Evaluation
+from leaklint.flow.facts import Facts, is_presented_as_held_out
+from leaklint.flow.leaks import Leak, called, held_out_rows, through_split
+from leaklint.flow.relations import apart, border, contain, overlap
+
+SEVERITY = Severity.ERROR
+SUPERSEDES = ("LK101", "LK102", "LK103", "LK104", "LK201")
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for evaluation in facts.held_out:
+        fit = evaluation.fit
+        if (
+            any(not score.is_watched for score in evaluation.scores)
+            and is_presented_as_held_out(evaluation.rows)
+            and _shares_rows(evaluation)
+            and not _is_training_score(evaluation, facts)
+        ):
+            yield Leak(
+                f"`{fit.step.site.subject}` is fitted on {called(fit.features, 'rows')}, "
+                f"which takes in {held_out_rows(evaluation)}",
+                "fit the model that is scored on the training rows alone, and refit on everything afterwards",
+                [
+                    (fit.step, "trains on held-out rows"),
+                    *through_split(evaluation, "scored on rows that it has seen"),
+                ],
+                evaluation,
+            )
+
+
+def _shares_rows(evaluation: Evaluation) -> bool:
+    trained, held = evaluation.training_rows, evaluation.rows
+    return overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)
+
+
+def _is_training_score(evaluation: Evaluation, facts: Facts) -> bool:
+    """The part that a splitter calls its test part may be the one to train on, with others held out."""
+    return contain(evaluation.rows, evaluation.training_rows) and any(
+        other.fit is evaluation.fit and apart(other.training_rows, other.rows) for other in facts.estimates
+    )

@@ -1,0 +1,63 @@
+"""A model's only score is on the rows that it was trained on.
+
+## Why it matters
+A flexible model can score perfectly on its training rows and still predict nothing. Reported
+without a held-out score, and without saying so, the number reads as an estimate.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    model = SVC().fit(X, y)
+    print("accuracy", model.score(X, y))
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    print("accuracy", cross_val_score(SVC(), X, y).mean())
+
+## Not reported
+A score that is called a training score, a program that also holds rows out of that data set,
+statistical inference, clustering and out-of-bag scores.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Evaluation, Fit, Score
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, called
+from leaklint.flow.relations import contain, share_origin
+from leaklint.flow.roles import Role, roles_in
+
+SEVERITY = Severity.WARNING
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    seen: set[Fit] = set()
+    for score in sorted(facts.scores, key=lambda score: score.step.index):
+        for evaluation in score.evaluations:
+            fit = evaluation.fit
+            if (
+                fit not in seen
+                and fit.is_supervised
+                and score.reports
+                and not score.is_watched
+                and all(part.origin.root.is_known for part in evaluation.rows)
+                and contain(evaluation.training_rows, evaluation.rows)
+                and not _is_called_training(score, evaluation)
+                and not any(share_origin(other.training_rows, evaluation.rows) for other in facts.estimates)
+            ):
+                seen.add(fit)
+                features, labels = fit.features.name or "X", (fit.labels and fit.labels.name) or "y"
+                yield Leak(
+                    f"`{fit.step.site.subject}` is scored on {called(evaluation.rows_given, 'the rows')} "
+                    "that it was trained on, and on nothing else",
+                    f"score it on rows that it has not seen:\ncross_val_score({fit.model or 'model'}, {features}, {labels})",
+                    [(score.step, "scores the training rows"), (fit.step, "trained on the same rows here")],
+                    evaluation,
+                )
+
+
+def _is_called_training(score: Score, evaluation: Evaluation) -> bool:
+    words = [*score.names, *(report.text for report in score.reports)]
+    return any(Role.TRAINING in roles_in(text) for text in words)

@@ -1,0 +1,47 @@
+"""The target is among the features.
+
+## Why it matters
+The model reads the answer from its input. The score is near perfect, and the model is useless where
+the target is not yet known.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="customer"), df["churned"]
+    print(cross_val_score(SVC(), X, y).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns=["customer", "churned"]), df["churned"]
+    print(cross_val_score(SVC(), X, y).mean())
+
+## Not reported
+Past values of the target, such as lags and trailing windows, and selections of columns that cannot
+be followed.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.facts import Facts, target_of
+from leaklint.flow.leaks import Leak, called
+
+SEVERITY = Severity.ERROR
+SUPERSEDES = ("LK303",)
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for fit in facts.flow.fits:
+        features, target = fit.features, target_of(fit)
+        if not (target and fit.labels and fit.is_supervised and features.columns.holds(target)):
+            continue
+        if features.rows != fit.labels.rows or features.columns == fit.labels.columns:
+            continue
+        name = f"`{target.name}`" if isinstance(target.name, str) else called(fit.labels, "column")
+        dropped = repr(target.name) if isinstance(target.name, str) else "target"
+        selected = [(features.selected, "these columns take in the target")] if features.selected else []
+        yield Leak(
+            f"the target {name}, or a column computed from it, is among the features in {called(features)}",
+            f"leave it, and whatever is computed from it, out of the features:\n"
+            f"{features.name or 'features'}.drop(columns={dropped})",
+            [*selected, (fit.step, "trained to predict one of its own inputs")],
+        )

@@ -1,0 +1,38 @@
+"""`groups` is given to a splitter that ignores it.
+
+## Why it matters
+The author meant to keep each patient or user on one side of the split. Plain folds put their rows
+on both sides, and the model is scored on individuals that it knows.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    print(cross_val_score(SVC(), X, y, groups=df["patient"], cv=5).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    print(cross_val_score(SVC(), X, y, groups=df["patient"], cv=GroupKFold(5)).mean())
+
+## Not reported
+A splitter that cannot be seen, which may honour groups.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak
+
+SEVERITY = Severity.ERROR
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for step, split in facts.flow.ignored_groups:
+        splitter = f"`{split.splitter.site.subject}`" if split.splitter else "plain k-fold"
+        made = [(split.splitter, "takes no notice of groups")] if split.splitter else []
+        yield Leak(
+            f"`groups` is given to {splitter}, which ignores it",
+            f"use a splitter that keeps each group on one side:\n{'StratifiedGroupKFold' if split.is_stratified else 'GroupKFold'}(5)",
+            [(step, "one group's rows land on both sides"), *made],
+        )

@@ -1,0 +1,56 @@
+"""Held-out rows are oversampled, then scored.
+
+## Why it matters
+The score is then about synthetic or repeated rows, in a balance of classes that the model will
+never meet.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X_train, X_test, y_train, y_test = train_test_split(X, y)
+    X_test, y_test = SMOTE().fit_resample(X_test, y_test)
+    print(SVC().fit(X_train, y_train).score(X_test, y_test))
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    X_train, X_test, y_train, y_test = train_test_split(X, y)
+    X_train, y_train = SMOTE().fit_resample(X_train, y_train)
+    print(SVC().fit(X_train, y_train).score(X_test, y_test))
+
+## Not reported
+Undersampling, and a bootstrap of scores.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.events import Lesson
+from leaklint.flow.facts import Facts, learnings_in
+from leaklint.flow.leaks import Leak, called, through_split
+from leaklint.flow.relations import apart, overlap
+
+SEVERITY = Severity.WARNING
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for evaluation in facts.estimates:
+        for learning in learnings_in(evaluation.rows_given, None):
+            is_bootstrap = not learning.is_fitted and learning.step.repeats_without(evaluation.fit.step)
+            if (
+                learning.lesson is Lesson.RESAMPLING
+                and not is_bootstrap
+                and overlap(learning.rows, evaluation.rows)
+                and apart(evaluation.training_rows, learning.rows)
+            ):
+                held = called(learning.data, "the held-out rows")
+                yield Leak(
+                    f"`{learning.step.site.subject}` oversamples {held}, which is then scored",
+                    f"resample the training rows only, and score {held} as it is",
+                    [
+                        (learning.step, "adds rows that were never observed"),
+                        *through_split(evaluation, "scored on them here")[-1:],
+                    ],
+                    evaluation,
+                    learning,
+                )

@@ -1,0 +1,41 @@
+"""Rows that form a sequence in time are split at random.
+
+## Why it matters
+Neighbouring rows of a series are nearly alike. A random split trains on the days just before and
+after each held-out day, which no forecast can do.
+
+## Leaky
+    prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
+    X, y = prices[["volume"]], prices["close"]
+    print(cross_val_score(Ridge(), X, y, cv=KFold(5, shuffle=True)).mean())
+
+## Sound
+    prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
+    X, y = prices[["volume"]], prices["close"]
+    print(cross_val_score(Ridge(), X, y, cv=TimeSeriesSplit(5)).mean())
+
+## Not reported
+A table that merely has a date column, a split by date, shuffling the training part alone, and group
+splitters.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.facts import Facts, timeline_of
+from leaklint.flow.leaks import Leak, in_time
+from leaklint.flow.rows import By
+
+SEVERITY = Severity.ERROR
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for split, evaluation in facts.splits.items():
+        if split.is_random and not split.respects_time and (timeline := timeline_of(evaluation, split)):
+            fix = "TimeSeriesSplit(5)" if split.by is By.FOLDS else "train_test_split(..., shuffle=False)"
+            yield Leak(
+                f"`{split.edited_at.site.subject}` splits rows at random that are a sequence in time",
+                f"train on the past, and hold out what follows:\n{fix}",
+                in_time(split, timeline, evaluation, "mixes past and future"),
+                evaluation,
+            )

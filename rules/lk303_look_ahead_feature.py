@@ -1,0 +1,49 @@
+"""A feature reads the future.
+
+## Why it matters
+A negative shift, a centred window or a backward fill puts later values into each row. They will not
+be there when the model is used.
+
+## Leaky
+    prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
+    prices["smooth"] = prices["close"].rolling(5, center=True).mean()
+    print(cross_val_score(Ridge(), prices[["smooth"]], prices["volume"], cv=TimeSeriesSplit()))
+
+## Sound
+    prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
+    prices["smooth"] = prices["close"].rolling(5).mean()
+    print(cross_val_score(Ridge(), prices[["smooth"]], prices["volume"], cv=TimeSeriesSplit()))
+
+## Not reported
+The same expression used only as the target, and a target that lies further ahead than the feature
+reads.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.amounts import ZERO
+from leaklint.flow.events import Fit, Learning, Lesson
+from leaklint.flow.facts import Facts, learnings_in, target_of
+from leaklint.flow.leaks import Leak, called
+
+SEVERITY = Severity.ERROR
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for fit in facts.flow.fits:
+        for learning in learnings_in(fit.features, target_of(fit)):
+            if learning.lesson is Lesson.LOOK_AHEAD and fit.labels and not _target_lies_beyond(learning, fit):
+                yield Leak(
+                    f"`{learning.step.site.text}` reads later rows into the features in {called(fit.features)}",
+                    "use only what is known at each row's time: a positive shift, a trailing window, or `ffill`",
+                    [(learning.step, "reads the future"), (fit.step, "trained on it here")],
+                    learning=learning,
+                )
+
+
+def _target_lies_beyond(feature: Learning, fit: Fit) -> bool:
+    """A fill has no set reach, so no target lies beyond it."""
+    targets = learnings_in(fit.labels, None) if fit.labels and feature.reach != ZERO else []
+    gaps = [feature.reach.minus(target.reach) for target in targets if target.lesson is Lesson.LOOK_AHEAD]
+    return any(gap.is_negative or gap.terms for gap in gaps)

@@ -1,0 +1,57 @@
+"""Rows repeat for each entity, and the split is not by group.
+
+## Why it matters
+With one patient's or user's rows on both sides, the model can recognise the individual. The score
+then says little about new ones.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    print(df.groupby("patient_id").size())
+    print(cross_val_score(SVC(), X, y, cv=KFold(5)).mean())
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned"), df["churned"]
+    print(df.groupby("patient_id").size())
+    print(cross_val_score(SVC(), X, y, cv=GroupKFold(5), groups=df["patient_id"]).mean())
+
+## Not reported
+Tables that are never grouped by a patient, user or subject column, and splits by group or in time
+order.
+"""
+
+import re
+from collections.abc import Iterator
+
+from leaklint.findings import Severity
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak
+from leaklint.flow.relations import contain
+from leaklint.flow.rows import By
+
+SEVERITY = Severity.ADVICE
+
+
+_ENTITY = re.compile(
+    r"(patient|user|subject|customer|participant|person|speaker|client)[_ ]?(id|no|nbr|number)?", re.I
+)
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    groupings = [grouping for grouping in facts.flow.groupings if _ENTITY.fullmatch(grouping.column)]
+    for split, evaluation in facts.splits.items():
+        if split.respects_groups or split.respects_time or not (split.is_random or split.by is By.FOLDS):
+            continue
+        if grouping := next(
+            (grouping for grouping in groupings if contain(grouping.rows, evaluation.rows)), None
+        ):
+            yield Leak(
+                f"`{split.edited_at.site.subject}` can put rows of one `{grouping.column}` on both sides",
+                f"split by group:\nGroupKFold(5).split(X, y, groups=data[{grouping.column!r}])",
+                [
+                    (split.edited_at, "splits row by row"),
+                    (grouping.step, f"rows repeat for each `{grouping.column}`"),
+                ],
+                evaluation,
+            )
