@@ -60,8 +60,11 @@ class Layout:
         ]
         return signs[-1] if signs else folder
 
+    def holds_code(self, folder: Path) -> bool:
+        return any(name.endswith((".py", ".ipynb")) for name in self.listing(folder))
+
     def _is_workplace(self, folder: Path) -> bool:
-        return folder == Path.cwd() or any(name.endswith((".py", ".ipynb")) for name in self.listing(folder))
+        return folder == Path.cwd() or self.holds_code(folder)
 
     def _listing(self, folder: Path) -> dict[str, bool]:
         """For each name in the folder, whether it is a folder too."""

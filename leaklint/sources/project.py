@@ -63,7 +63,7 @@ class Project:
             return self.layout.locate(above[level - 1], parts) if level <= len(above) else None
         if not parts:
             return None
-        namespace = None
+        namespaces = []
         for root in self.layout.import_roots(importer.parent, self.outline(importer).search_paths):
             found = self.layout.locate(root, parts)
             if found is None or not self._is_first_party(root, parts[0], importer):
@@ -71,8 +71,10 @@ class Project:
             # As in Python, a module anywhere on the path comes before a bare folder.
             if found.suffix == ".py":
                 return found
-            namespace = namespace or found
-        return namespace
+            namespaces.append(found)
+        if len(namespaces) > 1:  # a nearer folder of the same name may hold only data
+            namespaces.sort(key=self.layout.holds_code, reverse=True)
+        return namespaces[0] if namespaces else None
 
     def _is_first_party(self, root: Path, package: str, importer: Path) -> bool:
         top = self.layout.locate(root, [package])

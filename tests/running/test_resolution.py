@@ -34,6 +34,7 @@ def resolve(root, write):
         ("util", ["a/main.py", "a/__init__.py", "a/util.py", "util.py"], "util.py"),
         ("util", ["a/main.py", "a/__init__.py", "a/util.py"], "a/util.py"),
         ("data", ["a/main.py", "a/data/rows.csv", "data.py"], "data.py"),
+        ("data", ["a/main.py", "a/data/rows.csv", "data/load.py"], "data"),
         ("src.parts.load", ["src/pipeline/train.py", "src/parts/load.py"], "src/parts/load.py"),
         ("shop.load", ["scripts/train.py", "src/shop/load.py"], "src/shop/load.py"),
         ("util.db", ["util/util.py", "util/db.py"], "util/db.py"),
