@@ -6,10 +6,17 @@ import json
 import pytest
 from reading_helpers import INPUTS, NOTEBOOK, SCRIPT, calls, notebook, notebook_bytes, places
 
+import leaklint
 from leaklint.sources.reading import from_bytes, from_text, read
 from leaklint.syntax import parse, with_deep_stack
 
 EXPECTED = json.loads((INPUTS / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_file_gives_its_findings(name):
+    findings = leaklint.check([INPUTS / name], cache=False)
+    assert [[f.code, f.location.cell, f.location.line] for f in findings] == EXPECTED[name]["findings"]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
