@@ -76,7 +76,7 @@ def sample(seed):
 
     classes = spread(["no", "no", "yes"])
     columns = {column: random.normal(size=ROWS) for column in MEASUREMENTS} | {
-        "city": spread(CITIES),
+        "city": spread([CITIES[0], *CITIES]),
         "note": [" ".join(random.choice(WORDS, 3)) for _ in row],
         "site": np.where(row // 6 % 3 == 2, "south", "north"),
         "fold": row // 3 % 3,

@@ -88,7 +88,8 @@ class Run:
         earlier = self._learn(site, function, [result, *rows])
         if earlier is None:
             return result
-        return _splice(earlier[0], result, earlier[1], *rows) if rows else copy(earlier[0])
+        # A rescaling cannot be asked to keep its lesson, so its old output moves by as much as its input did.
+        return earlier[0] + np.asarray(rows[0] - earlier[1]) if rows else copy(earlier[0])
 
     def _fit(self, method, site, *arguments):
         estimator = method.__self__
