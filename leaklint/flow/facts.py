@@ -92,6 +92,10 @@ class Facts:
         for evaluation in self.estimates:
             if split := split_of(evaluation):
                 used.setdefault(split, evaluation)
+            if split and split.by is By.FOLDS:  # the folds inherit the order that a split left
+                for cut in evaluation.rows[0].cuts:
+                    if cut.split.by is By.HOLDOUT:
+                        used.setdefault(cut.split, evaluation)
         return used
 
     @cached_property
@@ -133,7 +137,8 @@ class Facts:
         if self.has_untouched_score(rows):
             return despite_a_test_score and exposure.evaluation.is_reported
         is_training_part = all(part.side and part.role is Role.TRAINING for part in rows)
-        is_inner = is_training_part and split_of(exposure.evaluation) not in _splits_in(rows)
+        split = split_of(exposure.evaluation)
+        is_inner = is_training_part and split is not None and (split.by is By.FOLDS or split.is_internal)
         return exposure.evaluation.is_reported or not is_inner
 
     def has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:

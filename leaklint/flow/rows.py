@@ -100,7 +100,8 @@ class Cut(NamedTuple):
     @property
     def role(self) -> Role | None:
         """What the rows are presented as: by their name, or else by their place in a splitter's result."""
-        if named := next(filter(None, map(role_of, self.names)), None):
+        names = self.names[:1] if self.is_incidental else self.names
+        if named := next(filter(None, map(role_of, names)), None):
             return named
         if self.split.by in (By.HOLDOUT, By.FOLDS):
             return Role.TEST if self.inside and self.piece else Role.TRAINING

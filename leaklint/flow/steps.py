@@ -67,7 +67,7 @@ class Context(NamedTuple):
     uncalled: str | None = None
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Step:
     site: Site
     index: int

@@ -32,7 +32,7 @@ def fork(
             arms.append((arm(), changes, decision))
     it.statement, it.guard = statement, guard
     it.begin(node, test)
-    decide(it, test, arms[0][1])
+    decide(it, test, arms[0][1], returns=arms[0][0] is Exit.RETURN or isinstance(node, cst.IfExp))
     endings = {ending for ending, _, _ in arms}
     going_on = [arm for arm in arms if arm[0] in (None, Exit.JUMP)]
     returning = [changes for ending, changes, _ in arms if ending is Exit.RETURN]

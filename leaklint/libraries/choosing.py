@@ -71,7 +71,7 @@ def look_up(marks: Marks) -> None:
         choice.is_kept = True
 
 
-def decide(machine: Machine, test: Value, changes: Changes) -> None:
+def decide(machine: Machine, test: Value, changes: Changes, *, returns: bool) -> None:
     """A branch on a score chooses if it stores the best so far, or one of two models."""
     scores = of_kind(test.marks, Score)
     if not scores:
@@ -80,7 +80,7 @@ def decide(machine: Machine, test: Value, changes: Changes) -> None:
     replaced = [value for box, value in changes.items() if isinstance(box, Variable) and box.value and value]
     entries = [entry[1] for value in stored if isinstance(value, dict) for entry in value.values()]
     keeps_score = any(not value.marks.isdisjoint(scores) for value in (*replaced, *entries))
-    if keeps_score or (stored and len(scores) > 1):
+    if keeps_score or ((stored or returns) and len(scores) > 1):
         choose(machine, test.marks, among_passes=keeps_score)
 
 

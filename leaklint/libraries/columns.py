@@ -6,12 +6,13 @@ from dataclasses import replace
 from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span
 from leaklint.flow.events import Learning
 from leaklint.flow.frames import Frame
+from leaklint.flow.rows import share_rows
 from leaklint.libraries.choosing import selection_in
 from leaklint.libraries.table import known_frame
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Items, Seq, Slice, Unknown, Value, identity
+from leaklint.runtime.values import Const, Items, Seq, Slice, Value, identity
 
-ANY_OTHER_NAME = Unknown()
+ANY_OTHER_NAME = Value()
 """In a list of a table's columns, those whose names are not known."""
 
 
@@ -146,4 +147,6 @@ def adopt(frame: Frame, given: Frame | None) -> Frame:
         return frame
     if not frame.rows and not given.is_one_row:
         return given._replace(columns=frame.columns, mask=None, is_positions=False, is_grouped=False)
+    if not all(part.origin.root.is_known for part in frame.rows):
+        share_rows(given.rows, frame.rows)
     return frame._replace(timeline=frame.timeline or given.timeline)

@@ -68,12 +68,16 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
         return Seq(items._replace(is_exact=False))
     if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
         return _marked(items.values[position], marks)
-    if isinstance(key, Table | Seq) and not any(item.step for item in items.values):
+    is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.decision)
+    if is_mask and not any(item.step for item in items.values):
         return Seq.many(*items.values, marks=marks)
     return _marked(join_all(items.values), marks)
 
 
 def _marked(value: Value, marks: Marks) -> Value:
+    """An item, with what decided that it is this one."""
+    if marks and isinstance(value, Seq):
+        return Seq(value.items._replace(marks=value.items.marks | marks), is_tuple=value.is_tuple)
     return Unknown(value.marks | marks) if marks and isinstance(value, Const | Unknown) else value
 
 
@@ -204,7 +208,9 @@ def dict_item(dictionary: Dict, key: Value) -> Value | None:
 
 
 def set_dict_item(machine: Machine, dictionary: Dict, key: Value, value: Value) -> None:
-    machine.heap.set(dictionary.box, {**dictionary.entries, identity(key): (key, value)})
+    machine.heap.set(
+        dictionary.box, {**dictionary.entries, identity(key): (_marked(key, machine.guard), value)}
+    )
 
 
 def dict_method(

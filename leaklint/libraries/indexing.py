@@ -15,7 +15,7 @@ from leaklint.libraries.columns import (
 )
 from leaklint.libraries.numbers import Range
 from leaklint.libraries.selecting import select_rows
-from leaklint.libraries.table import Table, change, known_frame, made, of_kind, swept
+from leaklint.libraries.table import Table, change, known_frame, made, of_kind, swept, with_rows
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value
 
@@ -56,7 +56,7 @@ def _axes(target: Table | Indexer, key: Value) -> tuple[Table, Value, Value, boo
     table = target.table if isinstance(target, Indexer) else target
     by_position = target.by_position if isinstance(target, Indexer) else True
     key = key.settled
-    if isinstance(key, Seq) and key.is_tuple and key.items.is_exact and len(key.items.values) > 1:
+    if isinstance(key, Seq) and key.is_tuple and len(key.items.values) > 1 and not table.frame.is_grouped:
         rows, *_, columns = (part.settled for part in key.items.values)
         rows = _EVERYTHING if isinstance(rows, Const) and rows.value is ... else rows
         return table, rows, _EVERYTHING if columns is NONE else columns, by_position
@@ -116,7 +116,8 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
         given = given._replace(rows=union(tuple(map(swept, given.rows))), is_one_row=False)
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
         given = None
-    change(machine, table, adopt(frame._replace(columns=lineage), given))
+    written = adopt(frame._replace(columns=lineage), given)
+    change(machine, table, written if given and given.is_summary else with_rows(machine, written, table))
     write_through(machine, table)
 
 

@@ -18,7 +18,7 @@ from leaklint.libraries.table import (
     unexplained_subset,
 )
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, marks_of
+from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity, marks_of
 
 
 def combine(machine: Machine, values: Sequence[Value]) -> Value:
@@ -112,7 +112,7 @@ def recast(call: Call) -> Value:
 @handler
 def to_array(call: Call) -> Value:
     data = call.first
-    if isinstance(data, Seq) and data.items.is_exact and not known_frame(call.machine, data):
+    if isinstance(data, Seq) and all(isinstance(identity(item), str) for item in data.items.values):
         return data
     return made(call.machine, frame_of(call.machine, data)._replace(is_array=True))
 

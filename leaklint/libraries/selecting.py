@@ -168,17 +168,20 @@ def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
 def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mask | None:
     """The mask that comparing a column with one value gives."""
     column, value = frame.columns.only, identity(other)
-    if column is None or (isinstance(other, Table) and other.frame.rows and not other.frame.is_summary):
+    is_current_item = isinstance(other, Table) and other.frame.is_one_row
+    is_column = isinstance(other, Table) and other.frame.rows and not other.frame.is_summary
+    if column is None or (is_column and not is_current_item):
         return None
     is_equality = operator in ("==", "!=", "in")
-    if column.constants and is_equality and isinstance(other, Const):
-        chosen = {part for flag, rows in column.constants if flag == value for part in rows}
+    flags = value if operator == "in" and isinstance(value, tuple) else (value,)
+    if column.constants and is_equality and isinstance(other, Const | Seq):
+        chosen = {part for flag, rows in column.constants if flag in flags for part in rows}
         mask = _parts_mask(frame.rows, chosen)
         return mask and (inverted(mask) if operator == "!=" else mask)
     if frame.shuffled and column.field is None and not frame.is_positions:
         split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
     else:
-        by = By.FOLDS if is_equality and varies_by_pass(other) else By.VALUE
+        by = By.FOLDS if is_equality and (varies_by_pass(other) or is_current_item) else By.VALUE
         split = _by_value(machine, column.field.name or column.field if column.field else "index", by)
     piece = Condition(not is_equality, value)
     return _mask(frame.rows, Cut(split, piece, inside=operator in ("==", "in", "<", "<=")))

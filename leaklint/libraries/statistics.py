@@ -33,7 +33,9 @@ _COUNTS = ("count", "size", "len")
 
 
 def _names_in(column: Column) -> frozenset[Hashable]:
-    return frozenset(field.name for field in column.fields)
+    """The columns whose values are in this one, also by way of their group's statistics."""
+    grouped = (mark for mark in of_kind(column.marks, Learning) if mark.lesson is Lesson.GROUP_STATISTIC)
+    return frozenset(field.name for field in column.fields).union(*(mark.subjects or () for mark in grouped))
 
 
 def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Columns:

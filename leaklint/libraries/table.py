@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Column, Columns, Mark, Marks
-from leaklint.flow.events import BestScore, Score
+from leaklint.flow.events import BestScore, Learning, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import contain
 from leaklint.flow.rows import By, Cut, Interval, Length, Origin, Part, Rows, Split, counted_by, narrow, union
@@ -15,7 +15,7 @@ from leaklint.libraries.numbers import Range, cursor_in
 from leaklint.runtime.heap import Box
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import Const, Dict, Either, Seq, Unknown, Value, identity
+from leaklint.runtime.values import Dict, Either, Seq, Unknown, Value, identity
 
 M = TypeVar("M", bound=Mark)
 
@@ -74,6 +74,16 @@ def source(
     return Frame((Part(origin),), Columns.open(origin, marks))
 
 
+def with_rows(machine: Machine, frame: Frame, holder: Value) -> Frame:
+    """Data that was typed in or filled in has rows of its own. A table of results has none."""
+    if frame.rows or any(not isinstance(mark, Learning) for mark in frame.columns.marks):
+        return frame
+    if any(part.frame.is_summary for part in holder.walk() if isinstance(part, Table)):
+        return frame
+    name = holder.name if isinstance(holder, Seq) else ""
+    return frame._replace(rows=source(machine, holder, name, is_known=False).rows)
+
+
 def positions_of(frame: Frame) -> Frame:
     blank = Columns.single(Column(is_date=frame.timeline is not None))
     return frame._replace(columns=blank, is_positions=True, mask=None, is_grouped=False)
@@ -115,7 +125,8 @@ def as_table(machine: Machine, value: Value) -> Table:
     if isinstance(value, Range):
         return Table(_counted(machine, value))
     if isinstance(value, Dict):
-        return Table(from_columns(machine, [(identity(key), part) for key, part in value.entries.values()]))
+        frame = from_columns(machine, [(identity(key), part) for key, part in value.entries.values()])
+        return Table(with_rows(machine, frame, value) if value.entries else frame)
     if isinstance(value, Instance | Either):
         held = [part for part in value.walk() if isinstance(part, Table) and part.frame.rows]
         return held[0] if held else Table(source(machine, value, "", is_known=False))
@@ -181,10 +192,7 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         return frames[0]._replace(rows=union(*(frame.rows for frame in frames)), columns=columns, mask=None)
     rows = union(*(tuple(map(swept, frame.rows)) for frame in frames)) or items.over
     if not rows:
-        is_data = (
-            not items.is_exact and not sequence.marks and not all(isinstance(v, Const) for v in items.values)
-        )
-        return source(machine, sequence, sequence.name, is_known=False) if is_data else Frame((), columns)
+        return with_rows(machine, Frame((), columns), sequence) if items.values else Frame((), columns)
     if items.is_partial:
         rows = unexplained_subset(machine, rows, recipe=sequence)
     if not frames:
