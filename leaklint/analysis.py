@@ -30,7 +30,7 @@ def analyse(
 ) -> Analysis:
     run = _interpret(entry, project, models)
     findings = [problem.finding() for problem in run.problems if catalog.UNREADABLE in codes]
-    findings += (_finding(rule, leak, run.facts) for rule, leak in _leaks(run.facts, codes))
+    findings += (_finding(rule, leak, run.facts) for rule, leak in _leaks(run, codes))
     return Analysis(tuple(findings), run.called)
 
 
@@ -38,8 +38,9 @@ def diagram(
     entry: Source, project: Project, codes: frozenset[str], models: tuple[Entry, ...] = ()
 ) -> tuple[list[tuple[Note, bool]], list[tuple[int, int, bool]]]:
     """The dataflow graph as plain nodes and edges, each marked if a leak takes that way."""
-    facts = _interpret(entry, project, models).facts
-    routes = [facts.graph.route([step for step, _ in leak.trace]) for _, leak in _leaks(facts, codes)]
+    run = _interpret(entry, project, models)
+    facts = run.facts
+    routes = [facts.graph.route([step for step, _ in leak.trace]) for _, leak in _leaks(run, codes)]
     leaking = {edge for route in routes for edge in pairwise(route) if edge[0] is not edge[1]}
     edges = dict.fromkeys(
         [*facts.graph.digraph.edges, *sorted(leaking, key=lambda edge: (edge[0].index, edge[1].index))]
@@ -68,15 +69,17 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
     return _Run(Facts(it.flow), it.problems, frozenset(it.called))
 
 
-def _leaks(facts: Facts, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Leak]]:
+def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Leak]]:
     """One leak for each rule and statement, unless another rule says it better there."""
+    facts = run.facts
     if not facts.flow.fits and not facts.flow.handovers and not facts.flow.ignored_groups:
         return
     found: dict[tuple[str, Location], tuple[catalog.Rule, Leak]] = {}
     for rule in catalog.rules().values():
         if rule.code != catalog.UNREADABLE and (rule.on_by_default or rule.code in codes):
-            for leak in rule.module.check(facts):
-                found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
+            for leak in sorted(rule.module.check(facts), key=lambda leak: leak.assumes_uncalled is not None):
+                if leak.assumes_uncalled not in run.called:
+                    found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
     superseded = {
         (code, statement)
         for (_, statement), (rule, _) in found.items()
@@ -98,7 +101,7 @@ def _finding(rule: catalog.Rule, leak: Leak, facts: Facts) -> Finding:
         excerpt=trace[0].excerpt,
         statement=leak.at.site.statement,
         trace=(*trace, *_through_other_files(steps, facts)),
-        assumes_uncalled=next(filter(None, (step.context.uncalled for step in reversed(steps))), None),
+        assumes_uncalled=leak.assumes_uncalled,
     )
 
 

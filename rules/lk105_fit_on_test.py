@@ -37,14 +37,15 @@ from leaklint.flow.relations import apart, overlap
 SEVERITY = Severity.WARNING
 
 
-_APPLIED = (Lesson.TRANSFORM, Lesson.SELECTION, Lesson.TARGET_ENCODING, Lesson.STATISTIC)
+_APPLIED = (Lesson.TRANSFORM, Lesson.TARGET_ENCODING, Lesson.STATISTIC)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.held_out:
         for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit)):
             if (
-                facts.lesson(learning) in _APPLIED
+                (learning.is_fitted or facts.lesson(learning) in _APPLIED)
+                and learning.lesson is not Lesson.RESAMPLING
                 and overlap(learning.rows, evaluation.rows)
                 and apart(evaluation.training_rows, learning.rows)
                 and not learning.step.excludes(evaluation.step)

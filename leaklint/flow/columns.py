@@ -1,7 +1,7 @@
 """Lineage, column by column: a leaky column matters only if it reaches the features."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Step
@@ -12,15 +12,13 @@ class Mark:
 
     __slots__ = ()
     step: Step
+    is_prediction: ClassVar[bool] = False
+    reaches_scores: ClassVar[bool] = False
+    """Whether a score that is computed from the value carries it on."""
 
     @property
     def needs_certainty(self) -> bool:
         """Whether it is lost in a column that may not have been selected."""
-        return False
-
-    @property
-    def reaches_scores(self) -> bool:
-        """Whether a score that is computed from the value carries it on."""
         return False
 
 
@@ -130,6 +128,8 @@ class Columns(NamedTuple):
         return Columns(named, self.rest and change(self.rest), self.dropped, self.span)
 
     def marked(self, marks: Marks) -> "Columns":
+        if marks and not self.named and not self.rest:
+            return Columns.open(object(), marks)
         return self.each(lambda column: column.marked(marks)) if marks else self
 
     def uncertain(self) -> "Columns":

@@ -77,6 +77,7 @@ class Evaluation(Mark):
     is_assumed: bool = False
     """The parts were saved or handed on, and no model was seen."""
     scores: list["Score"] = field(default_factory=list)
+    is_prediction = True
 
     @property
     def rows(self) -> Rows:
@@ -122,8 +123,9 @@ class Choice(Mark):
     rows: Rows
     picked_at: Step
     is_kept: bool = True
-    """False for a bare maximum, until it is shown or looked up."""
+    """False for a bare maximum or a threshold, until a score that comes of it is shown."""
     stops_early: bool = False
+    reaches_scores = True
 
 
 class Handover(NamedTuple):

@@ -35,6 +35,11 @@ def is_presented_as_held_out(rows: Rows) -> bool:
     return all(part.side and part.role in (Role.TEST, Role.VALIDATION) for part in rows)
 
 
+def is_watched(evaluation: Evaluation) -> bool:
+    """Whether its only scores are those that a search or a training loop works out on the side."""
+    return all(score.is_watched for score in evaluation.scores)
+
+
 def target_of(fit: Fit) -> Field | None:
     column = fit.labels.columns.only if fit.labels else None
     return column.field if column else None
@@ -136,10 +141,13 @@ class Facts:
         rows = exposure.learning.rows
         if self.has_untouched_score(rows):
             return despite_a_test_score and exposure.evaluation.is_reported
+        evaluation, split = exposure.evaluation, split_of(exposure.evaluation)
         is_training_part = all(part.side and part.role is Role.TRAINING for part in rows)
-        split = split_of(exposure.evaluation)
-        is_inner = is_training_part and split is not None and (split.by is By.FOLDS or split.is_internal)
-        return exposure.evaluation.is_reported or not is_inner
+        is_inner = split is not None and is_training_part and (split.by is By.FOLDS or split.is_internal)
+        only_chooses = (
+            split is not None and split.is_internal and split.by is By.FOLDS and is_watched(evaluation)
+        )
+        return evaluation.is_reported or not (is_inner or only_chooses)
 
     def has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
@@ -157,7 +165,7 @@ class Facts:
         return [
             (search, evaluation)
             for evaluation in self.estimates
-            if any(not score.is_watched for score in evaluation.scores)
+            if not is_watched(evaluation)
             for search in sorted(evaluation.fit.settings, key=lambda search: search.step.index)
             if isinstance(search, Learning)
             and contain(search.rows, evaluation.rows)

@@ -25,6 +25,10 @@ class Leak(NamedTuple):
     def at(self) -> Step:
         return self.trace[0][0]
 
+    @property
+    def assumes_uncalled(self) -> str | None:
+        return next(filter(None, (step.context.uncalled for step, _ in reversed(self.trace))), None)
+
 
 def called(frame: Frame, otherwise: str = "the data") -> str:
     return f"`{frame.name}`" if frame.name else otherwise

@@ -49,9 +49,10 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
         return NO_MARKS
     repeated = any(score.step.repeats_without(None if among_passes else here) for score in scores)
     models = {score.evaluations[0].fit for score in scores}
-    if not (repeated or len(models) > 1 or any(score.is_curve for score in scores)):
+    is_threshold = any(score.is_curve for score in scores)
+    if not (repeated or len(models) > 1 or is_threshold):
         return NO_MARKS
-    choice = Choice(scores[0].step, rows, here, is_kept)
+    choice = Choice(scores[0].step, rows, here, is_kept and not is_threshold)
     machine.flow.choices.append(choice)
     return frozenset({choice})
 

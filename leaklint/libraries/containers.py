@@ -258,6 +258,8 @@ def dictionary_of(machine: Machine, arguments: Sequence[Value], keywords: Keywor
             ]
         else:
             pairs.append((Unknown(), Unknown(given.marks, given.step)))
+            members = given.members.items() if isinstance(given, Unknown) else ()
+            pairs += [(Const(name), member.value) for name, member in members if member.value]
     pairs += [(Const(name), value) for name, value in keywords.items()]
     return Dict({identity(key): (key, value) for key, value in pairs})
 

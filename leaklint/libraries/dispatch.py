@@ -11,11 +11,11 @@ from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.containers import dict_method, list_method
 from leaklint.libraries.estimator import Estimator, estimator
 from leaklint.libraries.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
-from leaklint.libraries.expressions import Expression, expression_method
+from leaklint.libraries.expressions import Expression, deferred, expression_method
 from leaklint.libraries.indexing import write_through
 from leaklint.libraries.modelling import unknown_model
 from leaklint.libraries.networks import ForwardPass, backward, forward
-from leaklint.libraries.rowwise import hand_over, passed_on, unknown_call
+from leaklint.libraries.rowwise import combine, hand_over, passed_on, unknown_call
 from leaklint.libraries.scoring import show
 from leaklint.libraries.splitting import fold_positions
 from leaklint.libraries.strings import string_method
@@ -79,6 +79,9 @@ class Dispatcher(Machine, ABC):
         callee, keywords = callee.settled, keywords or {}
         if isinstance(callee, Routine):
             return callee.call(arguments, keywords)
+        if isinstance(callee, External) and any(isinstance(value, Expression) for value in arguments):
+            if not (entry := self.catalogue.find(callee.name)) or entry.handler != "column_expression":
+                return deferred(arguments, lambda values: combine(self, values))
         if isinstance(callee, External) and (entry := self.catalogue.find(callee.name)):
             return self._handle(entry, callee.name.rpartition(".")[2], arguments, keywords)
         if isinstance(callee, Class):
@@ -216,6 +219,8 @@ class Dispatcher(Machine, ABC):
             return fold_positions(self, receiver, values[:2], None)
         if method in _LOGGING or method.startswith("log_"):
             show(self, values)
+        elif method == "copy":
+            return Unknown(receiver.marks, receiver.step, reveal=lambda: receiver)
         elif method in ("permutation", "shuffle", "choice") and values:
             return self.invoke(External(f"numpy.random.{method}"), arguments, keywords)
         elif method not in _COMMON_METHODS and not receiver.text and self.catalogue.find(f"frame.{method}"):

@@ -55,6 +55,9 @@ class Estimator(Value):
             mark for mark in marks if isinstance(mark, Learning) and mark.lesson is Lesson.SEARCH
         )
 
+    def go_by(self, name: str) -> None:
+        self.name = name
+
     @property
     def learns(self) -> Learns:
         wanted = self.entry.stateless_when.items()

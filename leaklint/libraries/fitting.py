@@ -59,7 +59,7 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
 def resampled(machine: Machine, resampler: Estimator, data: Sequence[Value]) -> list[Value]:
     frames = together(machine, list(data))
     if resampler.entry.copies_rows:
-        frames = [oversampled(machine, frame, is_fitted=True) for frame in frames]
+        frames = oversampled(machine, frames, is_fitted=True)
     return [made(machine, frame._replace(thinned=machine.step())) for frame in frames]
 
 

@@ -1,16 +1,17 @@
 """Iterating over values and unpacking them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Columns
 from leaklint.flow.roles import role_of
-from leaklint.flow.rows import By, counted_by, length
+from leaklint.flow.rows import By, Cut, counted_by, length
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.columns import names_of
 from leaklint.libraries.estimator import Estimator
 from leaklint.libraries.numbers import Range, Shape, amount_of
-from leaklint.libraries.splitting import Folds, fold_positions
+from leaklint.libraries.splitting import Folds, fold_positions, side_of
 from leaklint.libraries.table import Table, frame_of, known_frame, made, unexplained_subset
 from leaklint.libraries.vocabulary import Kind
 from leaklint.runtime.machine import Machine
@@ -97,7 +98,8 @@ def unpack(
     if isinstance(value, Shape):
         return [value.rows, *(Unknown() for _ in names[1:])]
     if isinstance(value, Folds):
-        return [Unknown(value.one.marks) for _ in names]
+        split = replace(value.split, by=By.HOLDOUT, respects_time=not value.split.is_random)
+        return [Table(side_of(value.frame, Cut(split, piece))) for piece in range(count)]
     return [Unknown(value.marks, value.step) for _ in names]
 
 

@@ -19,10 +19,7 @@ class ForwardPass(Mark):
     network: Estimator
     batch: Frame
     evaluations: list[Evaluation]
-
-    @property
-    def reaches_scores(self) -> bool:
-        return True
+    is_prediction = reaches_scores = True
 
 
 def forward(machine: Machine, network: Estimator, data: Value) -> Value:

@@ -9,7 +9,7 @@ from leaklint.flow.relations import contain
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.table import Table, known_frame, of_kind, summary
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Unknown, Value, marks_of
+from leaklint.runtime.values import NONE, Const, Seq, Unknown, Value
 
 
 def record_score(
@@ -23,7 +23,7 @@ def record_score(
 
 
 def is_prediction(marks: Marks) -> bool:
-    return any(isinstance(mark, Evaluation) or mark.reaches_scores for mark in marks)
+    return any(mark.is_prediction for mark in marks)
 
 
 def evaluations_in(machine: Machine, frame: Frame) -> list[Evaluation]:
@@ -54,7 +54,9 @@ def score_of(machine: Machine, predictions: Sequence[Frame], *, is_curve: bool =
 def metric(call: Call) -> Value:
     machine = call.machine
     frames = [known_frame(machine, value) or summary(machine, value.marks).frame for value in call.values]
-    return score_of(machine, frames, is_curve=call.entry.curve)
+    scores = score_of(machine, frames, is_curve=call.entry.curve)
+    # A curve's two rates are scores, and its thresholds are not.
+    return Seq.of(scores, Table(scores.frame), summary(machine, frozenset())) if call.entry.curve else scores
 
 
 def text_of(value: Value) -> str:
@@ -68,15 +70,17 @@ def text_of(value: Value) -> str:
 
 def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -> None:
     """Record that these values are printed, logged, saved or drawn."""
-    shown = [mark for mark in marks_of(values) if isinstance(mark, Score | BestScore | Choice)]
+    parts = [part for value in values for part in value.walk()]
+    shown = {mark for part in parts for mark in part.own_marks if isinstance(mark, Score | BestScore)}
     if not shown:
         return
-    text = " ".join(text_of(part) for value in values for part in value.walk())
-    for mark in shown:
-        if isinstance(mark, Choice):
-            mark.is_kept |= not is_drawn
-        else:
-            mark.reports.append(Report(machine.step(), text, is_drawn))
+    report = Report(machine.step(), " ".join(map(text_of, parts)), is_drawn)
+    for score in shown:
+        score.reports.append(report)
+    for part in parts:
+        if not is_drawn and not part.own_marks.isdisjoint(shown):
+            for choice in of_kind(part.own_marks, Choice):
+                choice.is_kept = True
 
 
 @handler

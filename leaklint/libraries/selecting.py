@@ -23,7 +23,7 @@ from leaklint.flow.rows import (
 )
 from leaklint.libraries.choosing import take_first
 from leaklint.libraries.numbers import Range, amount_of, cursor_in, varies_by_pass
-from leaklint.libraries.table import Table, frame_of, known_frame, unexplained_subset
+from leaklint.libraries.table import Table, known_frame, unexplained_subset
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
 
@@ -48,7 +48,9 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if isinstance(key, Const) or (isinstance(key, Unknown) and key.amount and not key.decision):
         start = amount_of(key)
         return between(machine, frame, start, start.plus(ONE))._replace(is_one_row=True)
-    selector = frame_of(machine, key) if isinstance(key, Range) else known_frame(machine, key)
+    if isinstance(key, Range):
+        return between(machine, frame, key.start, key.stop)
+    selector = known_frame(machine, key)
     if selector is None or not selector.rows or selector.is_summary:
         return frame._replace(rows=_named_by(machine, frame.rows, key))
     if selector.is_positions:

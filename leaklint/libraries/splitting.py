@@ -85,6 +85,8 @@ class Folds(Value):
     """Equal pieces of a table. One of them is held out, and any collection of them is the others."""
 
     def __init__(self, frame: Frame, split: Split) -> None:
+        self.frame = frame
+        self.split = split
         self.one = Table(side_of(frame, split.held_out))
         self.others = Table(side_of(frame, split.training))
 
@@ -148,15 +150,17 @@ def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups:
     )
 
 
-def oversampled(machine: Machine, frame: Frame, *, is_fitted: bool = False) -> Frame:
-    copies = frozenset({Learning(Lesson.RESAMPLING, machine.step(), frame, is_fitted=is_fitted)})
-    return frame._replace(columns=frame.columns.marked(copies), mask=None, timeline=None)
+def oversampled(machine: Machine, frames: list[Frame], *, is_fitted: bool = False) -> list[Frame]:
+    copies = frozenset({Learning(Lesson.RESAMPLING, machine.step(), frames[0], is_fitted=is_fitted)})
+    return [
+        frame._replace(columns=frame.columns.marked(copies), mask=None, timeline=None) for frame in frames
+    ]
 
 
 def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: bool) -> Value:
     machine = call.machine
     if replaces:
-        frames = [oversampled(machine, frame) for frame in frames]
+        frames = oversampled(machine, frames)
     elif is_everything:
         frames = [frame._replace(shuffled=machine.step()) for frame in frames]
     else:

@@ -12,7 +12,7 @@ from leaklint.libraries.expressions import Expression, assignments
 from leaklint.libraries.rowwise import combine, detached, passed_on, renewed
 from leaklint.libraries.scoring import record_score, score_of
 from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, source, summary
-from leaklint.libraries.timing import is_date
+from leaklint.libraries.timing import Window, is_date
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value, identity, marks_of
 
@@ -166,6 +166,8 @@ def relevance(call: Call) -> Value:
 def group(call: Call) -> Value:
     machine = call.machine
     frame = frame_of(machine, call.first)
+    if call.along_columns:
+        return Window(frame._replace(columns=frame.columns.uncertain()))
     keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
     machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
     by_date = len(keys) == 1 and is_date(frame.columns, keys[0])

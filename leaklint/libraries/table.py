@@ -49,6 +49,10 @@ class Table(Value):
     def step(self) -> Step | None:
         return self.box.value.step
 
+    def go_by(self, name: str) -> None:
+        if self.box.value.name != name:
+            self.box.value = self.box.value._replace(name=name)
+
     def joined(self, other: Value) -> Value:
         return Table(join_frames(self.frame, other.frame)) if isinstance(other, Table) else self
 
@@ -124,6 +128,12 @@ def as_table(machine: Machine, value: Value) -> Table:
         return Table(_collected(machine, value))
     if isinstance(value, Range):
         return Table(_counted(machine, value))
+    if (
+        isinstance(value, Dict)
+        and value.entries
+        and all(isinstance(v, Dict) for _, v in value.entries.values())
+    ):
+        return as_table(machine, Seq.many(*(record for _, record in value.entries.values())))
     if isinstance(value, Dict):
         frame = from_columns(machine, [(identity(key), part) for key, part in value.entries.values()])
         return Table(with_rows(machine, frame, value) if value.entries else frame)

@@ -118,7 +118,7 @@ def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | 
     if name in ("best_estimator_", "bestModel"):
         return fitted.parts[0][0] if fitted.parts else search.setting("estimator")
     if name in ("best_params_", "best_params", "params"):
-        return Unknown(fitted.learnings, fitted.step)
+        return Dict({object(): (Unknown(), Unknown(fitted.learnings, fitted.step))})
     if name in ("best_trial", "best_trials"):
         return search
     if name in ("best_score_", "best_value", "value", "values"):

@@ -48,6 +48,9 @@ class Value:
     def settled(self) -> "Value":
         return self
 
+    def go_by(self, name: str) -> None:
+        """Note the name under which the value is being used, for messages."""
+
     def joined(self, other: "Value") -> "Value":
         """One value that stands for either."""
         options = list(dict.fromkeys((*_options(self), *_options(other))))
