@@ -1,0 +1,128 @@
+"""Each fixture gives the findings that its comments mark, and no others.
+
+`# expect: CODE` marks a finding, `# todo: CODE` a known miss and `# todo-false: CODE` a known false alarm.
+A `todo` of either kind fails once the gap closes. `oracle/test_invariance.py` holds the examples and the
+rules' fixtures to the same findings when they are wrapped in `main()` or cut into cells.
+"""
+
+import re
+import shutil
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+import leaklint
+from leaklint.catalog import rules
+from leaklint.sources.reading import read
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+SCRIPTS = sorted(p for kind in ("examples", "rules", "libraries") for p in FIXTURES.glob(f"{kind}/*.py"))
+PROJECTS = sorted(FIXTURES.glob("projects/*/"))
+MARK = re.compile(r"# (expect|todo|todo-false): (LK\d{3}(?:, LK\d{3})*)")
+
+
+class Site(NamedTuple):
+    path: Path
+    cell: int | None
+    line: int
+    code: str
+
+    def __str__(self):
+        cell = f"cell {self.cell}:" if self.cell else ""
+        return f"{self.path.name}:{cell}{self.line}: {self.code}"
+
+
+def marks(paths):
+    return {
+        Site(path, cell.number, number, code): kind
+        for path in paths
+        for cell in read(path).cells
+        for number, line in enumerate(cell.text.split("\n"), 1)
+        for kind, codes in MARK.findall(line)
+        for code in codes.split(", ")
+    }
+
+
+def site(finding):
+    return Site(*finding.location[:3], finding.code)
+
+
+def disagreements(findings, marked):
+    found = Counter(map(site, findings))
+    problems = [f"{place} is reported twice" for place, count in found.items() if count > 1]
+    problems += [f"{site(f)} is not marked: {f.message}" for f in findings if site(f) not in marked]
+    for place, kind in marked.items():
+        if kind == "expect" and place not in found:
+            problems.append(f"{place} is missed")
+        elif kind == "todo" and place in found:
+            problems.append(f"{place} is now found: change `todo` to `expect`")
+        elif kind == "todo-false" and place not in found:
+            problems.append(f"{place} is no longer reported: remove `todo-false`")
+    return problems
+
+
+def assert_as_marked(findings, marked):
+    problems = disagreements(findings, marked)
+    assert not problems, "\n".join(problems)
+
+
+def check_script(path):
+    """A file named after a rule turns it on, so advice is checked only in its own file."""
+    own_rule = re.findall(r"^LK\d{3}", path.name.upper())
+    return leaklint.check(path, extend_select=own_rule, cache=False)
+
+
+def programs(folder):
+    return sorted([*folder.rglob("*.py"), *folder.rglob("*.ipynb")])
+
+
+@pytest.fixture(params=PROJECTS, ids=lambda folder: folder.name)
+def project(request, tmp_path, monkeypatch):
+    """A copy that is its own repository, so that nothing around it imports its modules."""
+    root = shutil.copytree(request.param, tmp_path.resolve() / request.param.name)
+    (root / ".git").mkdir()
+    monkeypatch.chdir(root)
+    return root
+
+
+@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.relative_to(FIXTURES).as_posix())
+def test_a_script_gives_its_marked_findings(path):
+    assert_as_marked(check_script(path), marks([path]))
+
+
+def test_a_project_gives_its_marked_findings(project):
+    assert_as_marked(leaklint.check(project, cache=False), marks(programs(project)))
+
+
+def test_one_file_of_a_project_gives_the_findings_that_touch_it(project):
+    whole = leaklint.check(project, cache=False)
+    assert any(len(finding.paths) > 1 for finding in whole), "no leak here crosses files"
+    for path in programs(project):
+        assert leaklint.check(path, cache=False) == [f for f in whole if path in f.paths], path.name
+
+
+def test_every_rule_about_leaks_or_advice_has_a_fixture_that_it_reports():
+    marked = marks(FIXTURES.glob("rules/*.py"))
+    assert {place.code for place, kind in marked.items() if kind == "expect"} == set(rules()) - {"LK001"}
+
+
+@pytest.mark.parametrize(
+    ("step", "mark", "problem"),
+    [
+        ("StandardScaler", "# expect: LK101", None),
+        ("StandardScaler", "# todo-false: LK101", None),
+        ("StandardScaler", "", "LK101 is not marked"),
+        ("StandardScaler", "# todo: LK101", "LK101 is now found"),
+        ("StandardScaler", "# expect: LK101, LK102", "LK102 is missed"),
+        ("Normalizer", "# todo: LK101", None),
+        ("Normalizer", "# expect: LK101", "LK101 is missed"),
+        ("Normalizer", "# todo-false: LK101", "LK101 is no longer reported"),
+    ],
+)
+def test_a_mark_holds_only_while_it_is_true(tmp_path, step, mark, problem):
+    path = tmp_path.resolve() / "program.py"
+    path.write_text(f"X = {step}().fit_transform(X)  {mark}\nprint(cross_val_score(SVC(), X, y))\n")
+    problems = disagreements(check_script(path), marks([path]))
+    assert [problem in text for text in problems] == ([True] if problem else [])
