@@ -143,11 +143,10 @@ class Facts:
             return despite_a_test_score and exposure.evaluation.is_reported
         evaluation, split = exposure.evaluation, split_of(exposure.evaluation)
         is_training_part = all(part.side and part.role is Role.TRAINING for part in rows)
-        is_inner = split is not None and is_training_part and (split.by is By.FOLDS or split.is_internal)
-        only_chooses = (
-            split is not None and split.is_internal and split.by is By.FOLDS and is_watched(evaluation)
+        is_searched = (
+            split is not None and split.by is By.FOLDS and split.is_internal and is_watched(evaluation)
         )
-        return evaluation.is_reported or not (is_inner or only_chooses)
+        return evaluation.is_reported or not (is_training_part or is_searched)
 
     def has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""

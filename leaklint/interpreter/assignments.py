@@ -71,7 +71,7 @@ def _augmented(it: Interpreter, node: cst.AugAssign) -> None:
         return
     value = binary(it, symbol, old, given)
     if isinstance(value, Const) and not all(loop.unrolled for loop in it.context.loops):
-        value = Range(amount_of(old), amount_of(Unknown())).counter()
+        value = Range(amount_of(old), amount_of(Unknown())).counter(len(it.context.loops))
     assign(it, node.target, value)
 
 

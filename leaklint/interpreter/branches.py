@@ -6,7 +6,7 @@ import libcst as cst
 
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.choosing import decide, selection_in
+from leaklint.libraries.choosing import decide, picked_by, selection_in
 from leaklint.libraries.operators import compare, decision_of, truth
 from leaklint.runtime.values import Unknown, Value, join_all
 
@@ -65,7 +65,7 @@ def _conditional(it: Interpreter, node: cst.IfExp) -> Value:
         lambda: values.append(it.evaluate(node.body)),
         lambda: values.append(it.evaluate(node.orelse)),
     )
-    return join_all(values)
+    return picked_by(test, join_all(values))
 
 
 @executes(cst.Match)

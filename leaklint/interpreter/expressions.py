@@ -53,7 +53,9 @@ SYMBOLS: dict[type, str] = {
 def _name(it: Interpreter, node: cst.Name) -> Value:
     name = node.value
     value = _KEYWORDS.get(name) or it.scope.look_up(name) or it.undefined.get(name)
-    value = (value or it.undefined.setdefault(name, it.never_imported(name))).settled
+    if value is None:
+        value = it.undefined[name] = it.never_imported(name)
+    value = value.settled
     value.go_by(name)
     return value
 

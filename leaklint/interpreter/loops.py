@@ -12,9 +12,11 @@ from leaklint.libraries.choosing import selection_in
 from leaklint.libraries.containers import extend, set_dict_item
 from leaklint.libraries.iteration import items_of, passes_over
 from leaklint.libraries.operators import truth
-from leaklint.runtime.values import Dict, Items, Seq, Value
+from leaklint.runtime.values import Dict, Items, Seq, Value, join_all
 
 _MOST_REPEATS = 48
+_STEPS_TO_UNROLL = 1500
+"""Once a loop has cost this much, one last pass stands for the rest of its items."""
 
 
 def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exit | None]) -> Exit | None:
@@ -26,11 +28,13 @@ def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exi
     it.guard |= selection_in(items.marks)
     ending = None
     with it.looping(Loop(items.is_exact, items.over)):
-        for item in items.values:
+        waiting, allowed_until = list(reversed(items.values)), it.steps_left - _STEPS_TO_UNROLL
+        while waiting and ending in (None, Exit.JUMP):
+            if it.steps_left < allowed_until:
+                waiting = [join_all(reversed(waiting))]
             it.statement = statement
-            assign(it, node.target, item, names_it=False)
-            if (ending := body()) in (Exit.RETURN, Exit.RAISE):
-                break
+            assign(it, node.target, waiting.pop(), names_it=False)
+            ending = body()
     it.statement, it.repeats, it.guard = statement, repeats, guard
     return ending if ending is Exit.RETURN and items.is_exact else None
 

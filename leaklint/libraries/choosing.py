@@ -7,10 +7,10 @@ from leaklint.flow.columns import NO_MARKS, Mark, Marks
 from leaklint.flow.events import BestScore, Choice, Learning, Lesson, Score
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
-from leaklint.libraries.table import of_kind
+from leaklint.libraries.table import Table, of_kind
 from leaklint.runtime.heap import Changes
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Items, Value, Variable
+from leaklint.runtime.values import Items, Unknown, Value, Variable, join
 
 
 @dataclass(eq=False, slots=True)
@@ -92,3 +92,10 @@ def selection_in(marks: Marks) -> Marks:
         for mark in marks
         if isinstance(mark, Learning) and mark.lesson in (Lesson.SELECTION, Lesson.CORRELATION)
     )
+
+
+def picked_by(test: Value, value: Value) -> Value:
+    """The value of `a if test else b` is computed from the test, if that is about one row or one column."""
+    is_row_by_row = isinstance(test, Table) and test.frame.is_one_row
+    marks = frozenset(of_kind(test.marks, Learning)) if is_row_by_row else selection_in(test.marks)
+    return join(value, Unknown(marks)) if marks else value

@@ -76,9 +76,9 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
 
 def _marked(value: Value, marks: Marks) -> Value:
     """An item, with what decided that it is this one."""
-    if marks and isinstance(value, Seq):
-        return Seq(value.items._replace(marks=value.items.marks | marks), is_tuple=value.is_tuple)
-    return Unknown(value.marks | marks) if marks and isinstance(value, Const | Unknown) else value
+    if marks and isinstance(value, Const | Unknown):
+        return Unknown(value.marks | marks)
+    return value if isinstance(value, Table) and value.frame.rows else value.marked(marks)
 
 
 def set_list_item(machine: Machine, sequence: Seq, key: Value, value: Value) -> None:
@@ -159,7 +159,9 @@ def extreme(call: Call) -> Value:
     """`max` and `min`: of rows a statistic, of candidates a choice, and of numbers a number."""
     machine, key = call.machine, call.get("key")
     if len(call.arguments) > 1:
-        value = passed_on(machine, call.arguments)
+        value = passed_on(
+            machine, [*call.arguments, Unknown(choose(machine, marks_of(call.arguments), is_kept=False))]
+        )
         largest = [amount_of(argument) for argument in call.arguments if not isinstance(argument, Const)]
         value.amount = largest[0] if len(largest) == 1 else None
         return value

@@ -31,7 +31,11 @@ def items_of(machine: Machine, value: Value) -> Items:
     if isinstance(value, Range):
         if value.start == ZERO and not value.stop.terms and 0 < value.stop.constant <= _SHORT_RANGE:
             return Items(tuple(map(Const, range(int(value.stop.constant)))))
-        return Items((value.counter(),), False, over=counted_by(value.stop) if not value.start.terms else ())
+        return Items(
+            (value.counter(len(machine.context.loops) + 1),),
+            False,
+            over=counted_by(value.stop) if not value.start.terms else (),
+        )
     if isinstance(value, Table):
         return _items_of_table(machine, value)
     if isinstance(value, Folds):
@@ -122,7 +126,8 @@ def enumerated(call: Call) -> Value:
     if items.is_exact and isinstance(start, int):
         pairs = tuple(Seq.of(Const(number), item) for number, item in enumerate(items.values, start))
     else:
-        counter = Range(ZERO, length(items.over) if items.over else amount_of(Unknown())).counter()
+        stop = length(items.over) if items.over else amount_of(Unknown())
+        counter = Range(ZERO, stop).counter(len(call.machine.context.loops) + 1)
         pairs = tuple(Seq.of(counter, item) for item in items.values)
     return Seq(items._replace(values=pairs))
 

@@ -12,7 +12,9 @@ class Cursor:
 
     start: Amount
     stop: Amount
-    is_consecutive: bool = True
+    is_consecutive: bool
+    depth: int
+    """How many loops enclose the counter, its own included."""
 
 
 class Range(Value):
@@ -21,8 +23,8 @@ class Range(Value):
         self.stop = stop
         self.is_consecutive = is_consecutive
 
-    def counter(self) -> Unknown:
-        return Unknown(amount=Amount.of(Cursor(self.start, self.stop, self.is_consecutive)))
+    def counter(self, depth: int) -> Unknown:
+        return Unknown(amount=Amount.of(Cursor(self.start, self.stop, self.is_consecutive, depth)))
 
 
 class Shape(Value):

@@ -175,6 +175,8 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
     if column is None or (is_column and not is_current_item):
         return None
     is_equality = operator in ("==", "!=", "in")
+    if frame.mask and isinstance(other, Const):
+        return frame.mask if bool(value) == (operator == "==") or operator == ">" else inverted(frame.mask)
     flags = value if operator == "in" and isinstance(value, tuple) else (value,)
     if column.constants and is_equality and isinstance(other, Const | Seq):
         chosen = {part for flag, rows in column.constants if flag in flags for part in rows}

@@ -152,9 +152,7 @@ def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups:
 
 def oversampled(machine: Machine, frames: list[Frame], *, is_fitted: bool = False) -> list[Frame]:
     copies = frozenset({Learning(Lesson.RESAMPLING, machine.step(), frames[0], is_fitted=is_fitted)})
-    return [
-        frame._replace(columns=frame.columns.marked(copies), mask=None, timeline=None) for frame in frames
-    ]
+    return [frame._replace(columns=frame.columns.marked(copies), mask=None) for frame in frames]
 
 
 def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: bool) -> Value:

@@ -10,7 +10,7 @@ from leaklint.libraries.choosing import choose
 from leaklint.libraries.columns import keys_in, select_columns
 from leaklint.libraries.expressions import Expression, assignments
 from leaklint.libraries.rowwise import combine, detached, passed_on, renewed
-from leaklint.libraries.scoring import record_score, score_of
+from leaklint.libraries.scoring import is_prediction, record_score, score_of
 from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, source, summary
 from leaklint.libraries.timing import Window, is_date
 from leaklint.runtime.machine import Machine
@@ -71,6 +71,8 @@ def statistic(call: Call) -> Value:
     axis = identity(call.get("axis", "dim") or Const(0))
     if not frame.rows:
         return summary(machine, marks_of(call.values))
+    if isinstance(data, Seq) and is_prediction(frame.columns.marks):  # an ensemble's predictions
+        return made(machine, frame)
     if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in (
         0,
         "index",
@@ -79,7 +81,8 @@ def statistic(call: Call) -> Value:
         return made(
             machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None)
         )
-    if frame.columns.blended.is_date and not frame.is_grouped:
+    is_count = frame.mask is not None and call.name in ("sum", "count_nonzero")
+    if (is_count or frame.columns.blended.is_date) and not frame.is_grouped:
         return Unknown()
     return _summary_of(machine, frame, summarised(machine, frame, of_values=call.name not in _COUNTS))
 

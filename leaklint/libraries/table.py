@@ -54,7 +54,12 @@ class Table(Value):
             self.box.value = self.box.value._replace(name=name)
 
     def joined(self, other: Value) -> Value:
-        return Table(join_frames(self.frame, other.frame)) if isinstance(other, Table) else self
+        if isinstance(other, Table):
+            return Table(join_frames(self.frame, other.frame))
+        return self.marked(other.marks)
+
+    def marked(self, marks: Marks) -> "Table":
+        return Table(self.frame._replace(columns=self.frame.columns.marked(marks))) if marks else self
 
 
 def made(machine: Machine, frame: Frame) -> Table:
@@ -178,7 +183,7 @@ def main_frame(frames: Sequence[Frame]) -> Frame | None:
     """Among tables that are combined, the one whose rows the result has."""
     if len(frames) < 2:
         return frames[0] if frames else None
-    main = min(frames, key=lambda frame: (not frame.rows, frame.is_summary, frame.is_positions))
+    main = min(frames, key=lambda f: (not f.rows, f.is_summary, f.is_positions, not f.is_one_row))
     timeline = next(filter(None, (frame.timeline for frame in frames if not frame.is_summary)), None)
     return main._replace(timeline=timeline) if timeline and not main.timeline else main
 
@@ -200,6 +205,14 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         columns = Columns.open(sequence, sequence.marks)
     if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
         return frames[0]._replace(rows=union(*(frame.rows for frame in frames)), columns=columns, mask=None)
+    if frames and not items.over and not any(_is_swept(frame, sequence) for frame in frames):
+        if any(frame.is_one_row for frame in frames):  # pieces of the current row
+            return frames[0]._replace(columns=columns, mask=None, is_one_row=True)
+        # Each item is a whole table, such as an image or a signal, and becomes one row.
+        return source(machine, sequence, sequence.name, is_known=False)._replace(
+            columns=columns, is_array=True
+        )
+    frames = [frame for frame in frames if frame.is_one_row]
     rows = union(*(tuple(map(swept, frame.rows)) for frame in frames)) or items.over
     if not rows:
         return with_rows(machine, Frame((), columns), sequence) if items.values else Frame((), columns)
@@ -211,6 +224,13 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
     return frames[0]._replace(
         rows=rows, columns=columns, timeline=timeline, is_one_row=False, mask=None, is_array=True
     )
+
+
+def _is_swept(frame: Frame, sequence: Seq) -> bool:
+    """Whether a frame moved along its rows while the list was being filled."""
+    windows = (cut.piece for cut in frame.rows[0].cuts if isinstance(cut.piece, Interval))
+    cursors = (cursor_in(window.stop) or cursor_in(window.start) for window in windows)
+    return any(cursor and cursor.depth > sequence.loops for cursor in cursors)
 
 
 def _window_cut(frame: Frame) -> Step | None:

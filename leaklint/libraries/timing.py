@@ -10,7 +10,7 @@ from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.columns import keys_in
 from leaklint.libraries.numbers import amount_of
-from leaklint.libraries.rowwise import detached, passed_on, result
+from leaklint.libraries.rowwise import detached, passed_on, renewed, result
 from leaklint.libraries.table import frame_of, known_frame, made, positions_of, source
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Seq, Value
@@ -42,9 +42,11 @@ def in_time(machine: Machine, frame: Frame) -> Frame:
     return frame._replace(timeline=frame.timeline or machine.step())
 
 
-def _along_time(machine: Machine, frame: Frame, ahead: Amount | None = None) -> Frame:
+def _along_time(
+    machine: Machine, frame: Frame, ahead: Amount | None = None, *, takes_in_own_row: bool = False
+) -> Frame:
     """Values that are computed from neighbouring rows: from later ones if it reads `ahead`."""
-    columns = detached(frame.columns)
+    columns = renewed(frame.columns) if takes_in_own_row else detached(frame.columns)
     if ahead is not None:
         columns = columns.marked(frozenset({Learning(Lesson.LOOK_AHEAD, machine.step(), frame, reach=ahead)}))
     moved = frame._replace(columns=columns, mask=None, is_grouped=False)
@@ -62,7 +64,7 @@ def shift(call: Call) -> Value:
         return made(machine, _along_time(machine, frame, periods.scaled(-1)))
     if call.name == "shift":
         frame = frame._replace(columns=frame.columns.each(lambda column: _lagged(column, periods)))
-    return made(machine, _along_time(machine, frame))
+    return made(machine, _along_time(machine, frame, takes_in_own_row=call.name != "shift"))
 
 
 def _lagged(column: Column, periods: Amount) -> Column:
@@ -80,7 +82,8 @@ def _lagged(column: Column, periods: Amount) -> Column:
 def window(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
     ahead = amount_of(call.get("window") or Const(2)).scaled(0.5) if call.is_set("center") else None
-    return Window(_along_time(call.machine, frame, ahead))
+    takes_in_own_row = ahead is None and call.constant("closed") not in ("left", "neither", ...)
+    return Window(_along_time(call.machine, frame, ahead, takes_in_own_row=takes_in_own_row))
 
 
 @handler

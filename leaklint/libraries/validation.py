@@ -93,6 +93,8 @@ def cross_boost(call: Call) -> Value:
 def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], options: Keywords) -> None:
     model = search.setting("estimator") or Unknown()
     evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
+    for split in filter(None, map(split_of, evaluations)):
+        split.splitter = split.splitter or search.made
     learning = Learning(Lesson.SEARCH, machine.step(), frame_of(machine, data[0]))
     winner = _fresh(model)
     for option in winner.options if isinstance(winner, Either) else [winner]:

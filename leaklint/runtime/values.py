@@ -48,6 +48,10 @@ class Value:
     def settled(self) -> "Value":
         return self
 
+    def marked(self, marks: Marks) -> "Value":
+        """The value, made to depend on these too, as far as its kind can."""
+        return self
+
     def go_by(self, name: str) -> None:
         """Note the name under which the value is being used, for messages."""
 
@@ -206,6 +210,13 @@ class Seq(Value):
     def parts(self) -> Iterable[Value]:
         return self.box.value.values
 
+    def marked(self, marks: Marks) -> Value:
+        if marks <= self.items.marks:
+            return self
+        return Seq(
+            self.items._replace(marks=self.items.marks | marks), is_tuple=self.is_tuple, loops=self.loops
+        )
+
     def joined(self, other: Value) -> Value:
         if isinstance(other, Seq):
             return Seq(self.items.joined(other.items), is_tuple=self.is_tuple, loops=self.loops)
@@ -274,13 +285,16 @@ def join(first: Value, second: Value) -> Value:
         if isinstance(first, Const) and isinstance(second, Const) and first.value == second.value:
             return first
         if isinstance(first, Unknown) and (second is NONE or isinstance(second, Unknown)):
-            return first if second.marks <= first.marks else second
+            if second.marks <= first.marks:
+                return first
+            if first.marks <= second.marks:
+                return second
         if isinstance(second, Unknown) and first is NONE:
             return second
         return Unknown(first.marks | second.marks, first.step or second.step)
     if isinstance(first, Const | Unknown):
-        return second
-    return first if isinstance(second, Const | Unknown) else first.joined(second)
+        first, second = second, first
+    return first.marked(second.marks) if isinstance(second, Const | Unknown) else first.joined(second)
 
 
 def join_all(values: Iterable[Value]) -> Value:
