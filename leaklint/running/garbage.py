@@ -1,12 +1,13 @@
-"""Collecting garbage between files, when nearly all of it is dead, and not in the middle of a parse."""
+"""Collecting garbage after each file, when nearly all of it is dead, and not in the middle of a parse."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
-_OBJECTS_BETWEEN_FILES = 200_000
 _OBJECTS_WITHIN_A_FILE = 2_000_000
-_ROUNDS_BETWEEN_FULL_COLLECTIONS = 8
+_FILES_BETWEEN_DEEPER_COLLECTIONS = 100
 
 
 @contextmanager
@@ -20,19 +21,19 @@ def deferred() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-@contextmanager
-def frozen() -> Iterator[None]:
-    """Keep the collector off what exists now, which also leaves its pages shared with forked workers."""
-    was_frozen = gc.get_freeze_count() > 0
-    gc.freeze()
-    try:
-        yield
-    finally:
-        if not was_frozen:
+def import_for_good(module: str) -> None:
+    """Import a large module straight into the oldest generation, which `collect` never walks.
+
+    That also leaves its pages shared with forked workers. It happens once: each `freeze` resets the
+    collector's counts, so a program that checks again and again would never get a full collection.
+    """
+    if module not in sys.modules:
+        import_module(module)
+        if gc.get_freeze_count() == 0:
+            gc.freeze()
             gc.unfreeze()
 
 
-def collect_if_due() -> None:
-    young, rounds, _ = gc.get_count()
-    if young > _OBJECTS_BETWEEN_FILES:
-        gc.collect(2 if rounds >= _ROUNDS_BETWEEN_FULL_COLLECTIONS else 0)
+def collect() -> None:
+    """Far cheaper now, while the file's objects are in the processor's cache, than for many files at once."""
+    gc.collect(1 if gc.get_count()[1] >= _FILES_BETWEEN_DEEPER_COLLECTIONS else 0)

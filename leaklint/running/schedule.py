@@ -4,7 +4,6 @@ import os
 from collections.abc import Generator, Mapping
 from pathlib import Path
 
-from leaklint.running import garbage
 from leaklint.running.task import Result, Task
 
 WORK_PER_FORKED_PROCESS = 30_000
@@ -20,13 +19,12 @@ def interpreted(
     # The biggest go first, so that no process is left alone with one at the end.
     entries = sorted(work, key=lambda entry: (-work[entry], entry))
     task.prepare()
-    with garbage.frozen():
-        if workers := _workers_wanted(sum(work.values()), min(jobs or _available_cores(), len(entries))):
-            from leaklint.running.workers import shared
+    if workers := _workers_wanted(sum(work.values()), min(jobs or _available_cores(), len(entries))):
+        from leaklint.running.workers import shared
 
-            yield from shared(task, entries, workers)
-        else:
-            yield from ((entry, task(entry)) for entry in entries)
+        yield from shared(task, entries, workers)
+    else:
+        yield from ((entry, task(entry)) for entry in entries)
 
 
 def _workers_wanted(work: int, most_processes: int) -> int:

@@ -1,6 +1,5 @@
 """Interpreting one entry point, and noting all that its result depends on."""
 
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,19 +30,20 @@ class Task(NamedTuple):
 
     def prepare(self) -> None:
         """Import the engine, so that forked workers share it."""
-        import_module("leaklint.analysis")
+        garbage.import_for_good("leaklint.analysis")
 
     def __call__(self, entry: Path) -> Result | str:
         """The result, or the description of an internal error."""
         from leaklint.analysis import analyse
         from leaklint.syntax import with_deep_stack
 
-        garbage.collect_if_due()
         project = _Recorder(self.project)
         try:
             analysis = with_deep_stack(analyse, project.read(entry), project, self.codes, self.models)
         except Exception as error:
             return describe(error)
+        finally:
+            garbage.collect()
         return Result(analysis, project.paths_read, project.resolved)
 
 

@@ -94,8 +94,7 @@ def _work(task: Task, entries: list[Path], taken: MutableSequence[int], connecti
     parent = multiprocessing.parent_process()
     with garbage.deferred(), suppress(ConnectionError):
         task.prepare()
-        with garbage.frozen():
-            for index in _take(taken):
-                if parent is not None and not parent.is_alive():
-                    return
-                connection.send((index, task(entries[index])))
+        for index in _take(taken):
+            if parent is not None and not parent.is_alive():
+                return
+            connection.send((index, task(entries[index])))

@@ -11,7 +11,7 @@ from leaklint.sources.imports import Import, Outline, outline, python_in
 from leaklint.sources.layout import Layout
 from leaklint.sources.source import Source
 
-_SOURCES_KEPT = 2048
+_SOURCES_KEPT = 512
 
 
 class Project:
@@ -29,6 +29,7 @@ class Project:
         self.layout = Layout(self.overlay)
         self._read = lru_cache(_SOURCES_KEPT)(reading.read)
         self._resolve = cache(self._find)
+        self._roots = cache(self._listed_roots)
         self.outlines: dict[Path, Outline] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -52,6 +53,7 @@ class Project:
         found = {
             self.resolve(module, statement.level, importer)
             for statement in self.outline(importer).imports
+            if statement.level or self._roots_with(statement.package, importer)
             for module in statement.modules()
         }
         return {path for path in found if path is not None and path.suffix == ".py"}
@@ -64,7 +66,7 @@ class Project:
         if not parts:
             return None
         namespaces = []
-        for root in self.layout.import_roots(importer.parent, self.outline(importer).search_paths):
+        for root in self._roots_with(parts[0], importer):
             found = self.layout.locate(root, parts)
             if found is None or not self._is_first_party(root, parts[0], importer):
                 continue
@@ -75,6 +77,14 @@ class Project:
         if len(namespaces) > 1:  # a nearer folder of the same name may hold only data
             namespaces.sort(key=self.layout.holds_code, reverse=True)
         return namespaces[0] if namespaces else None
+
+    def _roots_with(self, package: str, importer: Path) -> list[Path]:
+        """Most imports are of libraries, and end here."""
+        return [root for root, names in self._roots(importer) if package in names or f"{package}.py" in names]
+
+    def _listed_roots(self, importer: Path) -> list[tuple[Path, dict[str, bool]]]:
+        roots = self.layout.import_roots(importer.parent, self.outline(importer).search_paths)
+        return [(root, self.layout.listing(root)) for root in roots]
 
     def _is_first_party(self, root: Path, package: str, importer: Path) -> bool:
         top = self.layout.locate(root, [package])

@@ -3,13 +3,14 @@ import json
 import os
 import sys
 import time
+import weakref
 from pathlib import Path
 
 import pytest
 
-from leaklint.running import schedule, workers
+from leaklint.running import run, schedule, workers
 
-from .programs import LEAKY, SCALING, command_line, findings, training
+from .programs import CODES, LEAKY, SCALING, command_line, findings, training
 
 ENTRIES = [Path(f"{number}.py") for number in range(6)]
 
@@ -125,6 +126,15 @@ def test_the_biggest_work_goes_first(write, analysed):
     write({"big.py": "x = 1\n" * 500})
     findings(write(files), jobs=1)
     assert analysed == ["b.py", "c.py", "a.py"]
+
+
+def test_a_run_leaves_nothing_in_the_oldest_generation(write):
+    files = write({"a.py": LEAKY})
+    assert findings(files)  # imports the engine
+    gc.collect()
+    project = weakref.ref(run(files, CODES, cache=False).project)
+    gc.collect(1)  # not a full collection, which a busy program seldom gets
+    assert project() is None
 
 
 def test_the_caller_s_collector_settings_come_back(write):
