@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from leaklint import catalog
 from leaklint.findings import Analysis, Finding, Location, Note
+from leaklint.fixes import Fixer
 from leaklint.flow.events import Flow
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak
@@ -16,13 +17,14 @@ from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.vocabulary import Entry
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem, Source
-from leaklint.syntax import parse
+from leaklint.syntax import Block, parse
 
 
 class _Run(NamedTuple):
     facts: Facts
     problems: list[Problem]
     called: frozenset[str] = frozenset()
+    blocks: tuple[Block, ...] = ()
 
 
 def analyse(
@@ -30,7 +32,8 @@ def analyse(
 ) -> Analysis:
     run = _interpret(entry, project, models)
     findings = [problem.finding() for problem in run.problems if catalog.UNREADABLE in codes]
-    findings += (_finding(rule, leak, run.facts) for rule, leak in _leaks(run, codes))
+    fixer = Fixer(run.blocks, run.problems, run.facts)
+    findings += (_finding(rule, leak, run.facts, fixer) for rule, leak in _leaks(run, codes))
     return Analysis(tuple(findings), run.called)
 
 
@@ -66,7 +69,7 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
         return _Run(
             Facts(Flow()), [*it.problems, Problem(where, message, spent.site.block.excerpt(where), remedy)]
         )
-    return _Run(Facts(it.flow), it.problems, frozenset(it.called))
+    return _Run(Facts(it.flow), it.problems, frozenset(it.called), program.blocks)
 
 
 def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Leak]]:
@@ -88,7 +91,8 @@ def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Lea
     yield from (pair for key, pair in found.items() if key not in superseded and key[0] in codes)
 
 
-def _finding(rule: catalog.Rule, leak: Leak, facts: Facts) -> Finding:
+def _finding(rule: catalog.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Finding:
+    fix = fixer.propose(rule.code, leak)
     trace = [step.site.note(message) for step, message in leak.trace]
     steps = [step for step, _ in leak.trace]
     return Finding(
@@ -97,10 +101,11 @@ def _finding(rule: catalog.Rule, leak: Leak, facts: Facts) -> Finding:
         severity=rule.severity,
         location=trace[0].location,
         message=leak.message,
-        suggestion=leak.help,
+        suggestion=fix.suggestion if fix else leak.help,
         excerpt=trace[0].excerpt,
         statement=leak.at.site.statement,
         trace=(*trace, *_through_other_files(steps, facts)),
+        fix=fix.edits if fix else (),
         assumes_uncalled=leak.assumes_uncalled,
     )
 

@@ -24,7 +24,7 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation
-from leaklint.flow.facts import Facts, is_presented_as_held_out, is_watched
+from leaklint.flow.facts import Facts, is_watched
 from leaklint.flow.leaks import Leak, called, held_out_rows, through_split
 from leaklint.flow.relations import apart, border, contain, overlap
 
@@ -37,7 +37,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         fit = evaluation.fit
         if (
             not is_watched(evaluation)
-            and is_presented_as_held_out(evaluation.rows)
+            and facts.is_presented_as_held_out(evaluation.rows, evaluation.step)
             and _shares_rows(evaluation)
             and not _is_training_score(evaluation, facts)
         ):

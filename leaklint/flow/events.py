@@ -156,5 +156,7 @@ class Flow:
     best_scores: list[BestScore] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     handovers: list[Handover] = field(default_factory=list)
+    unexplained_scores: list[Handover] = field(default_factory=list)
+    """Held-out labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)

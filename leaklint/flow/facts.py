@@ -31,10 +31,6 @@ def split_of(evaluation: Evaluation) -> Split | None:
     return cut.split if cut else None
 
 
-def is_presented_as_held_out(rows: Rows) -> bool:
-    return all(part.side and part.role in (Role.TEST, Role.VALIDATION) for part in rows)
-
-
 def is_watched(evaluation: Evaluation) -> bool:
     """Whether its only scores are those that a search or a training loop works out on the side."""
     return all(score.is_watched for score in evaluation.scores)
@@ -74,7 +70,8 @@ class Facts:
         seen = [
             evaluation
             for evaluation in self.flow.evaluations
-            if apart(evaluation.training_rows, evaluation.rows) or is_presented_as_held_out(evaluation.rows)
+            if apart(evaluation.training_rows, evaluation.rows)
+            or self.is_presented_as_held_out(evaluation.rows, evaluation.step)
         ]
         seen.sort(key=lambda evaluation: not evaluation.scores)
         return seen + assumed_evaluations(self.flow.handovers, seen)
@@ -106,6 +103,22 @@ class Facts:
     @cached_property
     def target_names(self) -> set[Hashable]:
         return {target.name for fit in self.flow.fits if (target := target_of(fit))} - {None}
+
+    @cached_property
+    def _training_files(self) -> set[str | None]:
+        """The runs in which a model is fitted on a file that is named for training."""
+        return {
+            fit.step.context.uncalled
+            for fit in self.flow.fits
+            if any(part.origin.role is Role.TRAINING for part in fit.features.rows)
+        }
+
+    def is_presented_as_held_out(self, rows: Rows, at: Step) -> bool:
+        """A file called `test.csv` may be the only data set, so it takes a training file beside it."""
+        has_training_file = not self._training_files.isdisjoint((None, at.context.uncalled))
+        return all(
+            part.role in (Role.TEST, Role.VALIDATION) and (part.side or has_training_file) for part in rows
+        )
 
     def lesson(self, learning: Learning) -> Lesson:
         """What a learning amounts to, now that the target is known."""
@@ -142,7 +155,7 @@ class Facts:
         if self.has_untouched_score(rows):
             return despite_a_test_score and exposure.evaluation.is_reported
         evaluation, split = exposure.evaluation, split_of(exposure.evaluation)
-        is_training_part = all(part.side and part.role is Role.TRAINING for part in rows)
+        is_training_part = all(part.side and part.side.is_training for part in rows)
         is_searched = (
             split is not None and split.by is By.FOLDS and split.is_internal and is_watched(evaluation)
         )
@@ -150,8 +163,16 @@ class Facts:
 
     def has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
+        since = after.index if after else -1
+        for truth, step in self.flow.unexplained_scores:
+            if (
+                step.index > since
+                and apart(rows, truth.rows)
+                and (share_origin(rows, truth.rows) or not truth.rows[0].side)
+            ):
+                return True
         return any(
-            (after is None or any(score.step.index > after.index for score in evaluation.scores))
+            evaluation.scores[-1].step.index > since
             and apart(rows, evaluation.rows)
             and share_origin(rows, evaluation.training_rows)
             for evaluation in self.held_out
@@ -168,6 +189,7 @@ class Facts:
             for search in sorted(evaluation.fit.settings, key=lambda search: search.step.index)
             if isinstance(search, Learning)
             and contain(search.rows, evaluation.rows)
+            and not self.is_presented_as_held_out(search.rows, search.step)
             and not self.has_untouched_score(search.rows, after=search.step)
         ]
 

@@ -23,6 +23,7 @@ def assumed_evaluations(handovers: Sequence[Handover], seen: Sequence[Evaluation
         if apart(trained, rows) and (separating_cut(trained, rows) or not rows[0].side)
         for given in _features(by_rows[trained])
         for held in _features(by_rows[rows])
+        if given.step.context.uncalled in (None, held.step.context.uncalled)
     ]
 
 

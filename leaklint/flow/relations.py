@@ -123,7 +123,7 @@ def _relate_conditions(first: Cut, second: Cut, a: Condition, b: Condition) -> R
         upper, lower = (a.value, b.value) if first.inside else (b.value, a.value)
         # `date < "2021"` beside `date > "2020-12-31"`, or `< 2016` beside `> 2015`, leaves no row in both.
         crossed = isinstance(upper, int) and isinstance(lower, int) and upper > lower + 1
-        return Relation.UNKNOWN if crossed else Relation.APART
+        return Relation.OVERLAPS if crossed else Relation.APART
     matches_one = (first.inside or a.is_bound) and (second.inside or b.is_bound)
     return Relation.APART if matches_one else Relation.UNKNOWN
 

@@ -108,6 +108,15 @@ class Cut(NamedTuple):
         return None
 
     @property
+    def is_training(self) -> bool:
+        """Whether it is presented as the training part or, having no name, is the first share of a table."""
+        if self.role is None and isinstance(self.piece, Interval):
+            return self.piece.start == ZERO and any(
+                weight < 1 for _, weight in self.piece.stop.terms if weight > 0
+            )
+        return self.role is Role.TRAINING
+
+    @property
     def is_incidental(self) -> bool:
         return self.split.by in (By.FILTER, By.UNKNOWN)
 

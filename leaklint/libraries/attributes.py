@@ -113,7 +113,7 @@ def _table_attribute(machine: Machine, table: Table, name: str) -> Value:
             return Unknown()
         if name == "data" and frame.rows:
             return made(machine, frame._replace(columns=frame.columns.drop(["target"])))
-        if frame.is_array or frame.is_positions or frame.columns.only:
+        if frame.is_array or frame.is_positions or (frame.columns.only and not frame.is_grouped):
             return made(machine, frame._replace(columns=renewed(frame.columns), is_positions=False))
     return indexing.read(machine, Indexer(table, by_position=False), Seq.of(Slice(NONE, NONE), Const(name)))
 

@@ -159,8 +159,17 @@ def extreme(call: Call) -> Value:
     """`max` and `min`: of rows a statistic, of candidates a choice, and of numbers a number."""
     machine, key = call.machine, call.get("key")
     if len(call.arguments) > 1:
+        is_running_best = any(
+            not value.marks and isinstance(value, Const | Unknown) for value in call.arguments
+        )
         value = passed_on(
-            machine, [*call.arguments, Unknown(choose(machine, marks_of(call.arguments), is_kept=False))]
+            machine,
+            [
+                *call.arguments,
+                Unknown(
+                    choose(machine, marks_of(call.arguments), is_kept=False, among_passes=is_running_best)
+                ),
+            ],
         )
         largest = [amount_of(argument) for argument in call.arguments if not isinstance(argument, Const)]
         value.amount = largest[0] if len(largest) == 1 else None

@@ -7,10 +7,10 @@ from leaklint.flow.columns import NO_MARKS, Marks
 from leaklint.flow.events import Fit, Learning, Lesson, Score
 from leaklint.flow.steps import Step
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.vocabulary import Entry, Kind, Learns
+from leaklint.libraries.vocabulary import Entry, Kind, Learns, Task
 from leaklint.runtime.heap import Box
 from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Value
+from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Unknown, Value
 
 UNKNOWN_MODEL = Entry(("unknown",), Kind.PREDICTOR)
 
@@ -55,17 +55,25 @@ class Estimator(Value):
             mark for mark in marks if isinstance(mark, Learning) and mark.lesson is Lesson.SEARCH
         )
 
+    @property
+    def importances(self) -> Marks:
+        """What a fitted model says of its columns, which it learnt with the labels."""
+        lesson = Lesson.TRANSFORM if self.entry.task is Task.UNSUPERVISED else Lesson.SELECTION
+        return frozenset(Learning(lesson, fit.step, fit.features) for fit in self.fitted.fits)
+
+    def chosen_by(self, searches: Marks) -> None:
+        """Take on the parameters that these searches found."""
+        if not searches <= self.own_marks:
+            self.settings.box.value = {**self.settings.entries, searches: (NONE, Unknown(searches))}
+
     def go_by(self, name: str) -> None:
         self.name = name
 
     @property
     def learns(self) -> Learns:
         wanted = self.entry.stateless_when.items()
-        given = (
-            self.setting(name) if value == "*" else constant_of(self.setting(name)) == value
-            for name, value in wanted
-        )
-        return Learns.NOTHING if wanted and all(given) else self.entry.learns
+        is_off = wanted and all(constant_of(self.setting(name)) == value for name, value in wanted)
+        return Learns.NOTHING if is_off or self.setting(self.entry.given_by) else self.entry.learns
 
     def setting(self, *names: str) -> Value | None:
         entries = self.settings.entries

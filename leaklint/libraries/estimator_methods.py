@@ -14,7 +14,7 @@ from leaklint.libraries.fitting import (
     steps_of,
     through_pipeline,
 )
-from leaklint.libraries.modelling import fit_model, importances, predict, score
+from leaklint.libraries.modelling import fit_model, predict, score
 from leaklint.libraries.rowwise import unknown_call
 from leaklint.libraries.splitting import fold_positions
 from leaklint.libraries.table import Table, frame_of, known_frame, made, summary
@@ -153,7 +153,7 @@ def estimator_attribute(machine: Machine, estimator: Estimator, name: str) -> Va
     if kind is Kind.PIPELINE and (member := pipeline_member(estimator, Const(name))):
         return member
     if kind is Kind.PREDICTOR and name in _IMPORTANCES:
-        return importances(machine, estimator)
+        return summary(machine, estimator.importances)
     if name == "labels_" and fitted.fits:
         return predict(machine, estimator, Table(fitted.fits[0].features))
     is_result = name.endswith("_") or name.startswith(("get_support", "get_feature_names", "k_feature"))

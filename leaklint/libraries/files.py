@@ -14,8 +14,21 @@ from leaklint.libraries.timing import in_time, is_date
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
 
 
+class OpenFile(Unknown):
+    __slots__ = ("path",)
+
+    def __init__(self, path: Value) -> None:
+        super().__init__(text=text_of(path))
+        self.path = path
+
+
+@handler
+def open_file(call: Call) -> Value:
+    return OpenFile(call.first)
+
+
 def _key(path: Value) -> Hashable:
-    key = identity(path)
+    key = identity(path.path if isinstance(path, OpenFile) else path)
     return posixpath.normpath(key.replace("\\", "/")) if isinstance(key, str) else key
 
 

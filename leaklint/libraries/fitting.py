@@ -40,6 +40,8 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
         return machine.invoke(function, [data])
     frame = frame_of(machine, data)
     learnings, columns = transformer.fitted.learnings, frame.columns
+    if isinstance(model := transformer.setting("estimator"), Estimator) and transformer.setting("prefit"):
+        learnings = model.importances
     names = transformer.setting(transformer.entry.columns_parameter, "inputCols", "inputCol")
     output = transformer.setting("outputCol")
     if names and output:
@@ -97,6 +99,7 @@ def through_pipeline(
         machine.heap.set(pipeline.box, Fitted(step=machine.step()))
     if isinstance(last, Estimator):
         last.name = pipeline.name or last.name
+        last.chosen_by(pipeline.own_marks)
     keywords = {name.rpartition("__")[2]: value for name, value in keywords.items()}
     return machine.send(last, method, [features, *labels], keywords)
 

@@ -3,7 +3,7 @@
 from leaklint.flow.events import Learning
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
-from leaklint.flow.rows import By, union
+from leaklint.flow.rows import By
 from leaklint.libraries.choosing import selection_in
 from leaklint.libraries.columns import (
     add_to_column,
@@ -56,7 +56,8 @@ def _axes(target: Table | Indexer, key: Value) -> tuple[Table, Value, Value, boo
     table = target.table if isinstance(target, Indexer) else target
     by_position = target.by_position if isinstance(target, Indexer) else True
     key = key.settled
-    if isinstance(key, Seq) and key.is_tuple and len(key.items.values) > 1 and not table.frame.is_grouped:
+    lists_columns = target is table and table.frame.is_grouped
+    if isinstance(key, Seq) and key.is_tuple and len(key.items.values) > 1 and not lists_columns:
         rows, *_, columns = (part.settled for part in key.items.values)
         rows = _EVERYTHING if isinstance(rows, Const) and rows.value is ... else rows
         return table, rows, _EVERYTHING if columns is NONE else columns, by_position
@@ -113,7 +114,7 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
         for name in keys_in(columns):
             lineage = add_to_column(lineage, name, marks)
     if given and given.is_one_row and not given.is_summary:
-        given = given._replace(rows=union(tuple(map(swept, given.rows))), is_one_row=False)
+        given = given._replace(rows=swept(given.rows), is_one_row=False)
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
         given = None
     written = adopt(frame._replace(columns=lineage), given)

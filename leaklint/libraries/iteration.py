@@ -29,8 +29,13 @@ def items_of(machine: Machine, value: Value) -> Items:
         keys = tuple(key for key, _ in value.entries.values())
         return Items(keys, all(isinstance(key, Const) for key in keys))
     if isinstance(value, Range):
-        if value.start == ZERO and not value.stop.terms and 0 < value.stop.constant <= _SHORT_RANGE:
-            return Items(tuple(map(Const, range(int(value.stop.constant)))))
+        count = value.stop.minus(value.start)
+        if (
+            value.is_consecutive
+            and not (value.start.terms or count.terms)
+            and 0 < count.constant <= _SHORT_RANGE
+        ):
+            return Items(tuple(map(Const, range(int(value.start.constant), int(value.stop.constant)))))
         return Items(
             (value.counter(len(machine.context.loops) + 1),),
             False,

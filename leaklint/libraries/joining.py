@@ -22,7 +22,7 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     filled = [frame for frame in frames if frame.rows] or frames
     columns = reduce(Columns.merged, (frame.columns for frame in filled))
     columns = columns.marked(frozenset().union(*(frame.columns.marks for frame in frames if not frame.rows)))
-    rows = union(*(tuple(map(swept, frame.rows)) if frame.is_one_row else frame.rows for frame in filled))
+    rows = union(*(swept(frame.rows) if frame.is_one_row else frame.rows for frame in filled))
     timeline = next(filter(None, (frame.timeline for frame in filled)), None)
     stacked = filled[0]._replace(
         rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""

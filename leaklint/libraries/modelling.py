@@ -1,9 +1,10 @@
 """Fitting models, predicting with them, and watching rows while they train."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from leaklint.flow.columns import NO_MARKS, Column, Columns, Marks
-from leaklint.flow.events import Choice, Evaluation, Fit, Handover, Learning, Lesson
+from leaklint.flow.events import Choice, Evaluation, Fit, Handover
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart
 from leaklint.flow.rows import By, Split
@@ -120,11 +121,12 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
     fits = [fit for fit in model.fitted.fits if not fit.step.excludes(step)]
     if not model.fitted.step:
         # A model that was loaded, and not fitted here, is most likely the last one that was.
-        fits = [
+        recent = [
             fit
             for fit in machine.flow.fits[-1:]
-            if apart(fit.features.rows, frame.rows) and frame.rows[0].role
+            if fit.step.context.uncalled in (None, step.context.uncalled)
         ]
+        fits = [fit for fit in recent if apart(fit.features.rows, frame.rows) and frame.rows[0].role]
         machine.flow.handovers.append(Handover(frame, step))
     evaluations = [Evaluation(fit, frame, step) for fit in fits]
     machine.flow.evaluations += evaluations
@@ -150,13 +152,6 @@ def score(machine: Machine, model: Estimator, data: Value) -> Table:
     return score_of(machine, [frame if is_predicted else predict(machine, model, data).frame])
 
 
-def importances(machine: Machine, model: Estimator) -> Table:
-    """What a fitted model says of its columns, which it learnt with the labels."""
-    lesson = Lesson.TRANSFORM if model.entry.task is Task.UNSUPERVISED else Lesson.SELECTION
-    machine.step(model.fitted.step)
-    return summary(machine, frozenset(Learning(lesson, fit.step, fit.features) for fit in model.fitted.fits))
-
-
 def unknown_model() -> Estimator:
     return Estimator(UNKNOWN_MODEL, Dict({}), None)
 
@@ -167,7 +162,7 @@ def booster(call: Call) -> Estimator:
     settings = (
         parameters.entries if isinstance(parameters, Dict) else {"params": (Const("params"), parameters)}
     )
-    return Estimator(call.entry, Dict(settings), call.machine.step())
+    return Estimator(replace(call.entry, kind=Kind.PREDICTOR), Dict(settings), call.machine.step())
 
 
 @handler

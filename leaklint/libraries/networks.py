@@ -24,7 +24,7 @@ class ForwardPass(Mark):
 
 def forward(machine: Machine, network: Estimator, data: Value) -> Value:
     batch = frame_of(machine, data)
-    batch = batch._replace(rows=tuple(map(swept, batch.rows)), is_one_row=False)
+    batch = batch._replace(rows=swept(batch.rows), is_one_row=False)
     output = predict(machine, network, Table(batch)).frame
     this = ForwardPass(machine.step(), network, batch, of_kind(output.columns.marks, Evaluation))
     return Table(output._replace(columns=output.columns.marked(frozenset({this})), is_one_row=True))

@@ -13,7 +13,7 @@ from leaklint.libraries.expressions import Expression, deferred
 from leaklint.libraries.joining import stack
 from leaklint.libraries.numbers import amount_of
 from leaklint.libraries.rowwise import combine, passed_on
-from leaklint.libraries.scoring import evaluations_in, record_score
+from leaklint.libraries.scoring import record_comparison
 from leaklint.libraries.selecting import both, compared, drop_rows, inverted, mask_of
 from leaklint.libraries.strings import concatenated, is_text, percent_formatted
 from leaklint.libraries.table import Table, frame_of, known_frame, made, of_kind
@@ -125,7 +125,7 @@ def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
         return value
     if any(isinstance(operand, Table) and not operand.frame.rows for operand in operands):
         return value
-    score = record_score(machine, evaluations_in(machine, frame_of(machine, predicted[0])), is_watched=True)
+    score = record_comparison(machine, [frame_of(machine, operand) for operand in operands], is_watched=True)
     return Table(value.frame._replace(columns=value.frame.columns.marked(frozenset({score}))))
 
 

@@ -128,7 +128,10 @@ def to_dates(call: Call) -> Value:
 def fill(call: Call) -> Value:
     """`fillna` and `replace`, which a dictionary confines to the columns that it names."""
     frame = frame_of(call.machine, call.first)
-    if call.constant("method") in ("bfill", "backfill"):
+    strategy = call.constant("strategy")
+    if strategy in ("mean", "min", "max"):
+        call = call._replace(keywords={"value": call.machine.send(call.first, str(strategy))})
+    if call.constant("method") in ("bfill", "backfill") or strategy == "backward":
         return call.machine.send(call.first, "bfill", (), {"inplace": call.get("inplace") or NONE})
     columns = frame.columns
     for given in call.values[1:]:
@@ -151,7 +154,7 @@ def unknown_call(machine: Machine, values: Sequence[Value]) -> Value:
     frames = [frame for frame in frames if frame.rows and not frame.is_summary]
     predicted = [frame for frame in frames if is_prediction(frame.columns.marks)]
     if predicted and len(predicted) < len(frames):
-        return score_of(machine, predicted)
+        return score_of(machine, frames)
     if len({frame.rows for frame in frames}) != 1:
         hand_over(machine, values)
         unknowns = [value for value in values if isinstance(value.settled, Unknown) and value.marks]

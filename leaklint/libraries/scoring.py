@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from leaklint.flow.columns import Marks
-from leaklint.flow.events import BestScore, Choice, Evaluation, Report, Score
+from leaklint.flow.events import BestScore, Choice, Evaluation, Handover, Report, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.relations import contain
+from leaklint.flow.relations import apart, contain, overlap, share_origin
+from leaklint.flow.roles import Role
+from leaklint.flow.rows import Rows
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.table import Table, known_frame, of_kind, summary
 from leaklint.runtime.machine import Machine
@@ -26,28 +28,44 @@ def is_prediction(marks: Marks) -> bool:
     return any(mark.is_prediction for mark in marks)
 
 
-def evaluations_in(machine: Machine, frame: Frame) -> list[Evaluation]:
-    """The evaluations whose predictions these are, narrowed to the rows that are left of them."""
-    evaluations = of_kind(frame.columns.marks, Evaluation)
-    for number, whole in enumerate(evaluations):
-        is_cut = any(not cut.is_incidental or cut.role for part in frame.rows for cut in part.cuts)
-        if (
-            is_cut
-            and not frame.is_one_row
-            and contain(whole.rows, frame.rows)
-            and not contain(frame.rows, whole.rows)
+def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None) -> Rows:
+    """Predictions may have been cut since, or been rolled forward to stand for other rows."""
+    rows = evaluation.rows
+    if truth and share_origin(truth.rows, evaluation.training_rows) and not truth.is_one_row:
+        is_later = apart(evaluation.training_rows, truth.rows) and not overlap(rows, truth.rows)
+        if is_later and (
+            evaluation.rows_given.timeline or truth.timeline or evaluation.rows_given.is_one_row
         ):
-            evaluations[number] = Evaluation(
-                whole.fit, whole.rows_given._replace(rows=frame.rows), whole.step
-            )
+            return truth.rows
+    is_cut = any(not cut.is_incidental or cut.role for part in predictions.rows for cut in part.cuts)
+    is_narrower = contain(rows, predictions.rows) and not contain(predictions.rows, rows)
+    return predictions.rows if is_cut and is_narrower and not predictions.is_one_row else rows
+
+
+def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) -> list[Evaluation]:
+    """The evaluations whose predictions these are, on the rows that are being scored."""
+    evaluations = of_kind(predictions.columns.marks, Evaluation)
+    for number, made in enumerate(evaluations):
+        if (rows := _rows_scored(made, predictions, truth)) != made.rows:
+            evaluations[number] = Evaluation(made.fit, made.rows_given._replace(rows=rows), made.step)
             machine.flow.evaluations.append(evaluations[number])
     return evaluations
 
 
-def score_of(machine: Machine, predictions: Sequence[Frame], *, is_curve: bool = False) -> Table:
-    evaluations = [evaluation for frame in predictions for evaluation in evaluations_in(machine, frame)]
-    kept = (mark for frame in predictions for mark in frame.columns.marks if mark.reaches_scores)
-    return summary(machine, frozenset({record_score(machine, evaluations, is_curve=is_curve), *kept}))
+def record_comparison(
+    machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False, is_watched: bool = False
+) -> Score:
+    """The score that comes of setting predictions against the truth, which are among these frames."""
+    truth = next((frame for frame in frames if frame.rows and not is_prediction(frame.columns.marks)), None)
+    evaluations = [evaluation for frame in frames for evaluation in evaluations_in(machine, frame, truth)]
+    if truth and not evaluations and truth.rows[0].role in (Role.TEST, Role.VALIDATION):
+        machine.flow.unexplained_scores.append(Handover(truth, machine.step()))
+    return record_score(machine, evaluations, is_curve=is_curve, is_watched=is_watched)
+
+
+def score_of(machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False) -> Table:
+    kept = (mark for frame in frames for mark in frame.columns.marks if mark.reaches_scores)
+    return summary(machine, frozenset({record_comparison(machine, frames, is_curve=is_curve), *kept}))
 
 
 @handler

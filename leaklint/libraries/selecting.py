@@ -1,7 +1,6 @@
 """Selecting rows by slice, mask or position."""
 
 from collections.abc import Hashable
-from itertools import accumulate
 
 from leaklint.flow.amounts import ONE, ZERO, Amount
 from leaklint.flow.frames import Frame, Mask
@@ -12,7 +11,6 @@ from leaklint.flow.rows import (
     Condition,
     Cut,
     Interval,
-    Length,
     Part,
     Rows,
     Split,
@@ -21,14 +19,12 @@ from leaklint.flow.rows import (
     narrow,
     take,
 )
+from leaklint.flow.seams import parts_between
 from leaklint.libraries.choosing import take_first
 from leaklint.libraries.numbers import Range, amount_of, cursor_in, varies_by_pass
 from leaklint.libraries.table import Table, known_frame, unexplained_subset
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
-
-_A_GLANCE = 50
-"""A constant slice this short is a look at the first rows, not the seam between two files."""
 
 
 def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
@@ -114,30 +110,12 @@ def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) 
         return frame
     if cursor_in(start) or cursor_in(stop):
         frame = frame._replace(is_one_row=True)
-    elif len(frame.rows) > 1 and not frame.shuffled:
-        first, last = _seam(frame.rows, start), _seam(frame.rows, stop)
-        if first is not None and last is not None and first < last:
-            return frame._replace(rows=frame.rows[first:last])
+    elif not frame.shuffled and (parts := parts_between(frame.rows, start, stop)):
+        return frame._replace(rows=parts)
     split = Split(
         By.POSITION, machine.step(), is_random=bool(frame.shuffled), recipe=(frame.rows, frame.shuffled)
     )
     return frame._replace(rows=narrow(frame.rows, Cut(split, Interval(start, stop))))
-
-
-def _seam(rows: Rows, position: Amount) -> int | None:
-    """How many of the joined parts come before `position`, if it lies between two of them."""
-    seams = list(accumulate((part.length for part in rows), Amount.plus, initial=ZERO))
-    if position in seams:
-        return seams.index(position)
-    counted = [seam.only(Length) for seam in seams]
-    if position.only(Length).terms and position.only(Length) in counted[1:-1]:
-        return counted.index(position.only(Length))
-    is_train_and_test = [part.role for part in rows] == [Role.TRAINING, Role.TEST]
-    is_a_share = any(weight != 1 for _, weight in position.terms)
-    is_a_glance = any(
-        not gap.terms and gap.constant < _A_GLANCE for gap in (position, seams[-1].minus(position))
-    )
-    return 1 if is_train_and_test and not is_a_share and not is_a_glance else None
 
 
 def _by_value(machine: Machine, column: Hashable, by: By = By.VALUE) -> Split:
@@ -169,11 +147,11 @@ def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
 
 def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mask | None:
     """The mask that comparing a column with one value gives."""
-    column, value = frame.columns.only, identity(other)
+    column, value = frame.columns.only or frame.columns.blended, identity(other)
     is_current_item = isinstance(other, Table) and other.frame.is_one_row
     is_column = isinstance(other, Table) and other.frame.rows and not other.frame.is_summary
-    if column is None or (is_column and not is_current_item):
-        return None
+    if is_column and not is_current_item:
+        return _mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1))
     is_equality = operator in ("==", "!=", "in")
     if frame.mask and isinstance(other, Const):
         return frame.mask if bool(value) == (operator == "==") or operator == ">" else inverted(frame.mask)

@@ -22,7 +22,7 @@ from leaklint.libraries.table import (
 )
 from leaklint.libraries.vocabulary import Kind, Scheme
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Dict, Either, Seq, Slice, Unknown, Value, identity
+from leaklint.runtime.values import NONE, Const, Dict, Seq, Slice, Unknown, Value, identity
 
 
 def together(machine: Machine, values: list[Value]) -> list[Frame]:
@@ -110,7 +110,6 @@ def folds_of(
     machine: Machine, cv: Value | None, frame: Frame, groups: Value | None, *, stratifies: bool
 ) -> Split:
     """The split that a `cv` argument makes of a table."""
-    cv = cv.options[0] if isinstance(cv, Either) else cv
     split = Split(By.FOLDS, machine.step(), is_random=frame.shuffled is not None)
     if cv is None or isinstance(cv, Const):
         split.is_stratified = stratifies

@@ -131,11 +131,15 @@ def best_position(call: Call) -> Value:
 @handler
 def normaliser(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
-    if call.along_columns or frame.is_one_row or not frame.rows or call.get("lmbda"):
+    if call.along_columns or frame.is_one_row or not frame.rows or call.get(call.entry.given_by):
         return combine(call.machine, call.values)
     subjects = _names_in(frame.columns.blended)
     learning = Learning(Lesson.STATISTIC, call.machine.step(), frame, subjects)
-    return made(call.machine, frame._replace(columns=frame.columns.marked(frozenset({learning})), mask=None))
+    values = made(
+        call.machine, frame._replace(columns=frame.columns.marked(frozenset({learning})), mask=None)
+    )
+    # What it could have been given, it returns beside the values.
+    return Seq.of(values, summary(call.machine, frozenset({learning}))) if call.entry.given_by else values
 
 
 @handler
@@ -153,7 +157,7 @@ def relevance(call: Call) -> Value:
     if not frames or frames[0].is_one_row or of_kind(marks_of(given), Evaluation):
         return summary(machine, marks_of(given))
     whole = frames[0]._replace(rows=tuple(dict.fromkeys(part for frame in frames for part in frame.rows)))
-    if call.entry.handler:
+    if call.entry.handler and call.name != "corrwith":
         subjects = (
             frozenset().union(*(_names_in(frame.columns.blended) for frame in frames)) if frames[1:] else None
         )

@@ -9,7 +9,21 @@ from leaklint.flow.columns import Column, Columns, Mark, Marks
 from leaklint.flow.events import BestScore, Learning, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import contain
-from leaklint.flow.rows import By, Cut, Interval, Length, Origin, Part, Rows, Split, counted_by, narrow, union
+from leaklint.flow.rows import (
+    By,
+    Cut,
+    Interval,
+    Length,
+    Origin,
+    Part,
+    Rows,
+    Split,
+    counted_by,
+    length,
+    narrow,
+    union,
+)
+from leaklint.flow.seams import parts_between
 from leaklint.flow.steps import Step
 from leaklint.libraries.numbers import Range, cursor_in
 from leaklint.runtime.heap import Box
@@ -213,7 +227,7 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
             columns=columns, is_array=True
         )
     frames = [frame for frame in frames if frame.is_one_row]
-    rows = union(*(tuple(map(swept, frame.rows)) for frame in frames)) or items.over
+    rows = union(*(swept(frame.rows) for frame in frames)) or items.over
     if not rows:
         return with_rows(machine, Frame((), columns), sequence) if items.values else Frame((), columns)
     if items.is_partial:
@@ -243,17 +257,19 @@ def _window_cut(frame: Frame) -> Step | None:
     return None
 
 
-def swept(part: Part) -> Part:
+def swept(rows: Rows) -> Rows:
     """All the rows that a loop's current row or window passes over."""
-    cuts: list[Cut] = []
-    for cut in part.cuts:
+    for cut in rows[0].cuts if rows else ():
         window = cut.piece
         if isinstance(window, Interval) and (cursor := cursor_in(window.stop) or cursor_in(window.start)):
             start = window.start.substituted(cursor, cursor.start)
             stop = window.stop.substituted(cursor, cursor.stop)
-            available = Part(part.origin, tuple(cuts)).length
-            if start.terms or stop.only(Length) != available.only(Length):
-                cuts.append(cut._replace(piece=Interval(start, stop)))
-        else:
-            cuts.append(cut)
-    return Part(part.origin, tuple(cuts))
+            whole = tuple(
+                Part(part.origin, tuple(other for other in part.cuts if other != cut)) for part in rows
+            )
+            if start.terms or stop.only(Length) != length(whole).only(Length):
+                whole = parts_between(whole, start, stop) or narrow(
+                    whole, cut._replace(piece=Interval(start, stop))
+                )
+            return swept(whole) if start != window.start or stop != window.stop else rows
+    return rows

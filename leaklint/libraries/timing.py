@@ -81,7 +81,8 @@ def _lagged(column: Column, periods: Amount) -> Column:
 @handler
 def window(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
-    ahead = amount_of(call.get("window") or Const(2)).scaled(0.5) if call.is_set("center") else None
+    half = amount_of(call.get("window") or Const(2)).scaled(0.5)
+    ahead = half._replace(constant=int(half.constant)) if call.is_set("center") else None
     takes_in_own_row = ahead is None and call.constant("closed") not in ("left", "neither", ...)
     return Window(_along_time(call.machine, frame, ahead, takes_in_own_row=takes_in_own_row))
 

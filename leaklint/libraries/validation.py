@@ -98,20 +98,11 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     learning = Learning(Lesson.SEARCH, machine.step(), frame_of(machine, data[0]))
     winner = _fresh(model)
     for option in winner.options if isinstance(winner, Either) else [winner]:
-        _set_by(option, learning)
+        if isinstance(option, Estimator):
+            option.chosen_by(frozenset({learning}))
     machine.send(winner, "fit", data, options)
     score = record_score(machine, evaluations, is_watched=True)
     machine.heap.set(search.box, Fitted(frozenset({learning}), (), ((winner, NONE),), score, machine.step()))
-
-
-def _set_by(model: Value, search: Learning) -> None:
-    """Give a model the parameters that a search found."""
-    if isinstance(model, Estimator):
-        found = {"best": (Const("best"), Unknown(frozenset({search})))}
-        model.settings.box.value = {**model.settings.entries, **found}
-        if model.entry.kind is Kind.PIPELINE:
-            for last in steps_of(model)[-1:]:
-                _set_by(last, search)
 
 
 def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | None:

@@ -66,6 +66,8 @@ class Entry:
     """What `fit` learns that `transform` then applies."""
     stateless_when: Mapping[str, object] = field(default_factory=dict)
     """Arguments with which it learns nothing, when all of them are given."""
+    given_by: str = ""
+    """The argument that supplies what it would otherwise learn."""
     keeps_columns: bool = False
     """Each output column comes from the input column at the same place."""
     columns_parameter: str = ""

@@ -1,0 +1,34 @@
+"""Cutting joined tables apart again: `concat([a, b])[:len(a)]` is `a`."""
+
+from itertools import accumulate
+
+from leaklint.flow.amounts import ZERO, Amount
+from leaklint.flow.roles import Role
+from leaklint.flow.rows import Length, Rows
+
+_A_GLANCE = 50
+"""A constant slice this short is a look at the first rows, not the seam between two files."""
+
+
+def parts_between(rows: Rows, start: Amount, stop: Amount) -> Rows:
+    """The whole parts that lie between two positions, or none if either is not at a seam."""
+    if len(rows) < 2:
+        return ()
+    first, last = _seam(rows, start), _seam(rows, stop)
+    return () if first is None or last is None else rows[first:last]
+
+
+def _seam(rows: Rows, position: Amount) -> int | None:
+    """How many of the joined parts come before `position`, if it lies between two of them."""
+    seams = list(accumulate((part.length for part in rows), Amount.plus, initial=ZERO))
+    if position in seams:
+        return seams.index(position)
+    counted = [seam.only(Length) for seam in seams]
+    if position.only(Length).terms and position.only(Length) in counted[1:]:
+        return counted.index(position.only(Length))
+    is_train_and_test = [part.role for part in rows] == [Role.TRAINING, Role.TEST]
+    is_a_share = any(weight != 1 for _, weight in position.terms)
+    is_a_glance = any(
+        not gap.terms and gap.constant < _A_GLANCE for gap in (position, seams[-1].minus(position))
+    )
+    return 1 if is_train_and_test and not is_a_share and not is_a_glance else None
