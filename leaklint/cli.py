@@ -47,6 +47,8 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @click.option("--write-baseline", type=_FILE, help="Record today's findings in this file.")
 @click.option("--since", metavar="REF", help="Report only findings that touch files changed since a git ref.")
 @click.option("--unused-suppressions", is_flag=True, help="List, and fail on, needless suppressions.")
+@click.option("--fix", is_flag=True, help="Rewrite the leaks that can be mended, and report the rest.")
+@click.option("--diff", is_flag=True, help="Print the patch that --fix would apply, and write nothing.")
 @click.option("--format", "--output-format", type=click.Choice(FORMATS), default="full", show_default=True)
 @click.option("-o", "--output-file", type=_FILE, help="Write the report to this file.")
 @click.option("--statistics", is_flag=True, help="Count the findings of each rule.")

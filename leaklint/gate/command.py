@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -34,6 +34,8 @@ class Request(Overrides):
     since: str | None = None
     write_baseline: Path | None = None
     unused_suppressions: bool = False
+    fix: bool = False
+    diff: bool = False
     format: str = "full"
     output_file: Path | None = None
     statistics: bool = False
@@ -53,17 +55,38 @@ def execute(request: Request) -> Exit:
     if request.write_baseline:
         return _write_baseline(absolute(request.write_baseline), result, checker)
     accepted = checker.drop_accepted(result)
-    _report(request, result)
+    is_written = True
+    if request.fix or request.diff:
+        from leaklint.gate.fixing import mend
+
+        is_written = mend(checker, result, write=request.fix)
+    if request.fix:
+        result = _check(request, checker, paths, files)
+        accepted = checker.drop_accepted(result)
+        # Whatever could be fixed has been.
+        result.findings = [replace(finding, fix=()) for finding in result.findings]
+    if not request.diff:
+        _report(request, result)
     if accepted:
         tell(f"{counted(accepted, 'finding')} in the baseline {'is' if accepted == 1 else 'are'} not shown.")
     _tell_problems(result, request.unused_suppressions)
-    if result.errors:
+    if result.errors or not is_written:
         return Exit.ERROR
     failed = any(map(checker.configuration.fails, result.findings))
     return Exit.FINDINGS if failed or (request.unused_suppressions and result.unused) else Exit.CLEAN
 
 
 def _refuse_conflicts(request: Request) -> None:
+    if request.fix and request.diff:
+        raise UsageError("--diff shows what --fix would do, so give only one of them")
+    if (request.fix or request.diff) and (
+        request.write_baseline or request.stdin_filename or STDIN in request.paths
+    ):
+        raise UsageError("--fix and --diff work on saved files, not with standard input or --write-baseline")
+    if request.diff and (request.output_file or request.statistics or request.format != "full"):
+        raise UsageError(
+            "--diff prints a patch and no report; leave out --format, --output-file and --statistics"
+        )
     if request.write_baseline and request.since is not None:
         raise UsageError("--write-baseline records whole files, so it cannot be used with --since")
     if request.write_baseline and (request.output_file or request.statistics):

@@ -1,0 +1,67 @@
+"""Rewrites that mend a leak. Planning one reads the trees that the analysis has already, and runs nothing."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from leaklint.fixes.refusal import NoFix
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak
+from leaklint.interpreter.sites import CodeSite
+from leaklint.sources.source import Problem
+from leaklint.syntax import Block
+
+if TYPE_CHECKING:
+    from leaklint.fixes.patch import Fix
+    from leaklint.fixes.variables import Variables
+
+_PLANNERS = {
+    "LK101": "early_fits",
+    "LK102": "early_fits",
+    "LK103": "early_fits",
+    "LK105": "refits",
+    "LK201": "early_fits",
+    "LK205": "group_splits",
+    "LK301": "time_splits",
+    "LK302": "time_splits",
+    "LK401": "nested_scores",
+}
+
+
+class Fixer:
+    """Plans the fixes of one entry point."""
+
+    def __init__(self, blocks: Sequence[Block], problems: Sequence[Problem], facts: Facts) -> None:
+        self._blocks = blocks
+        self._problems = problems
+        self._facts = facts
+        self._files: dict[Block, Variables] = {}
+
+    def propose(self, code: str, leak: Leak) -> "Fix | None":
+        try:
+            return self.plan(code, leak)
+        except NoFix:
+            return None
+
+    def plan(self, code: str, leak: Leak) -> "Fix":
+        """Raises `NoFix`, with what could not be shown."""
+        site = leak.at.site
+        if code not in _PLANNERS or not isinstance(site, CodeSite):
+            raise NoFix("the rule has a rewrite")
+        planner = import_module(f"{__name__}.{_PLANNERS[code]}")
+        fix: Fix = planner.plan(self._file_of(site.block), leak, self._facts)
+        return fix
+
+    def _file_of(self, block: Block) -> "Variables":
+        from leaklint.fixes.variables import Variables
+
+        is_entry = block.path == self._blocks[0].path
+        blocks = self._blocks if is_entry else (block,)
+        if not is_entry and len(block.cell.sections) > 1:
+            raise NoFix("the whole module is at hand")
+        if block.cell.number is None and "marimo.App(" in block.cell.text:
+            raise NoFix("cells may assign a name again")
+        if blocks[0] not in self._files:
+            is_complete = all(problem.location.path != block.path for problem in self._problems)
+            self._files[blocks[0]] = Variables(blocks, is_complete=is_complete)
+        return self._files[blocks[0]]

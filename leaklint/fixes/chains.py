@@ -1,0 +1,198 @@
+"""The steps that lead from raw data to a split, and how they are taken out of its way."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import libcst as cst
+
+from leaklint.fixes.patch import Patch
+from leaklint.fixes.places import Place, Statement
+from leaklint.fixes.refusal import only, require
+from leaklint.fixes.steps import FITS, Application, application_of
+from leaklint.fixes.variables import Container, Variables
+from leaklint.libraries.vocabulary import Kind, Learns
+
+_NEUTRAL_NAMES = ("X", "x", "features", "data")
+_FIXED_WIDTH = re.compile(r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d")
+
+
+class Chain:
+    def __init__(self, code: Variables, first: Application, split: Statement) -> None:
+        """Follow the result of `first` through further steps, until the statement that splits it."""
+        self.code = code
+        self.steps = [first]
+        while not any(read.statement is split for read in code.reads(self.output)):
+            fits = [
+                call
+                for read in code.reads(self.output)
+                if (call := read.receiving_call) and call.member in FITS and call.argument(0, "X") == read
+                if self.last.precedes(call.statement) and call.statement.order < split.order
+            ]
+            step = application_of(code, only(fits, "the result goes straight to the split"))
+            require(self.holds_output(step.data), "the next step takes the result as it is")
+            self.steps.append(step)
+        self.statements = [statement for step in self.steps for statement in step.statements]
+        self.data = first.data
+        self.labels: Place | None = None
+        """The raw labels, if any step takes them."""
+        self.final_labels: Place | None = None
+        for step in self.steps:
+            require(step.given.text == step.data.text, "it is applied to what it was fitted on")
+            if step.labels:
+                self.labels = self.labels or step.labels
+                require(
+                    not self.final_labels or self.holds_labels(step.labels), "one target serves each step"
+                )
+                self.final_labels = step.outputs[1] if step.resamples else self.final_labels or step.labels
+
+    @property
+    def output(self) -> Place:
+        return self.steps[-1].outputs[0]
+
+    @property
+    def last(self) -> Statement:
+        return self.output.statement
+
+    @property
+    def resamples(self) -> bool:
+        return any(step.resamples for step in self.steps)
+
+    @property
+    def spoils_folds(self) -> bool:
+        """Whether fitting it on a training part still leaks into folds of that part."""
+        entries = (step.worker.entry for step in self.steps)
+        return self.resamples or any(
+            entry.learns is Learns.SELECTION or (step.labels and entry.kind is not Kind.TRANSFORMER)
+            for entry, step in zip(entries, self.steps, strict=True)
+        )
+
+    def holds_output(self, read: Place) -> bool:
+        return (
+            read.name == self.output.name
+            and self.last.dominates(read.statement)
+            and read.statement.scope is self.last.scope
+            and not read.is_deferred
+            and self.code.is_steady(self.output, read.statement, ignoring=[self.last])
+        )
+
+    def holds_labels(self, given: Place | None) -> bool:
+        """Whether these are the labels that the steps took, or gave."""
+        labels = self.final_labels
+        if labels is None or given is None:
+            return labels is None
+        return given.text == labels.text and self.code.is_steady(labels, given.statement, [labels.statement])
+
+    @cached_property
+    def result_reads(self) -> list[Place]:
+        """The reads of what any step gives, other than by the next step."""
+        own = {
+            name
+            for step in self.steps
+            for given in (step.data, step.labels, step.given)
+            for name in (given.names if given else ())
+        }
+        own |= {name for step in self.steps if step.is_framed for name in step.value.names}
+        outputs = (output for step in self.steps for output in step.outputs)
+        return [read for output in outputs for read in self.code.reads(output) if read not in own]
+
+    @cached_property
+    def worker_reads(self) -> list[Place]:
+        """The reads of any fitted step, other than to apply it here."""
+        variables = (step.variable for step in self.steps if step.variable)
+        reads = (read for variable in variables for read in self.code.reads(variable))
+        return [read for read in reads if read.statement not in self.statements]
+
+    def is_at_hand(self, user: Statement, *, once_removed: bool) -> bool:
+        """Whether the raw data and the workers can still be named at a later statement."""
+        code, ignored = self.code, self.statements if once_removed else []
+        return (
+            code.is_steady(self.data, user, ignored)
+            and code.is_steady(self.labels, user, ignored)
+            and all(
+                code.is_steady(step.variable, user, [step.fit.statement])
+                if step.variable
+                else code.is_steady(step.worker.place, user, ignored)
+                for step in self.steps
+            )
+        )
+
+    def is_glance(self, read: Place) -> bool:
+        """Whether a read works as well on the raw data, and nothing is misled if it is given that."""
+        if self.resamples or not self.holds_output(read):
+            return False
+        if not self.is_at_hand(read.statement, once_removed=True):
+            return False
+        call, access = read.receiving_call, read.access
+        if call and call.callee.name == "len":
+            return True
+        if access and access.member == "shape":
+            counts_rows = bool(access.access and access.access.key and access.access.key.text == "0")
+            keeps_columns = all(step.worker.entry.keeps_columns for step in self.steps)
+            return (counts_rows or keeps_columns) and self.code.container(self.data) is not None
+        return read.name == self.data.name and is_bare_display(read)
+
+    def take_out(self, patch: Patch, reads: Iterable[Place]) -> list[str]:
+        """Delete the steps, and give the raw data to these reads of their results. Returns their comments."""
+        comments = []
+        raw = self.data.text
+        keeps_name = not self.data.name and self.output.name in _NEUTRAL_NAMES and len(self.steps) == 1
+        keeps_name = (
+            keeps_name and not self.resamples and self.code.is_steady(self.data, self.last, [self.last])
+        )
+        for step in self.steps:
+            for statement in step.statements:
+                if statement is not step.applied.statement and not step.worker.place.name:
+                    patch.replace(step.fit, step.worker.place.text, is_shown=False)
+                elif keeps_name and statement is self.last:
+                    patch.replace(step.value, raw)
+                else:
+                    comments += patch.remove(statement)
+        self.bypass(patch, reads, self.output.name if keeps_name else raw)
+        return comments
+
+    def bypass(self, patch: Patch, reads: Iterable[Place], raw: str | None = None) -> None:
+        for read in reads:
+            source = self.data if read.name == self.output.name else require(self.labels, "labels are given")
+            is_atom = isinstance(source.node, cst.Name | cst.Attribute | cst.Subscript | cst.Call)
+            require(is_atom, "the data is a simple expression")
+            patch.replace(read, raw if raw and source == self.data else source.text)
+
+    def refitted(self, training: str, held_out: Sequence[str], labels: str) -> list[str]:
+        """The lines that fit each step on a training part, and apply it to that and the held-out parts."""
+        lines = []
+        for step in self.steps:
+            worker = step.variable.name if step.variable else step.worker.place.text
+            if step.resamples:
+                lines.append(f"{training}, {labels} = {worker}.{step.fit.member}({training}, {labels})")
+                continue
+            if not step.variable:
+                name = step.worker.new_name(self.code)
+                require(not any(line.startswith(f"{name} =") for line in lines), "each step has its own name")
+                lines.append(f"{name} = {worker}")
+                worker = name
+            given = f"{training}, {labels}" if step.labels else training
+            lines.append(self._assignment(step, training, f"{worker}.fit_transform({given})"))
+            lines += [self._assignment(step, part, f"{worker}.transform({part})") for part in held_out]
+        return lines
+
+    def _assignment(self, step: Application, part: str, call: str) -> str:
+        settings = [*step.worker.maker.positional, *step.worker.maker.keywords.values()]
+        keeps_width = step.worker.entry.keeps_columns or any(type(s.node) is cst.Integer for s in settings)
+        require(keeps_width or not _FIXED_WIDTH.search(self.code.text), "no model expects a fixed width")
+        require("custom_feature_names" not in step.fit.keywords, "no argument is lost")
+        if not step.is_framed:
+            return f"{part} = {step.value.text.replace(step.applied.text, call, 1)}"
+        labels = {keyword: given.text for keyword, given in step.value.keywords.items()}
+        require(all(text == f"{step.data.text}.{keyword}" for keyword, text in labels.items()), "same labels")
+        require(labels or self.code.container(step.data) is Container.FRAME, "the raw data is a frame")
+        columns = f", columns={part}.columns" if "columns" in labels else ""
+        return f"{part} = {step.value.callee.text}({call}{columns}, index={part}.index)"
+
+
+def is_bare_display(value: Place) -> bool:
+    """Whether a value is shown with no words that say what it is."""
+    call = value.receiving_call
+    if call and call.callee.name in ("print", "display") and len(call.positional) == 1:
+        value = call
+    return type(value.parent.node) is cst.Expr

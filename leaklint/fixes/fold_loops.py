@@ -1,0 +1,99 @@
+"""A step before a loop over folds: fit it inside the loop."""
+
+import libcst as cst
+
+from leaklint.fixes.chains import Chain
+from leaklint.fixes.patch import Fix, Patch
+from leaklint.fixes.places import Place
+from leaklint.fixes.refusal import only, require
+from leaklint.fixes.variables import Container
+
+
+def plan(chain: Chain, split: Place) -> Fix:
+    code, loop = chain.code, split.statement
+    training_index, held_out_index = _indices(split)
+    require(not chain.worker_reads, "nothing else needs the step fitted on everything")
+    body = code.statements[loop.order + 1 : loop.last + 1]
+    require(
+        chain.is_at_hand(require(body, "the loop has a body")[0], once_removed=True), "the data is unchanged"
+    )
+
+    reads = [read for read in chain.result_reads if read.receiving_call != split]
+    features = [read for read in reads if chain.holds_output(read)]
+    training = only(_parts(features, training_index), "the training rows are taken once")
+    held_out = only(_parts(features, held_out_index), "the held-out rows are taken once")
+    parts, labels = [training, held_out], ""
+    if chain.final_labels:
+        mentions = code.mentions(require(chain.final_labels.name, "the labels are a variable"))
+        inside = [each for each in mentions if each.statement in body and chain.holds_labels(each)]
+        label_part = only(_parts(inside, training_index), "the training labels are taken once")
+        parts.append(label_part)
+        labels = _name_of(label_part).name
+        if chain.resamples:
+            parts += _parts(inside, held_out_index)
+    require(
+        all(part.statement.parent is loop for part in parts), "the parts are taken in the loop's own body"
+    )
+    last = max((part.statement for part in parts), key=lambda statement: statement.order)
+    for part in parts[:3]:
+        uses = code.reads(_name_of(part))
+        require(all(use.statement.order > last.order for use in uses), "the parts are not used sooner")
+
+    tables = {part: _table_of(part) for part in parts}
+    others = [read for read in reads if read not in tables.values()]
+    require(all(map(chain.is_glance, others)), "nothing else needs the transformed data")
+    patch = Patch()
+    indexed = [read for read in chain.result_reads if read not in (tables[training], tables[held_out])]
+    for part in (training, held_out):
+        if not chain.resamples or len(chain.steps) > 1:
+            _suit_indexing(chain, patch, part)
+    comments = chain.take_out(patch, [*indexed, tables[training], tables[held_out]])
+    lines = chain.refitted(_name_of(training).name, [_name_of(held_out).name], labels)
+    patch.insert_after(last, comments + lines)
+    return patch.finish("fit inside the loop, on each fold's training rows")
+
+
+def _indices(split: Place) -> list[str]:
+    loop = split.statement.node
+    require(type(loop) is cst.For, "a loop goes over the folds")
+    assert isinstance(loop, cst.For)
+    target, counter = split.at(loop.target), split.receiving_call
+    if counter and counter.callee.name == "enumerate" and counter.node is loop.iter:
+        target = target.elements[-1]
+    else:
+        require(split.node is loop.iter, "the loop goes straight over the folds")
+    names = [element.name for element in target.elements]
+    return require(names if len(names) == 2 and all(names) else None, "both sides have a name")
+
+
+def _parts(reads: list[Place], index: str) -> list[Place]:
+    """Each `table[index]` or `table.iloc[index]` among the reads of a table."""
+    taken = (read.access.access if read.access and read.accessed == "iloc" else read.access for read in reads)
+    return [
+        part
+        for part in taken
+        if part and type(part.node) is cst.Subscript
+        if part.text.partition("[")[2].replace(" ", "") in (f"{index}]", f"{index},:]")
+    ]
+
+
+def _table_of(part: Place) -> Place:
+    owner = require(part.owner, "a table is indexed")
+    return owner.owner or owner
+
+
+def _name_of(part: Place) -> Place:
+    target, value = require(part.statement.assignment, "the part is assigned")
+    require(len(target.elements) == len(value.elements), "each part has a name")
+    name = dict(zip(value.elements, target.elements, strict=True)).get(part)
+    return require(name if name and name.name else None, "each part has a name")
+
+
+def _suit_indexing(chain: Chain, patch: Patch, part: Place) -> None:
+    """A step gives an array even when it takes a frame, whose rows are picked with `iloc`."""
+    container = require(chain.code.container(chain.data), "the raw data is known to be an array or a frame")
+    table = _table_of(part)
+    if table.accessed == "iloc":
+        require(container is Container.FRAME, "the raw data is a frame too")
+    elif container is Container.FRAME:
+        patch.surround(table, "", ".iloc")

@@ -1,0 +1,70 @@
+"""LK401: report the search's nested cross-validation score in place of its best score."""
+
+import libcst as cst
+
+from leaklint.fixes.imports import spelling
+from leaklint.fixes.outline import is_at
+from leaklint.fixes.patch import Fix, Patch
+from leaklint.fixes.places import Place
+from leaklint.fixes.refusal import require
+from leaklint.fixes.validations import SELECTION, search_makers, splits_any_rows
+from leaklint.fixes.variables import Variables
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak
+
+
+def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
+    search = require(leak.learning, "the search is known")
+    require(code.place(leak.at).member == "best_score_", "the score is `best_score_`")
+    fit = code.place(search.step)
+    makers = search_makers(code, fit)
+    for maker in makers:
+        refit = maker.keywords.get("refit")
+        require(refit is None or refit.name == "True" or refit.string, "the search can score new rows")
+        require(len(maker.positional) <= 2, "its settings are given by name")
+        require(splits_any_rows(code, maker.keywords.get("cv")), "its folds suit a part of the rows")
+    folds = [split for split in facts.splits if is_at(split.step, fit)]
+    require(not search.data.timeline or all(each.respects_time for each in folds), "the folds are sound")
+
+    # The rule is content with one nested score, so every report of this search is mended at once.
+    scores = [best for best in facts.flow.best_scores if is_at(best.search.step, fit) and best.reports]
+    reads = sorted(
+        dict.fromkeys(code.place(best.step) for best in scores), key=lambda read: read.statement.order
+    )
+    first = reads[0].statement
+    require(fit.statement.dominates(first), "the search has just been fitted")
+    for read in reads:
+        require(read.member == "best_score_" and not read.is_deferred, "the score is `best_score_`")
+        require(read.statement is first or first.dominates(read.statement), "one score serves every report")
+        others = (best for best in facts.flow.best_scores if is_at(best.step, read))
+        require(all(is_at(best.search.step, fit) for best in others), "it reads no other search")
+
+    data = [require(fit.argument(0, "X"), "it is given features"), *filter(None, [fit.argument(1, "y")])]
+    require(len(fit.positional) + len(fit.keywords) == len(data), "the fit takes nothing but the data")
+    require(all(code.is_steady(table, first) for table in data), "the data is unchanged")
+    name = require(reads[0].owner and reads[0].owner.name, "the search is a plain variable")
+
+    patch = Patch()
+    arguments = [name, *(table.text for table in data), *_outer_folds(code, makers, name, reads[0])]
+    score = f"{spelling(code, patch, f'{SELECTION}.cross_val_score', first)}({', '.join(arguments)}).mean()"
+    if len(reads) == 1 and type(reads[0].parent.node) in (cst.Assign, cst.Expr, cst.Return):
+        patch.replace(reads[0], score)
+    else:
+        require(first.action, "it is a simple line")
+        variable = code.fresh("nested_score", f"{name}_nested_score")
+        patch.insert_before(first, [f"{variable} = {score}"])
+        for read in reads:
+            patch.replace(read, variable)
+    return patch.finish("report a nested score of the whole search")
+
+
+def _outer_folds(code: Variables, makers: list[Place], search: str, read: Place) -> list[str]:
+    """The search's own `cv`. Its `scoring` needs no repeating: a search scores itself with it."""
+    given = [maker.keywords.get("cv") for maker in makers]
+    if not any(given):
+        return []
+    texts = {
+        cv.text if cv and type(cv.node) is not cst.Call and code.is_steady(cv, read.statement) else None
+        for cv in given
+    }
+    return [f"cv={(len(texts) == 1 and texts.pop()) or f'{search}.cv'}"]

@@ -1,0 +1,134 @@
+"""Recognises the statements that fit a transformer or a sampler, and apply it to the same data."""
+
+import re
+from dataclasses import dataclass
+
+import libcst as cst
+
+from leaklint.fixes.places import Place, Statement
+from leaklint.fixes.refusal import only, require
+from leaklint.fixes.validations import assigned_name
+from leaklint.fixes.variables import Variables
+from leaklint.libraries.vocabulary import Entry, Kind, Learns
+
+RESAMPLES = ("fit_resample", "fit_sample")
+FITS = ("fit", "fit_transform", *RESAMPLES)
+_CONVERSIONS = ("toarray", "todense", "astype")
+_PACKAGES = ("sklearn.", "imblearn.", "category_encoders.", "feature_engine.", "mlxtend.")
+_KINDS = (Kind.TRANSFORMER, Kind.RESAMPLER, Kind.PIPELINE, Kind.UNION)
+_WITHOUT_TRANSFORM = ("TSNE", "MDS", "SpectralEmbedding")
+_STRICT_ENCODER = re.compile(r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))")
+_ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
+
+
+@dataclass(frozen=True)
+class Worker:
+    """A transformer or a sampler, as a fitting call has it."""
+
+    place: Place
+    """A variable, or the call that makes it."""
+    maker: Place
+    kind: str
+    entry: Entry
+
+    def new_name(self, code: Variables) -> str:
+        kind = self.kind.lower()
+        role = next((role for role in _ROLES if kind.endswith(role)), None)
+        role = role or ("selector" if kind.startswith(("select", "rfe", "variance")) else kind)
+        return code.fresh(role, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.kind).lower())
+
+
+def worker_of(code: Variables, fit: Place) -> Worker:
+    """Who does a fit, provided that it can be applied to rows that it has not seen."""
+    place = require(fit.owner if fit.member in FITS else None, "a step is fitted")
+    maker = only(code.makers(place), "the step is made in one place")
+    dotted, entry = code.called(maker), require(code.entry(maker), "the step comes from a known library")
+    kind = dotted.rpartition(".")[2]
+    is_step = entry.kind in _KINDS or kind == "LinearDiscriminantAnalysis"
+    require(is_step and dotted.startswith(_PACKAGES), "it follows scikit-learn's conventions")
+    require(not kind.endswith(_WITHOUT_TRANSFORM), "it can transform new rows")
+    may_raise = entry.kind in (Kind.PIPELINE, Kind.UNION) and _STRICT_ENCODER.search(code.text)
+    require(entry.learns is not Learns.CATEGORIES and not may_raise, "it accepts an unseen category")
+    require("copy" not in maker.keywords and "prefit" not in maker.keywords, "it works in the usual way")
+    return Worker(place, maker, kind, entry)
+
+
+@dataclass(frozen=True)
+class Application:
+    """`output = worker.fit_transform(data, labels)`, in one statement or in two."""
+
+    worker: Worker
+    fit: Place
+    variable: Place | None
+    """The variable that holds the fitted worker."""
+    applied: Place
+    data: Place
+    labels: Place | None
+    given: Place
+    """What it is applied to: `data`, or the table that `data` is drawn from."""
+    value: Place
+    """What is assigned: the applying call, perhaps converted."""
+    outputs: list[Place]
+
+    @property
+    def resamples(self) -> bool:
+        return self.fit.member in RESAMPLES
+
+    @property
+    def statements(self) -> list[Statement]:
+        return list(dict.fromkeys([self.fit.statement, self.applied.statement]))
+
+    @property
+    def is_framed(self) -> bool:
+        """Whether the result is put back into a data frame."""
+        return self.value.member in ("", "DataFrame") and self.value != self.applied
+
+
+def application_of(code: Variables, fit: Place) -> Application:
+    worker = worker_of(code, fit)
+    data, labels = require(fit.argument(0, "X"), "it is given features"), fit.argument(1, "y")
+    # mlxtend's `custom_feature_names` only labels the columns in a report.
+    is_plain = len(fit.positional) <= 2 and set(fit.keywords) <= {"X", "y", "custom_feature_names"}
+    require(is_plain, "the fit takes nothing but the data")
+    variable = worker.place if worker.place.name else None
+    if fit.member != "fit":
+        applied = fit
+    elif fit.accessed == "transform":
+        applied = require(fit.access, "it is called")
+    else:
+        require(type(fit.parent.node) in (cst.Expr, cst.Assign) and fit.statement.action, "it stands alone")
+        named = assigned_name(fit)
+        require(
+            not (named and variable) or (named and variable and named.name == variable.name),
+            "it has one name",
+        )
+        variable = require(named or variable, "the fitted step has a name")
+        applied = _later_transform(code, variable, data)
+    given = require(applied.argument(0, "X"), "it is given features")
+    require(given.text in (data.text, data.root.name), "it is applied to what it was fitted on")
+
+    target, value = require(applied.statement.assignment, "the result is assigned")
+    converted = applied
+    while converted.accessed in _CONVERSIONS and converted.access:
+        converted = converted.access
+        require(len(converted.names) - len(applied.names) <= 1, "the conversion depends on nothing")
+    if converted != value:
+        require(code.called(value) == "pandas.DataFrame", "the result is assigned as it is, or as a frame")
+        require(
+            value.positional == [applied] and set(value.keywords) <= {"columns", "index"}, "a plain frame"
+        )
+    outputs = target.elements
+    require(len(outputs) == (2 if fit.member in RESAMPLES else 1), "each result has a name")
+    return Application(worker, fit, variable, applied, data, labels, given, value, outputs)
+
+
+def _later_transform(code: Variables, variable: Place, data: Place) -> Place:
+    for read in code.reads(variable):
+        if read.statement.order > variable.statement.order:
+            require(read.accessed not in FITS, "it is not fitted again first")
+            call = read.access if read.accessed == "transform" else None
+            if call and [given.text for given in call.positional] in ([data.text], [data.root.name]):
+                require(variable.statement.precedes(call.statement), "it is applied in the same block")
+                require(code.is_steady(data, call.statement), "the data is unchanged")
+                return call
+    return require(None, "it is applied to what it was fitted on")

@@ -1,0 +1,209 @@
+"""Where a variable's value comes from and where it goes.
+
+The flow records only the operations that bear on leakage, on the paths that were taken. Moving code needs
+every use, so these questions are put to the text.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from enum import Enum, auto
+
+import libcst as cst
+
+from leaklint.fixes.outline import Outline
+from leaklint.fixes.places import Place, Statement
+from leaklint.fixes.refusal import only, require
+
+_MUTATORS = frozenset(
+    {"add", "append", "clear", "extend", "fill", "insert", "pop", "put", "remove", "resize", "reverse"}
+    | {"set_output", "set_params", "setdefault", "sort", "update"}
+)
+_LASTING = re.compile(r"dump|save|write|\blog_|\.to_(?!string|frame|list|numpy)|fit|append|extend|inplace")
+_ARRAY_MAKERS = re.compile(r"numpy\.(?!random\.shuffle)|sklearn\.datasets\.(make|load)_")
+_FRAME_MAKERS = re.compile(r"pandas\.(read_|DataFrame|get_dummies|concat)")
+_FRAME_KEEPERS = frozenset({"astype", "copy", "fillna", "iloc", "loc", "replace"})
+_FRAME_METHODS = frozenset({"drop", "dropna", "select_dtypes", "reset_index", "drop_duplicates"})
+
+
+class Container(Enum):
+    ARRAY = auto()
+    FRAME = auto()
+
+
+def _scope(mention: Place) -> Statement | None:
+    is_parameter = type(mention.statement.node) is cst.FunctionDef and type(mention.parent.node) is cst.Param
+    return mention.statement if is_parameter and mention.is_target else mention.statement.scope
+
+
+class Variables(Outline):
+    def variable(self, name: Place) -> list[Place]:
+        """The mentions that mean the same variable as `name`, in order."""
+        mentions = self.mentions(require(name.name, "it is a plain variable"))
+        if all(mention.statement.scope is None for mention in mentions) and not any(map(_scope, mentions)):
+            return mentions
+        shared = {_scope(each) for each in mentions if type(each.parent.node) is cst.NameItem}
+        local = {_scope(each) for each in mentions if each.is_target} - shared
+
+        def home(mention: Place) -> Statement | None:
+            scope = _scope(mention)
+            while scope and scope not in local:
+                scope = scope.scope
+            return scope
+
+        own = home(name)
+        return [mention for mention in mentions if home(mention) is own]
+
+    def bindings(self, name: Place) -> list[Place]:
+        """The assignments whose value `name` may hold."""
+        here = name.statement
+        stores = [mention for mention in self.variable(name) if mention.is_target]
+        sure = [store for store in stores if _is_unconditional(store) and store.statement.dominates(here)]
+        if not sure or sure[-1].statement.scope is not here.scope:
+            return stores
+        start = sure[-1].statement
+        return [sure[-1], *(store for store in stores if _may_run_between(store, start, here))]
+
+    def values(self, expression: Place) -> list[Place]:
+        """The expressions that a variable was assigned. Anything else stands for itself."""
+        if not expression.name:
+            return [expression]
+        values = []
+        for store in require(self.bindings(expression), "it is assigned in this file"):
+            target, value = require(store.statement.assignment, "it is plainly assigned")
+            require(target == store, "it is assigned on its own")
+            values.append(value)
+        return values
+
+    def value(self, expression: Place) -> Place:
+        return only(self.values(expression), "it has one definition")
+
+    def makers(self, estimator: Place, depth: int = 0) -> list[Place]:
+        """The calls that may have made an estimator. `fit` returns its receiver."""
+        require(depth < 4, "it is made nearby")
+        return [
+            maker
+            for value in self.values(estimator)
+            for maker in (
+                self.makers(value.owner, depth + 1) if value.owner and value.member == "fit" else [value]
+            )
+        ]
+
+    def reads(self, name: Place) -> list[Place]:
+        """Every mention that may see what `name` holds once its statement has run."""
+        require(self.is_complete, "the whole file can be read")
+        here, mentions = name.statement, self.variable(name)
+        stores = [each.statement for each in mentions if each.is_target and _is_unconditional(each)]
+
+        def may_see(read: Statement) -> bool:
+            if read.scope is not here.scope:
+                return True
+            if read.order > here.order:
+                return not any(
+                    here.order < store.order < read.order and (store.dominates(read) or here.precedes(store))
+                    for store in stores
+                )
+            return any(
+                loop.order <= read.order
+                and not any(loop.order <= store.order and store.dominates(read) for store in stores)
+                for loop in here.loops
+            )
+
+        return [each for each in mentions if _is_read(each) and may_see(each.statement)]
+
+    def is_steady(
+        self, expression: Place | None, until: Statement, ignoring: Collection[Statement] = ()
+    ) -> bool:
+        """Whether the expression would give the same just before `until` as where it stands."""
+        if expression is None:
+            return True
+        start = expression.statement
+        return not any(
+            mention.statement not in ignoring
+            and (mention.statement is start or _may_run_between(mention, start, until))
+            and self.changes(mention)
+            for name in expression.names
+            if not self._is_module(name)
+            for mention in self.variable(name)
+        )
+
+    def _is_module(self, name: Place) -> bool:
+        return any(each.spelling == name.name for each in self.imports) and bool(self.dotted(name))
+
+    def changes(self, mention: Place) -> bool:
+        """Whether a mention assigns to the variable, or may alter its value in place."""
+        place = mention
+        while access := place.access:
+            if type(access.node) is cst.Call:
+                keywords = [item.keyword.value for item in access.node.args if item.keyword]
+                return access.member in _MUTATORS or "inplace" in keywords
+            place = access
+        if place.is_target:
+            return True
+        call = mention.receiving_call
+        if call is None or type(call.node) is not cst.Call:
+            return False
+        # The author's own function may change what it is given.
+        is_own = bool(call.callee.name) and any(each.is_target for each in self.mentions(call.callee.name))
+        return is_own or self.called(call).endswith("random.shuffle")
+
+    def are_only_shown(self, reads: Iterable[Place], before: Statement, depth: int = 0) -> bool:
+        """Whether these reads, and whatever is made from them, end in a display ahead of a statement."""
+        for statement in dict.fromkeys(read.statement for read in reads):
+            if statement.order >= before.order or statement.scope is not before.scope or depth > 3:
+                return False
+            assignment = statement.assignment
+            if not (assignment[0].name if assignment else type(statement.action) is cst.Expr):
+                return False
+            if _LASTING.search(statement.block.code_for(require(statement.action, "it is a simple line"))):
+                return False
+            if assignment and not self.are_only_shown(self.reads(assignment[0]), before, depth + 1):
+                return False
+        return True
+
+    def container(self, table: Place, depth: int = 0) -> Container | None:
+        """What kind of table an expression gives, where the code says so."""
+        if depth > 8:
+            return None
+        if table.name:
+            assignments = [store.statement.assignment for store in self.bindings(table)]
+            kinds = {self.container(each[1], depth + 1) if each else None for each in assignments}
+            return kinds.pop() if len(kinds) == 1 else None
+        if _FRAME_MAKERS.match(called := self.called(table)) or table.member in _FRAME_METHODS:
+            return Container.FRAME
+        if _ARRAY_MAKERS.match(called):
+            return None if "as_frame" in table.keywords else Container.ARRAY
+        if table.member in ("values", "to_numpy", "toarray", "reshape"):
+            return Container.ARRAY
+        is_kept = table.member in _FRAME_KEEPERS or type(table.node) is cst.Subscript
+        return self.container(table.owner, depth + 1) if table.owner and is_kept else None
+
+    def strings(self, expression: Place) -> set[str]:
+        """The column names in a literal, or in a variable that holds one."""
+        value = self.value(expression)
+        if expression.name:
+            target = require(value.statement.assignment, "it is assigned")[0]
+            changes = (read for read in self.reads(target) if self.changes(read))
+            require(not any(changes), "the list of columns stays as written")
+        return {require(element.string, "the columns are spelt out") for element in value.elements}
+
+
+def _is_read(mention: Place) -> bool:
+    return not mention.is_target or type(mention.parent.node) is cst.AugAssign or _is_deleted(mention)
+
+
+def _is_deleted(mention: Place) -> bool:
+    return any(type(outer) is cst.Del for outer in mention.ancestors)
+
+
+def _is_unconditional(store: Place) -> bool:
+    return type(store.statement.action) is cst.Assign and not store.is_deferred
+
+
+def _may_run_between(mention: Place, start: Statement, end: Statement) -> bool:
+    statement = mention.statement
+    if statement.scope is not start.scope and statement.scope is not end.scope:
+        # Code in a function runs when it is called. Code outside has run before the function is.
+        return statement.scope is not None and statement.order < end.order
+    if start.order < statement.order < end.order:
+        return True
+    return any(start.order < loop.order <= statement.order <= loop.last for loop in end.loops)
