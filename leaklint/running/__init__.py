@@ -8,7 +8,7 @@ from typing import NamedTuple
 from leaklint.findings import Analysis, Finding, merge
 from leaklint.libraries.vocabulary import Entry
 from leaklint.running import garbage
-from leaklint.running.cache import Cache
+from leaklint.running.cache import open_cache
 from leaklint.running.importers import with_importers
 from leaklint.running.plan import Plan
 from leaklint.running.results import Results
@@ -46,7 +46,7 @@ def run(
     the cache off. `skip=False` also interprets the files that cannot train, to show that they add nothing.
     """
     given = frozenset(files)
-    store = Cache() if cache and not overlay else None
+    store = open_cache() if cache and not overlay else None
     with garbage.deferred():
         survey = Survey(models, overlay or {}, store)
         candidates = with_importers(given, survey, excluded)

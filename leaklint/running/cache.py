@@ -17,15 +17,21 @@ _SHARDS = 64
 _DISK_BLOCK = 4096
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("LEAKLINT_CACHE_DIR") or platformdirs.user_cache_dir("leaklint"))
+def open_cache() -> "Cache | None":
+    if chosen := os.environ.get("LEAKLINT_CACHE_DIR"):
+        return Cache(Path(chosen))
+    with suppress(RuntimeError):
+        # For a user with no home folder this may start with `~`, and would land in the checked tree.
+        if (usual := Path(platformdirs.user_cache_dir("leaklint"))).is_absolute():
+            return Cache(usual)
+    return None
 
 
 class Cache:
     """Keys are tuples of strings. Each also covers leaklint's own code and tables."""
 
-    def __init__(self) -> None:
-        self._folder = cache_folder()
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
         self._program = _program_digest()
         self._written: set[Path] = set()
 

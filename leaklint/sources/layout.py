@@ -17,7 +17,8 @@ class Layout:
     def __init__(self, unsaved: Iterable[Path] = ()) -> None:
         self._unsaved = tuple(unsaved)
         temporary = [os.environ.get(name, "/tmp") for name in ("TMPDIR", "TEMP")]
-        self._shared = {Path(name).expanduser() for name in ("~", "/tmp", *temporary)}
+        home = os.path.expanduser("~")  # noqa: PTH111 - `Path.home` raises for a user who has none
+        self._shared = set(map(Path, [home, "/tmp", *temporary]))
         self.listing = cache(self._listing)
         self.marked_root = cache(self._marked_root)
         self.import_roots = cache(self._import_roots)

@@ -84,7 +84,7 @@ def test_settings_are_part_of_the_key(write):
 def test_leaklint_s_own_code_and_tables_are_part_of_the_key(tmp_path):
     installed = tmp_path / "installed" / "leaklint"
     shutil.copytree(Path(leaklint.__file__).parent, installed, ignore=shutil.ignore_patterns("__pycache__"))
-    script = "from leaklint.running.cache import Cache; c = Cache(); print(c.get('key')); c.put(1, 'key')"
+    script = "from leaklint.running.cache import *; c = open_cache(); print(c.get('key')); c.put(1, 'key')"
 
     def recalled():
         return python(script, folder=installed.parent).stdout.strip()
@@ -132,6 +132,16 @@ def test_a_cache_that_cannot_be_written_is_harmless(write, cache_folder):
     assert places(findings(write({"helper.py": LEAKY}))) == LEAK
 
 
+def test_a_user_with_no_home_gets_no_cache_in_the_checked_tree(write, root, monkeypatch):
+    for name in ("LEAKLINT_CACHE_DIR", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    monkeypatch.chdir(root)
+    files = write({"helper.py": LEAKY})
+    assert places(findings(files)) == LEAK
+    assert list(root.iterdir()) == files
+
+
 def test_no_cache_writes_nothing(write, cache_folder):
     assert places(findings(write({"helper.py": LEAKY}), cache=False)) == LEAK
     assert not cache_folder.exists()
@@ -147,7 +157,7 @@ def test_concurrent_runs_agree(write, root):
 
 def test_the_cache_is_bounded_and_keeps_what_is_in_use(cache_folder, monkeypatch):
     monkeypatch.setattr(cache, "SIZE_LIMIT", 1 << 20)
-    store = cache.Cache()
+    store = cache.open_cache()
     for number in range(600):
         store.put("x" * 5000, str(number))
     for record in records(cache_folder):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from leaklint.running import importers, neighbours
-from leaklint.running.cache import Cache
+from leaklint.running.cache import open_cache
 from leaklint.running.survey import Survey
 
 from .programs import notebook
@@ -12,7 +12,7 @@ from .programs import notebook
 @pytest.fixture
 def found(root):
     def found(name, excluded=lambda _: False):
-        files = importers.with_importers([root / name], Survey((), {}, Cache()), excluded)
+        files = importers.with_importers([root / name], Survey((), {}, open_cache()), excluded)
         return {path.relative_to(root).as_posix() for path in files} - {name}
 
     return found
