@@ -23,7 +23,7 @@ statistical inference, clustering and out-of-bag scores.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Evaluation, Fit, Score
+from leaklint.flow.events import Fit
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, called
 from leaklint.flow.relations import contain, share_origin
@@ -34,17 +34,18 @@ SEVERITY = Severity.WARNING
 
 def check(facts: Facts) -> Iterator[Leak]:
     seen: set[Fit] = set()
+    reported = {evaluation.fit for evaluation in facts.flow.evaluations if evaluation.is_reported}
     for score in sorted(facts.scores, key=lambda score: score.step.index):
         for evaluation in score.evaluations:
             fit = evaluation.fit
             if (
                 fit not in seen
                 and fit.is_supervised
-                and score.reports
+                and fit in reported
                 and not score.is_watched
                 and all(part.origin.root.is_known for part in evaluation.rows)
                 and contain(evaluation.training_rows, evaluation.rows)
-                and not _is_called_training(score, evaluation)
+                and not _is_called_training(fit, facts)
                 and not any(share_origin(other.training_rows, evaluation.rows) for other in facts.estimates)
             ):
                 seen.add(fit)
@@ -58,6 +59,7 @@ def check(facts: Facts) -> Iterator[Leak]:
                 )
 
 
-def _is_called_training(score: Score, evaluation: Evaluation) -> bool:
-    words = [*score.names, *(report.text for report in score.reports)]
+def _is_called_training(fit: Fit, facts: Facts) -> bool:
+    scores = [other for other in facts.scores if other.evaluations[0].fit is fit]
+    words = [text for score in scores for text in (*score.names, *(report.text for report in score.reports))]
     return any(Role.TRAINING in roles_in(text) for text in words)

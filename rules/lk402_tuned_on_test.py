@@ -76,7 +76,7 @@ def _is_test_part(part: Part) -> bool:
 def _reports_on(evaluation: Evaluation, choice: Choice) -> bool:
     return contain(choice.rows, evaluation.rows) and any(
         score.reports
-        and not score.is_watched
+        and (not score.is_watched or (score.step is choice.step and not choice.stops_early))
         and not score.step.excludes(choice.picked_at)
         and (score.step.index >= choice.step.index)
         for score in evaluation.scores

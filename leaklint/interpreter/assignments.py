@@ -8,9 +8,8 @@ from leaklint.libraries.attributes import delete_item, set_attribute, set_item
 from leaklint.libraries.containers import extend
 from leaklint.libraries.iteration import items_of, unpack
 from leaklint.libraries.naming import give_name
-from leaklint.libraries.numbers import Range, amount_of
-from leaklint.libraries.operators import binary
-from leaklint.runtime.values import Const, Seq, Unknown, Value
+from leaklint.libraries.operators import accumulated
+from leaklint.runtime.values import Const, Seq, Value
 
 
 def _name_of(target: cst.CSTNode) -> str:
@@ -69,10 +68,7 @@ def _augmented(it: Interpreter, node: cst.AugAssign) -> None:
     if symbol == "+" and isinstance(old, Seq) and not old.is_tuple:
         extend(it, old, items_of(it, given))
         return
-    value = binary(it, symbol, old, given)
-    if isinstance(value, Const) and not all(loop.unrolled for loop in it.context.loops):
-        value = Range(amount_of(old), amount_of(Unknown())).counter(len(it.context.loops))
-    assign(it, node.target, value)
+    assign(it, node.target, accumulated(it, symbol, old, given))
 
 
 @executes(cst.Expr)

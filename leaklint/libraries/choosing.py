@@ -39,7 +39,10 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
     """Record a choice, if these marks hold the scores of several candidates on one set of rows."""
     if results := of_kind(marks, SearchResults):
         return read_best_score(machine, (table.search for table in results))
-    scores = [score for score in of_kind(marks, Score) if score.evaluations and not score.is_watched]
+    scores = [score for score in of_kind(marks, Score) if score.evaluations]
+    scores = [score for score in scores if not score.is_watched] or [
+        s for s in scores if _is_across_fits(s, machine)
+    ]
     if not scores:
         return NO_MARKS
     here = machine.step()
@@ -55,6 +58,12 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
     choice = Choice(scores[0].step, rows, here, is_kept and not is_threshold)
     machine.flow.choices.append(choice)
     return frozenset({choice})
+
+
+def _is_across_fits(score: Score, machine: Machine) -> bool:
+    """Whether a training history is one of several. Its own best epoch is only looked at."""
+    is_history = score.step is score.evaluations[0].fit.step
+    return is_history and score.step.repeats_without(machine.step())
 
 
 def rank(machine: Machine, marks: Marks) -> Marks:

@@ -159,9 +159,7 @@ def extreme(call: Call) -> Value:
     """`max` and `min`: of rows a statistic, of candidates a choice, and of numbers a number."""
     machine, key = call.machine, call.get("key")
     if len(call.arguments) > 1:
-        is_running_best = any(
-            not value.marks and isinstance(value, Const | Unknown) for value in call.arguments
-        )
+        is_running_best = any(isinstance(value, Const) and not value.is_literal for value in call.arguments)
         value = passed_on(
             machine,
             [

@@ -48,6 +48,9 @@ _SKLEARN_MODULES = ("metrics", "model_selection", "preprocessing", "linear_model
 _LOGGING = frozenset(
     {"info", "debug", "warning", "write", "writelines", "writerow", "log", "add_scalar", "success"}
 )
+_DRAWS = frozenset(
+    {"permutation", "shuffle", "choice", "rand", "random", "uniform", "normal", "random_sample"}
+)
 _COMMON_METHODS = frozenset(
     {"append", "get", "items", "join", "pop", "insert", "count", "format", "split", "update"}
 )
@@ -221,7 +224,7 @@ class Dispatcher(Machine, ABC):
             show(self, values)
         elif method == "copy":
             return Unknown(receiver.marks, receiver.step, reveal=lambda: receiver)
-        elif method in ("permutation", "shuffle", "choice") and values:
+        elif method in _DRAWS and values:
             return self.invoke(External(f"numpy.random.{method}"), arguments, keywords)
         elif method not in _COMMON_METHODS and not receiver.text and self.catalogue.find(f"frame.{method}"):
             return self._send_to_table(as_table(self, receiver), method, arguments, keywords)

@@ -46,7 +46,20 @@ class View(Table):
         self.key = key
 
 
+class Row(Table):
+    """The current row of an array. Writing to it writes to the array."""
+
+    __slots__ = ("whole",)
+
+    def __init__(self, frame: Frame, whole: Table) -> None:
+        super().__init__(frame)
+        self.whole = whole
+
+
 def write_through(machine: Machine, table: Value) -> None:
+    if isinstance(table, Row):
+        whole = table.whole.frame
+        change(machine, table.whole, whole._replace(columns=whole.columns.written_through(None, table.marks)))
     if isinstance(table, View):
         change(machine, table.whole, assign_columns(machine, table.whole.frame, table.key, table))
 
@@ -93,7 +106,8 @@ def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:
     frame = select_rows(machine, frame, rows)
     if frame.rows and selection_in(rows.marks) and not isinstance(rows, Table):
         frame = frame._replace(columns=frame.columns.marked(selection_in(rows.marks)))
-    return made(machine, frame._replace(mask=None))
+    value = made(machine, frame._replace(mask=None))
+    return Row(value.frame, table) if frame.is_one_row and frame.is_array else value
 
 
 def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -> None:

@@ -10,6 +10,7 @@ from leaklint.flow.rows import By, Cut, counted_by, length
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.columns import names_of
 from leaklint.libraries.estimator import Estimator
+from leaklint.libraries.indexing import Row
 from leaklint.libraries.numbers import Range, Shape, amount_of
 from leaklint.libraries.splitting import Folds, fold_positions, side_of
 from leaklint.libraries.table import Table, frame_of, known_frame, made, unexplained_subset
@@ -74,7 +75,7 @@ def _items_of_table(machine: Machine, table: Table) -> Items:
         return Items((table,), False, table.marks)
     if not frame.is_array and not frame.columns.only:
         return names_of(frame).items
-    row = Table(frame._replace(is_one_row=True, mask=None))
+    row = Row(frame._replace(is_one_row=True, mask=None), table)
     return Items((row,), False, over=() if frame.is_one_row else frame.rows)
 
 

@@ -41,8 +41,7 @@ def _copied(first: Frame, second: Frame) -> Frame | None:
     """The one of two stacked tables that repeats rows of the other."""
     if any(not f.rows or f.is_one_row or f.is_summary or f.is_positions for f in (first, second)):
         return None
-    fields = [[column.field for column in frame.columns.all] for frame in (first, second)]
-    if first.thinned is not second.thinned or fields[0] != fields[1]:
+    if first.thinned is not second.thinned or not _same_columns(first.columns, second.columns):
         return None
     for whole, copy in ((first, second), (second, first)):
         extra = [cut for cut in copy.rows[0].cuts if cut not in whole.rows[0].cuts]
@@ -50,6 +49,12 @@ def _copied(first: Frame, second: Frame) -> Frame | None:
         if is_plain and relate(whole.rows[0], copy.rows[0]) in (Relation.SAME, Relation.CONTAINS):
             return copy
     return None
+
+
+def _same_columns(first: Columns, second: Columns) -> bool:
+    if first.rest and second.rest:
+        return first.rest.field == second.rest.field
+    return [column.field for column in first.all] == [column.field for column in second.all]
 
 
 def side_by_side(frames: Sequence[Frame]) -> Frame:

@@ -11,12 +11,12 @@ from leaklint.flow.steps import Decision
 from leaklint.libraries.choosing import look_up
 from leaklint.libraries.expressions import Expression, deferred
 from leaklint.libraries.joining import stack
-from leaklint.libraries.numbers import amount_of
+from leaklint.libraries.numbers import Range, amount_of
 from leaklint.libraries.rowwise import combine, passed_on
 from leaklint.libraries.scoring import record_comparison
 from leaklint.libraries.selecting import both, compared, drop_rows, inverted, mask_of
 from leaklint.libraries.strings import concatenated, is_text, percent_formatted
-from leaklint.libraries.table import Table, frame_of, known_frame, made, of_kind
+from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, swept
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import FALSE, NONE, TRUE, Const, Dict, Items, Seq, Unknown, Value, identity
 
@@ -64,6 +64,26 @@ def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     value = passed_on(machine, [left, right], next((v for v in (left, right) if _may_be_table(v)), None))
     if operator in _ON_AMOUNTS:
         value.amount = _ON_AMOUNTS[operator](amount_of(left), amount_of(right))
+    return value
+
+
+def accumulated(machine: Machine, operator: str, total: Value, added: Value) -> Value:
+    """`total += value`. Adding up the rows one by one makes a statistic of them."""
+    loops, is_scalar = machine.context.loops, not (isinstance(total, Table) and total.frame.rows)
+    if (
+        operator == "+"
+        and is_scalar
+        and isinstance(added, Table)
+        and added.frame.is_one_row
+        and not is_text(total)
+    ):
+        if loops and loops[-1].over:
+            return machine.send(
+                Table(added.frame._replace(rows=swept(added.frame.rows), is_one_row=False)), "sum"
+            )
+    value = binary(machine, operator, total, added)
+    if isinstance(value, Const) and not is_text(value) and not all(loop.unrolled for loop in loops):
+        return Range(amount_of(total), amount_of(Unknown())).counter(len(loops))
     return value
 
 
@@ -141,6 +161,8 @@ def unary(machine: Machine, operator: str, operand: Value) -> Value:
         return binary(machine, "*", operand, Const(-1))
     if isinstance(operand, Expression):
         return deferred([operand], lambda values: unary(machine, operator, *values))
+    if operator == "~" and isinstance(operand, Unknown):
+        operand = as_table(machine, operand)
     if operator == "~" and isinstance(operand, Table) and operand.frame.rows:
         return made(machine, operand.frame._replace(mask=inverted(mask_of(machine, operand))))
     return operand

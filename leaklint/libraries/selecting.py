@@ -22,7 +22,7 @@ from leaklint.flow.rows import (
 from leaklint.flow.seams import parts_between
 from leaklint.libraries.choosing import take_first
 from leaklint.libraries.numbers import Range, amount_of, cursor_in, varies_by_pass
-from leaklint.libraries.table import Table, known_frame, unexplained_subset
+from leaklint.libraries.table import Table, as_table, known_frame, unexplained_subset
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
 
@@ -46,6 +46,8 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
         return between(machine, frame, start, start.plus(ONE))._replace(is_one_row=True)
     if isinstance(key, Range):
         return between(machine, frame, key.start, key.stop)
+    if isinstance(key, Unknown) and key.decision:
+        key = as_table(machine, key)
     selector = known_frame(machine, key)
     if selector is None or not selector.rows or selector.is_summary:
         return frame._replace(rows=_named_by(machine, frame.rows, key))

@@ -267,6 +267,8 @@ def apply(call: Call) -> Value:
     given = known_frame(machine, value)
     if frame.columns.only or call.name != "apply" or not call.along_columns:
         columns = renewed(frame.columns) if frame.columns.only else frame.columns
+    elif given and given.columns.rest and given.rows and not given.columns.only:  # the row itself, changed
+        return made(machine, frame._replace(columns=given.columns))
     else:
         columns = renewed(Columns.single(given.columns.blended if given else Column()))
     marks = value.marks - frame.columns.marks if not call.along_columns else value.marks

@@ -25,7 +25,7 @@ from leaklint.flow.rows import (
 )
 from leaklint.flow.seams import parts_between
 from leaklint.flow.steps import Step
-from leaklint.libraries.numbers import Range, cursor_in
+from leaklint.libraries.numbers import Range, amount_of, cursor_in
 from leaklint.runtime.heap import Box
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance
@@ -126,7 +126,9 @@ def known_frame(machine: Machine, value: Value) -> Frame | None:
     value = value.settled
     if isinstance(value, Table):
         return value.frame
-    if isinstance(value, Seq) and (value.items.over or any(isinstance(part, Table) for part in value.walk())):
+    if isinstance(value, Seq) and (
+        value.items.over or value.items.shuffled or any(isinstance(part, Table) for part in value.walk())
+    ):
         return _collected(machine, value)
     return None
 
@@ -204,7 +206,15 @@ def main_frame(frames: Sequence[Frame]) -> Frame | None:
 
 def _collected(machine: Machine, sequence: Seq) -> Frame:
     """The table whose rows are a list's items."""
-    frame = _of_items(machine, sequence)
+    counters = [cursor_in(amount_of(item)) for item in sequence.items.values if isinstance(item, Unknown)]
+    if (
+        len(sequence.items.values) == len(counters) == 1
+        and (cursor := counters[0])
+        and not sequence.items.is_partial
+    ):
+        frame = _counted(machine, Range(cursor.start, cursor.stop))
+    else:
+        frame = _of_items(machine, sequence)
     return frame._replace(shuffled=sequence.items.shuffled or frame.shuffled, name=sequence.name)
 
 

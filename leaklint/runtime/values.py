@@ -62,10 +62,14 @@ class Value:
 
 
 class Const(Value):
-    __slots__ = ("value",)
+    __slots__ = ("is_literal", "value")
 
     def __init__(self, value: Hashable) -> None:
         self.value = value
+        self.is_literal = True
+
+    def go_by(self, name: str) -> None:
+        self.is_literal = False
 
 
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
