@@ -29,7 +29,7 @@ scored side by side, with no choice made in code. A choice that untouched rows s
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Choice, Evaluation
+from leaklint.flow.events import Choice, Evaluation, Fit
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, held_out_name, training_name
 from leaklint.flow.relations import apart, contain, share_origin
@@ -40,11 +40,15 @@ SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
+    contests: set[tuple[frozenset[Fit], bool]] = set()
     for choice in facts.flow.choices:
-        if not choice.is_kept or not all(map(_is_test_part, choice.rows)):
+        # The same models may be ranked again by another metric, or in a summary.
+        contest = choice.candidates, choice.stops_early
+        if not choice.is_kept or contest in contests or not all(map(_is_test_part, choice.rows)):
             continue
         reported = next((e for e in facts.estimates if _reports_on(e, choice)), None)
         if reported and not any(_is_untouched(e, choice, reported) for e in facts.estimates):
+            contests.add(contest)
             held, training = held_out_name(reported), training_name(reported)
             how = (
                 "decides when training stops"

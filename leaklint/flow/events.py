@@ -122,6 +122,7 @@ class Choice(Mark):
     step: Step
     rows: Rows
     picked_at: Step
+    candidates: frozenset[Fit]
     is_kept: bool = True
     """False for a bare maximum or a threshold, until a score that comes of it is shown."""
     stops_early: bool = False

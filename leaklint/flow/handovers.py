@@ -12,7 +12,7 @@ def assumed_evaluations(handovers: Sequence[Handover], seen: Sequence[Evaluation
     by_rows: dict[Rows, list[Handover]] = {}
     for handover in handovers:
         by_rows.setdefault(handover.frame.rows, []).append(handover)
-    evaluated = {evaluation.rows for evaluation in seen}
+    evaluated = {evaluation.rows for evaluation in seen if evaluation.fit.features.step}
     training = [rows for rows in by_rows if _has_role(rows, Role.TRAINING)]
     return [
         Evaluation(Fit(given.step, given.frame), held.frame, held.step, is_assumed=True)

@@ -55,7 +55,7 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
     is_threshold = any(score.is_curve for score in scores)
     if not (repeated or len(models) > 1 or is_threshold):
         return NO_MARKS
-    choice = Choice(scores[0].step, rows, here, is_kept and not is_threshold)
+    choice = Choice(scores[0].step, rows, here, frozenset(models), is_kept and not is_threshold)
     machine.flow.choices.append(choice)
     return frozenset({choice})
 
@@ -89,6 +89,11 @@ def decide(machine: Machine, test: Value, changes: Changes, *, returns: bool) ->
     stored = [value for box, value in changes.items() if value and not isinstance(value, Items)]
     replaced = [value for box, value in changes.items() if isinstance(box, Variable) and box.value and value]
     entries = [entry[1] for value in stored if isinstance(value, dict) for entry in value.values()]
+    for box, items in changes.items():
+        if isinstance(items, Items) and len(items.values) == len(box.value.values):  # replaced, not appended
+            entries += [
+                new for new, old in zip(items.values, box.value.values, strict=True) if new is not old
+            ]
     keeps_score = any(not value.marks.isdisjoint(scores) for value in (*replaced, *entries))
     if keeps_score or ((stored or returns) and len(scores) > 1):
         choose(machine, test.marks, among_passes=keeps_score)

@@ -4,7 +4,7 @@ from abc import ABC
 from collections.abc import Sequence
 
 from leaklint.flow.events import Evaluation
-from leaklint.libraries import files, reshaping  # noqa: F401  (they register handlers)
+from leaklint.libraries import callables, files, reshaping  # noqa: F401  (they register handlers)
 from leaklint.libraries.attributes import get_attribute, get_item
 from leaklint.libraries.call import HANDLERS, Call
 from leaklint.libraries.catalogue import Catalogue

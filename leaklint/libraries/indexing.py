@@ -85,6 +85,8 @@ def _names_columns(frame: Frame, key: Value) -> bool:
     """Whether `table[key]` picks columns, as opposed to rows."""
     if isinstance(key, Const):
         return isinstance(key.value, str)
+    if isinstance(key, Seq) and key.items.values and all(isinstance(name, str) for name in keys_in(key)):
+        return True
     if isinstance(key, Slice | Range) or frame.is_array or (frame.columns.only and not frame.is_grouped):
         return False
     if any(isinstance(part, Table) and part.frame.rows and not part.frame.is_summary for part in key.walk()):

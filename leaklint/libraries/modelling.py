@@ -7,13 +7,14 @@ from leaklint.flow.columns import NO_MARKS, Column, Columns, Marks
 from leaklint.flow.events import Choice, Evaluation, Fit, Handover
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart
+from leaklint.flow.roles import Role
 from leaklint.flow.rows import By, Split
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.estimator import UNKNOWN_MODEL, Estimator, Fitted
 from leaklint.libraries.fitting import learnt_by
 from leaklint.libraries.scoring import record_score, score_of, text_of
 from leaklint.libraries.splitting import side_of, together
-from leaklint.libraries.table import Table, frame_of, made, of_kind, summary
+from leaklint.libraries.table import Table, frame_of, made, of_kind, source, summary
 from leaklint.libraries.vocabulary import Kind, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
@@ -68,7 +69,9 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     machine.heap.set(model.box, Fitted(learnt_by(machine, model, features), fits, step=fit.step))
     evaluations = [evaluation for frame in watched for evaluation in _evaluate(machine, model, frame)]
     if evaluations and _stops_early(model, options):
-        machine.flow.choices.append(Choice(fit.step, evaluations[-1].rows, fit.step, stops_early=True))
+        machine.flow.choices.append(
+            Choice(fit.step, evaluations[-1].rows, fit.step, frozenset(fits), stops_early=True)
+        )
     scores = frozenset({record_score(machine, evaluations, is_watched=True)}) if evaluations else NO_MARKS
     return summary(machine, scores)
 
@@ -127,6 +130,8 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
             if fit.step.context.uncalled in (None, step.context.uncalled)
         ]
         fits = [fit for fit in recent if apart(fit.features.rows, frame.rows) and frame.rows[0].role]
+        if not fits and all(part.role is Role.TEST for part in frame.rows):
+            fits = [Fit(step, source(machine, "elsewhere", "training", is_known=True), is_supervised=False)]
         machine.flow.handovers.append(Handover(frame, step))
     evaluations = [Evaluation(fit, frame, step) for fit in fits]
     machine.flow.evaluations += evaluations

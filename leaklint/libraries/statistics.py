@@ -9,6 +9,7 @@ from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.choosing import choose
 from leaklint.libraries.columns import keys_in, select_columns
 from leaklint.libraries.expressions import Expression, assignments
+from leaklint.libraries.reshaping import rearrange
 from leaklint.libraries.rowwise import combine, detached, passed_on, renewed
 from leaklint.libraries.scoring import is_prediction, record_score, score_of
 from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, source, summary
@@ -98,7 +99,9 @@ def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
         score.has_spread |= call.name in _SPREADS
         if call.name in ("mean", "average"):
             score.means.append(machine.step())
-    chosen = choose(machine, marks, is_kept=False) if call.name in _EXTREMES else frozenset()
+    # Beside a mean, an extreme shows the spread. On a curve, it is a metric of its own.
+    picks = call.name in _EXTREMES and not any(score.means or score.is_curve for score in scores)
+    chosen = choose(machine, marks, is_kept=False) if picks else frozenset()
     return made(machine, Frame((), frame.columns.marked(chosen), is_summary=True))
 
 
@@ -215,6 +218,8 @@ def _aggregated(machine: Machine, frame: Frame, function: Value) -> Columns:
 
 @handler
 def pivot(call: Call) -> Value:
+    if call.get("columns"):
+        return rearrange(call)
     frame = frame_of(call.machine, call.first)._replace(is_grouped=True)
     if values := call.get("values"):
         frame = select_columns(call.machine, frame, values)
