@@ -1,7 +1,7 @@
 """Sets leaklint's findings beside the truth, and cuts each disagreement down to a small program."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ import leaklint
 from tests.oracle.dressings import generate
 from tests.oracle.program import Site
 from tests.oracle.recipes import Recipe, drawn
+from tests.oracle.splits import RANDOM
 from tests.oracle.truth import CODES, TRIALS, Leak, trial
 
 
@@ -24,8 +25,14 @@ class Disagreement(NamedTuple):
 def reported(program):
     with TemporaryDirectory() as folder:
         program.write(Path(folder))
-        findings = leaklint.check(folder, select=sorted(CODES | {"LK001"}), cache=False)
-    return {Leak(f.code, Site(f.statement.path.name, f.statement.cell, f.statement.line)) for f in findings}
+        findings = leaklint.check(folder, select=[*CODES, "LK001", "LK403"], cache=False)
+    # LK403 is what LK202 is called when the model that saw the test rows is a search.
+    return {
+        Leak(
+            f.code.replace("LK403", "LK202"), Site(f.statement.path.name, f.statement.cell, f.statement.line)
+        )
+        for f in findings
+    }
 
 
 def compare(program):
@@ -53,6 +60,10 @@ class Case(NamedTuple):
     disagreement: Disagreement
 
     def explains(self, other):
+        if self.recipe.split != RANDOM:
+            # It takes this very split to go wrong, so the steps around it are not to blame.
+            same_kind = self.disagreement.kind == other.disagreement.kind
+            return same_kind and other.recipe.includes(replace(self.recipe, steps=(), before=0))
         return self.disagreement[:2] == other.disagreement[:2] and other.recipe.includes(self.recipe)
 
     def minimised(self):

@@ -101,7 +101,7 @@ COLUMN_STEPS = [
     _by_hand('{t}["b"].std()', '{t}["b"] /= {v}'),
     _by_hand('{t}["c"].abs().max()', '{t} = {t}.assign(c={t}["c"] / {v})'),
     _by_hand('{t}["d"].quantile(0.8)', '{t}["d"] = {t}["d"].clip(upper={v})'),
-    _by_hand('{t}["a"].median()', '{t}["high"] = ({t}["a"] > {v}).astype(float)', adds="high"),
+    _by_hand('{t}["a"].mean()', '{t}["high"] = ({t}["a"] > {v}).astype(float)', adds="high"),
     _by_hand('{t}.groupby("city")["b"].mean()', '{t}["usual"] = {t}["city"].map({v})', adds="usual"),
     _by_hand('{t}["d"].mean()', '{t}["unused"] = {t}["d"] - {v}'),
     Step(at_once='{t}["gap"] = {t}["c"] - {t}.groupby("city")["c"].transform("mean")', adds="gap"),
@@ -181,7 +181,7 @@ MATRIX_STEPS = [
         "{t} = ({t} - {v}) / ({v}_top - {v} + 0.1)",
         "{t} = ({t} - {t}.min(axis=0)) / ({t}.max(axis=0) - {t}.min(axis=0) + 0.1)",
     ),
-    _by_hand("np.median({t}, axis=0)", "{t} = {t} - {v}", on_frame=False),
+    _by_hand("np.percentile({t}, 75, axis=0)", "{t} = {t} - {v}", on_frame=False),
     _on_matrix(at_once="{t} = scale({t})", gives_array=True),
     _on_matrix(at_once="{t} = np.nan_to_num(zscore({t}))", gives_array=True),
 ]

@@ -73,7 +73,8 @@ def _experiment(program, seed):
     found = Truth({leak for group in by_site.values() for each in group for leak in _overlaps(each)})
     if "LK202" in found.codes:
         # The held-out rows are training rows too, so changing them proves nothing about other steps.
-        found.debatable = {Leak(code, site) for code in CODES - {"LK202"} for site in run.learners}
+        sites = {*run.learners, *run.resamplings}
+        found.debatable = {Leak(code, site) for code in CODES - {"LK202"} for site in sites}
         return found
 
     tests = [group[0] for group in by_site.values() if group[0].kind == "score"]

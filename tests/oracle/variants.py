@@ -51,6 +51,7 @@ def _listed(field):
 def with_dotted_imports(tree):
     """`from a.b import C` becomes `import a.b`, and `C` becomes `a.b.C`."""
     taken = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    taken |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.ClassDef)}
     return _reimported(
         tree,
         lambda module, name: (

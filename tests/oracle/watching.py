@@ -44,6 +44,7 @@ class Run:
         self.evaluations = []
         self.lessons = {}
         self.learners = {}
+        self.resamplings = set()
         self._calls = Counter()
         self._origins = {}
         np.random.seed(0)
@@ -141,6 +142,7 @@ class Run:
         return function(targets, predictions)
 
     def _resample(self, method, site, features, targets):
+        self.resamplings.add(site)
         new_features, new_targets = method(features, targets)
         given = self.data.identify(targets)
         if hasattr(method.__self__, "sample_indices_"):
@@ -157,6 +159,7 @@ class Run:
         table = function(*arguments, **options)
         if not isinstance(table, pd.DataFrame) or "label" not in table:
             return table
+        self.resamplings.add(site)
         with_replacement = options.get("replace", function.__name__ == "resample")
         seen, labels = set(), []
         for label in table["label"]:

@@ -37,6 +37,13 @@ NAMES = {
 }
 
 
+def _naming(recipe):
+    """A score on rows that the model has seen is only at fault if they are presented as held out."""
+    overlaps = recipe.model_sees == "all" or recipe.split in [*splits.OVERLAPPING, splits.SAMPLED_TWICE]
+    unclear = recipe.naming == "swapped" or (recipe.naming == "neutral" and not recipe.split.options)
+    return "usual" if recipe.model_sees == "test" or (overlaps and unclear) else recipe.naming
+
+
 class Block(NamedTuple):
     purpose: str
     text: str
@@ -45,8 +52,7 @@ class Block(NamedTuple):
 class Writer:
     def __init__(self, recipe):
         self.recipe, self.split, self.target = recipe, recipe.split, recipe.target
-        # A part can only be mistaken for the test part if it is called so.
-        self.whole, self.train, self.test = NAMES["usual" if recipe.model_sees == "test" else recipe.naming]
+        self.whole, self.train, self.test = NAMES[_naming(recipe)]
         self.columns = list(MEASUREMENTS)
         self.width = 0
         self.taken_apart = self.arrays = self.target_is_array = False
