@@ -1,6 +1,5 @@
 """The steps that lead from raw data to a split, and how they are taken out of its way."""
 
-import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -14,7 +13,6 @@ from leaklint.fixes.variables import Container, Variables
 from leaklint.libraries.vocabulary import Kind, Learns
 
 _NEUTRAL_NAMES = ("X", "x", "features", "data")
-_FIXED_WIDTH = re.compile(r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d")
 
 
 class Chain:
@@ -125,7 +123,7 @@ class Chain:
             return False
         call, access = read.receiving_call, read.access
         if call and call.callee.name == "len":
-            return True
+            return self.code.container(self.data) is not None
         if access and access.member == "shape":
             counts_rows = bool(access.access and access.access.key and access.access.key.text == "0")
             keeps_columns = all(step.worker.entry.keeps_columns for step in self.steps)
@@ -177,9 +175,7 @@ class Chain:
         return lines
 
     def _assignment(self, step: Application, part: str, call: str) -> str:
-        settings = [*step.worker.maker.positional, *step.worker.maker.keywords.values()]
-        keeps_width = step.worker.entry.keeps_columns or any(type(s.node) is cst.Integer for s in settings)
-        require(keeps_width or not _FIXED_WIDTH.search(self.code.text), "no model expects a fixed width")
+        step.worker.require_any_width(self.code)
         require("custom_feature_names" not in step.fit.keywords, "no argument is lost")
         if not step.is_framed:
             return f"{part} = {step.value.text.replace(step.applied.text, call, 1)}"

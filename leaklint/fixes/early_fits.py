@@ -1,14 +1,14 @@
-"""LK101, LK102, LK103 and LK201: a step that ran before the split is moved to after it."""
+"""LK101, LK102, LK103 and LK201: picks the rewrite that suits a step and the split that it ran ahead of."""
 
 import libcst as cst
 
-from leaklint.fixes import column_steps, fold_loops, holdouts, pipelines, slices
+from leaklint.fixes import column_steps, fold_loops, holdouts, inline_steps, late_fits, pipelines, slices
 from leaklint.fixes.chains import Chain
 from leaklint.fixes.outline import is_at
 from leaklint.fixes.patch import Fix
 from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import require
-from leaklint.fixes.steps import application_of
+from leaklint.fixes.steps import application_of, is_applied_to_own_data
 from leaklint.fixes.variables import Variables
 from leaklint.flow.events import Evaluation, Lesson
 from leaklint.flow.facts import Exposure, Facts, split_of
@@ -19,14 +19,32 @@ from leaklint.flow.rows import By, Split
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     learning = require(leak.learning, "the step is known")
-    require(learning.is_fitted, "a library's step does the learning")
+    require(learning.is_fitted or learning.lesson is Lesson.SELECTION, "a library does the learning")
     split = _first_split(Exposure(learning, require(leak.evaluation, "the evaluation is known")))
     site, fit = code.place(split.step), code.place(learning.step)
-    require(fit.statement.dominates(site.statement), "the split follows in the same block")
-    require(fit.statement.scope is site.statement.scope, "the split follows in the same function")
-    step = application_of(code, fit)
     exposures = [each for each in facts.exposures(facts.lesson(learning)) if is_at(each.learning.step, fit)]
+    if not learning.is_fitted:
+        require(
+            all(_first_split(each) is split and split.by is not By.FOLDS for each in exposures), "one split"
+        )
+        require(not any(map(_is_inner, exposures)), "the training part is not split again")
+        return late_fits.plan_ranking(code, fit, {code.place(each.evaluation.fit.step) for each in exposures})
 
+    require(fit.statement.scope is site.statement.scope, "the split is in the same function")
+    if fit.statement is site.statement:
+        if not split.is_internal:
+            _require_one_split(exposures, site, spoils_folds=learning.lesson is not Lesson.TRANSFORM)
+        return inline_steps.plan(code, fit, site)
+    if fit.member == "fit" and not is_applied_to_own_data(code, fit, before=site.statement):
+        _require_one_split(exposures, site, spoils_folds=learning.lesson is not Lesson.TRANSFORM)
+        return late_fits.plan(code, fit, site)
+    require(fit.statement.dominates(site.statement), "the split follows in the same block")
+    return _move(code, fit, split, exposures, facts)
+
+
+def _move(code: Variables, fit: Place, split: Split, exposures: list[Exposure], facts: Facts) -> Fix:
+    """The step's result is what gets split."""
+    step, site = application_of(code, fit), code.place(split.step)
     if split.by is By.POSITION:
         _require_one_split(exposures, site, spoils_folds=False)
         return slices.plan(code, step, site)
@@ -35,19 +53,17 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         return column_steps.plan(code, step, site)
 
     chain = Chain(code, step, site.statement)
-    require(not (chain.resamples and learning.data.timeline), "the raw rows can be split at random")
     if split.is_internal:
         reported = [each for each in exposures if _is_reported(each, facts)]
         return pipelines.plan(chain, {code.place(_first_split(each).step) for each in reported})
     _require_one_split(exposures, site, spoils_folds=chain.spoils_folds)
-    if site.member == "split":
-        return fold_loops.plan(chain, site)
-    return holdouts.plan(chain, site)
+    return fold_loops.plan(chain, site) if site.member == "split" else holdouts.plan(chain, site)
 
 
 def _first_split(exposure: Exposure) -> Split:
-    """The first split to take the training rows out of those that the step learnt from."""
-    known = {cut for part in exposure.learning.rows for cut in part.cuts}
+    """The split that takes the training rows out of those that the step learnt from."""
+    parts = [set(part.cuts) for part in exposure.learning.rows]
+    known = set.intersection(*parts) if parts else set()
     rows = exposure.evaluation.training_rows
     cuts = (cut for part in rows for cut in part.cuts if cut not in known and not cut.is_incidental)
     return require(next(cuts, None), "the rows are split after the step").split
@@ -60,17 +76,21 @@ def _is_reported(exposure: Exposure, facts: Facts) -> bool:
     )
 
 
+def _is_inner(exposure: Exposure) -> bool:
+    """Whether the model is trained and scored inside the training part."""
+    split, evaluation = _first_split(exposure), exposure.evaluation
+    sides = (cut for cut in evaluation.training_rows[0].cuts if cut.split is split)
+    return split_of(evaluation) is not split and all(cut in evaluation.rows[0].cuts for cut in sides)
+
+
 def _require_one_split(exposures: list[Exposure], site: Place, *, spoils_folds: bool) -> None:
     """Every score that the step touches must be mended by fitting it on the training side of this split."""
     outer: list[Evaluation] = []
     inner: list[Evaluation] = []
     for exposure in exposures:
-        split, evaluation = _first_split(exposure), exposure.evaluation
-        require(is_at(split.step, site), "every model is trained on this split")
+        evaluation = exposure.evaluation
+        require(is_at(_first_split(exposure).step, site), "every model is trained on this split")
         require(apart(evaluation.training_rows, evaluation.rows), "the parts share no rows")
-        is_inner = split_of(evaluation) is not split and all(
-            cut in evaluation.rows[0].cuts for cut in evaluation.training_rows[0].cuts if cut.split is split
-        )
-        (inner if is_inner else outer).append(evaluation)
+        (inner if _is_inner(exposure) else outer).append(evaluation)
     is_excused = any(each.scores for each in outer) or not any(each.is_reported for each in inner)
     require(not inner or (is_excused and not spoils_folds), "the training part is not split again")

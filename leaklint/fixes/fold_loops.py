@@ -44,9 +44,11 @@ def plan(chain: Chain, split: Place) -> Fix:
     require(all(map(chain.is_glance, others)), "nothing else needs the transformed data")
     patch = Patch()
     indexed = [read for read in chain.result_reads if read not in (tables[training], tables[held_out])]
-    for part in (training, held_out):
-        if not chain.resamples or len(chain.steps) > 1:
-            _suit_indexing(chain, patch, part)
+    for part in parts:
+        if part in (training, held_out):
+            _suit_indexing(chain, patch, part, chain.data)
+        elif chain.resamples and chain.labels:
+            _suit_indexing(chain, patch, part, chain.labels)
     comments = chain.take_out(patch, [*indexed, tables[training], tables[held_out]])
     lines = chain.refitted(_name_of(training).name, [_name_of(held_out).name], labels)
     patch.insert_after(last, comments + lines)
@@ -89,10 +91,12 @@ def _name_of(part: Place) -> Place:
     return require(name if name and name.name else None, "each part has a name")
 
 
-def _suit_indexing(chain: Chain, patch: Patch, part: Place) -> None:
-    """A step gives an array even when it takes a frame, whose rows are picked with `iloc`."""
-    container = require(chain.code.container(chain.data), "the raw data is known to be an array or a frame")
+def _suit_indexing(chain: Chain, patch: Patch, part: Place, raw: Place) -> None:
+    """A step may give an array when it takes a frame, whose rows are picked with `iloc`."""
     table = _table_of(part)
+    if table.accessed == "iloc" and all(step.resamples for step in chain.steps):
+        return
+    container = require(chain.code.container(raw), "the raw data is known to be an array or a frame")
     if table.accessed == "iloc":
         require(container is Container.FRAME, "the raw data is a frame too")
     elif container is Container.FRAME:

@@ -39,9 +39,8 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         require(len(maker.positional) <= 1, "its settings are given by name")
         for user in splitter_users(code, maker):
             _require_groups(code, user)
-        patch.replace(
-            maker.callee, spelling(code, patch, f"{SELECTION}.{twin}", maker.statement, maker.callee)
-        )
+        patch.supplanted.add(maker.callee)
+        patch.replace(maker.callee, spelling(code, patch, f"{SELECTION}.{twin}", maker.statement))
     else:
         call = call_with_cv(code, site)
         _require_groups(code, call)

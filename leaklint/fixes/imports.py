@@ -8,72 +8,92 @@ from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
 
 
-def spelling(
-    code: Outline, patch: Patch, dotted: str, user: Statement, replacing: Place | None = None
-) -> str:
-    """How `user`, and whatever follows it, can name something. `replacing` is a name that it supplants."""
-    usable = [each for each in code.imports if each.statement.dominates(user) and _is_unshadowed(code, each)]
-    # Importing a package does not import its modules.
+def spelling(code: Outline, patch: Patch, dotted: str, user: Statement) -> str:
+    """How `user`, and whatever follows it, can name something. An import that the patch orphans makes way."""
     module, _, name = dotted.rpartition(".")
-    for each in reversed(usable):
-        if each.dotted in (dotted, module):
+    package = module.partition(".")[0]
+    usable = [each for each in code.imports if each.statement.dominates(user)]
+    kin = [each for each in usable if each.dotted.partition(".")[0] in (package, "sklearn")]
+    orphan = next((each for each in kin if _is_orphaned(code, patch, each)), None)
+    # Importing a package does not import its modules.
+    for each in reversed(kin):
+        if each.dotted in (dotted, module) and _is_unshadowed(code, each):
+            if orphan and dotted not in patch.imported:
+                _remove(patch, kin, orphan)
             return each.spelling + dotted.removeprefix(each.dotted)
     if dotted in patch.imported:
         spelt, anchor = patch.imported[dotted]
         require(anchor is user or anchor.dominates(user), "one import serves every use")
         return spelt
 
-    package = module.partition(".")[0]
-    kin = [each for each in usable if each.dotted.partition(".")[0] in (package, "sklearn")]
-    is_taken = any(each.spelling == name and each.dotted != dotted for each in code.imports) or any(
-        mention.is_target for mention in code.mentions(name)
-    )
-    siblings = [each for each in kin if each.module == module]
+    is_taken = any(each.dotted != dotted for each in code.importing(name))
     if kin and all(not each.module and each.spelling == each.member for each in kin):
         line, spelt = f"import {module}", dotted
-    elif is_taken:
+    elif is_taken or any(mention.is_target for mention in code.mentions(name)):
         spelt = code.fresh(f"{package.capitalize()}{name}" if name[0].isupper() else f"{package}_{name}")
         line = f"from {module} import {name} as {spelt}"
     else:
         line, spelt = f"from {module} import {name}", name
 
-    if siblings and spelt == name:
-        anchor = _add_beside(code, patch, siblings, name, replacing)
+    siblings = [each for each in kin if each.module == module] if spelt == name else []
+    is_one_a_line = len({each.statement for each in siblings}) == len(siblings) > 1
+    if orphan and orphan in siblings:
+        anchor = orphan.statement
+        patch.replace(Place(anchor, orphan.alias.name), name, is_shown=False)
+    elif siblings and not is_one_a_line:
+        anchor = _add_beside(patch, siblings, name)
     else:
-        anchor = _add_line(
-            patch, [each for each in kin or usable if each.statement.action], module, line, user
-        )
+        neighbours = [each for each in siblings or kin or usable if each.statement.action]
+        anchor = _add_line(patch, neighbours, dotted, line, user)
     patch.imported[dotted] = spelt, anchor
     return spelt
 
 
 def _is_unshadowed(code: Outline, found: Import) -> bool:
-    return not any(each.spelling == found.spelling and each.dotted != found.dotted for each in code.imports)
+    return all(each.dotted == found.dotted for each in code.importing(found.spelling))
 
 
-def _add_beside(
-    code: Outline, patch: Patch, siblings: list[Import], name: str, replacing: Place | None
-) -> Statement:
+def _is_orphaned(code: Outline, patch: Patch, found: Import) -> bool:
+    if not any(place.name == found.member == found.spelling for place in patch.supplanted):
+        return False
+    return (
+        code.is_complete
+        and len(code.importing(found.spelling)) == 1
+        and patch.supplanted.issuperset(code.mentions(found.member))
+    )
+
+
+def _remove(patch: Patch, imports: list[Import], orphan: Import) -> None:
+    statement = orphan.statement
+    listed = [each for each in imports if each.statement is statement]
+    if "#" in statement.block.excerpt(statement.location) or any(each.alias.asname for each in listed):
+        return
+    spans = [Place(statement, each.alias.name).location for each in listed]
+    at = listed.index(orphan)
+    if at + 1 < len(spans):
+        gone = spans[at]._replace(end_line=spans[at + 1].line, end_column=spans[at + 1].column)
+    elif at:
+        gone = spans[at]._replace(line=spans[at - 1].end_line, column=spans[at - 1].end_column)
+    else:
+        if not getattr(statement.node, "leading_lines", ()):
+            patch.remove(statement)
+        return
+    patch.edit(statement, gone, "", is_shown=False)
+
+
+def _add_beside(patch: Patch, siblings: list[Import], name: str) -> Statement:
     statement = siblings[-1].statement
-    for each in siblings:
-        if (
-            replacing
-            and each.member == each.spelling == replacing.name
-            and len(code.mentions(each.member)) == 1
-        ):
-            patch.replace(Place(each.statement, each.alias.name), name, is_shown=False)
-            return each.statement
     listed = [each for each in siblings if each.statement is statement]
     members = [each.member for each in listed]
-    following = (
-        next((each for each in listed if each.member > name), None) if members == sorted(members) else None
-    )
-    alias = (following or listed[-1]).alias
+    following = [each for each in listed if each.member > name and members == sorted(members)]
+    alias = (following[0] if following else listed[-1]).alias
     first = Place(statement, alias.name).location
     require(statement.block.is_verbatim(first), "it is plain Python")
-    margin = statement.block.cell.lines[first.line - 1][: first.column - 1]
-    gap = f",\n{margin}" if margin.isspace() else ", "
-    if following or ("#" in statement.block.cell.lines[first.line - 1] and margin.isspace()):
+    line = statement.block.cell.lines[first.line - 1]
+    margin = line[: first.column - 1]
+    is_column = margin.isspace() and getattr(statement.action, "lpar", None)
+    gap = f",\n{margin}" if is_column else ", "
+    if following or (is_column and "#" in line):
         patch.edit(statement, start_of(first), name + gap, is_shown=False)
     else:
         last = Place(statement, alias.asname.name).location if alias.asname else first
@@ -81,16 +101,23 @@ def _add_beside(
     return statement
 
 
-def _add_line(patch: Patch, neighbours: list[Import], module: str, line: str, user: Statement) -> Statement:
-    if neighbours:
-        last = neighbours[-1].statement
-        near = [each for each in neighbours if each.statement.block is last.block]
-        earlier = [each for each in near if each.dotted < module and each.dotted[0] == module[0]]
-        is_sorted = [each.dotted for each in near] == sorted(each.dotted for each in near)
-        anchor = earlier[-1].statement if is_sorted and earlier else last
-        patch.insert_after(anchor, [line], is_shown=False)
-    else:
+def _add_line(patch: Patch, neighbours: list[Import], dotted: str, line: str, user: Statement) -> Statement:
+    if not neighbours:
         *_, anchor = user.lineage
         require(type(anchor.node) in (cst.SimpleStatementLine, cst.For), "there is a place for an import")
         patch.insert_before(anchor, [line], is_shown=False)
-    return anchor
+        return anchor
+    near = [each for each in neighbours if each.statement.block is neighbours[-1].statement.block]
+    modules = [each.module or each.member for each in near]
+    later = [
+        each for each in near if each.dotted > dotted and each.statement.parent is near[-1].statement.parent
+    ]
+    if (
+        later
+        and modules == sorted(modules)
+        and all(each.module != dotted.rpartition(".")[0] for each in near)
+    ):
+        patch.insert_before(later[0].statement, [line], is_shown=False)
+        return later[0].statement
+    patch.insert_after(near[-1].statement, [line], is_shown=False)
+    return near[-1].statement

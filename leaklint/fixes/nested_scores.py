@@ -27,13 +27,15 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     require(not search.data.timeline or all(each.respects_time for each in folds), "the folds are sound")
 
     # The rule is content with one nested score, so every report of this search is mended at once.
-    scores = [best for best in facts.flow.best_scores if is_at(best.search.step, fit) and best.reports]
+    scores = [best for best in facts.flow.best_scores if is_at(best.search.step, fit)]
+    require(all(best.reports for best in scores), "no read of the score is only compared")
     reads = sorted(
         dict.fromkeys(code.place(best.step) for best in scores), key=lambda read: read.statement.order
     )
     first = reads[0].statement
     require(fit.statement.dominates(first), "the search has just been fitted")
     for read in reads:
+        require(read.statement.scope is fit.statement.scope, "it is read in the same function")
         require(read.member == "best_score_" and not read.is_deferred, "the score is `best_score_`")
         require(read.statement is first or first.dominates(read.statement), "one score serves every report")
         others = (best for best in facts.flow.best_scores if is_at(best.step, read))

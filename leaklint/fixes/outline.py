@@ -1,12 +1,10 @@
 """One file's statements in order, with its imports and the places where each variable is named."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import libcst as cst
-from libcst.helpers import get_full_name_for_node
 
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
@@ -24,14 +22,14 @@ class Import(NamedTuple):
     module: str
     """What follows `from`, if anything."""
     member: str
+    spelling: str
+    dotted: str
 
-    @property
-    def spelling(self) -> str:
-        return self.alias.evaluated_alias or self.member
-
-    @property
-    def dotted(self) -> str:
-        return f"{self.module}.{self.member}" if self.module else self.member
+    @classmethod
+    def of(cls, statement: Statement, alias: cst.ImportAlias, module: str) -> "Import":
+        member = _path(alias.name)
+        spelling = _path(alias.asname.name) if alias.asname else member
+        return cls(statement, alias, module, member, spelling, f"{module}.{member}" if module else member)
 
 
 class Outline:
@@ -77,15 +75,14 @@ class Outline:
         return place
 
     def mentions(self, name: str) -> list[Place]:
-        """Wherever a variable of this name appears. Only the statements whose text has the word are walked."""
+        """Wherever a variable of this name appears. Only statements with the word in them are walked."""
         if name not in self._mentions:
-            has_word = re.compile(rf"{name}\b(?<!\w{name})").search
             self._mentions[name] = [
                 Place(statement, node)
                 for block, statements in self._by_block.items()
-                if name in block.cell.text and has_word(block.cell.text)
+                if name in block.cell.text and _has_word(block.cell.text, name)
                 for statement, line in zip(statements, self._logical_lines(block), strict=True)
-                if name in line and has_word(line)
+                if name in line and _has_word(line, name)
                 for node in statement.index[1]
                 if node.value == name
             ]
@@ -103,19 +100,31 @@ class Outline:
     def fresh(self, *wishes: str) -> str:
         """The first of these names that nothing in the file has."""
         numbered = (f"{wishes[0]}_{number}" for number in range(2, len(self.statements) + 3))
-        taken = {each.spelling.partition(".")[0] for each in self.imports}
-        return next(name for name in (*wishes, *numbered) if name not in taken and not self.mentions(name))
+        return next(
+            name for name in (*wishes, *numbered) if not self.importing(name) and not self.mentions(name)
+        )
 
     @cached_property
     def imports(self) -> list[Import]:
         return [found for statement in self.statements for found in _imports(statement)]
 
+    def importing(self, name: str) -> list[Import]:
+        """The imports that bind a variable."""
+        return self._imports_by_name.get(name, [])
+
+    @cached_property
+    def _imports_by_name(self) -> dict[str, list[Import]]:
+        found: dict[str, list[Import]] = {}
+        for each in self.imports:
+            found.setdefault(each.spelling.partition(".")[0], []).append(each)
+        return found
+
     def dotted(self, place: Place) -> str:
         """The full name of something from a library, or nothing."""
-        root, dot, rest = (get_full_name_for_node(place.node) or "").partition(".")
-        if not root or not _is_path(place.node) or any(each.is_target for each in self.mentions(root)):
+        root, dot, rest = _path(place.node).partition(".")
+        if not root or any(each.is_target for each in self.mentions(root)):
             return ""
-        binding = [each for each in self.imports if each.spelling.partition(".")[0] == root]
+        binding = self.importing(root)
         earlier = [each for each in binding if each.statement.order < place.statement.order] or binding
         if not earlier:
             return (Catalogue().spelled(root) or root) + dot + rest
@@ -134,14 +143,28 @@ def is_at(step: Step | None, place: Place) -> bool:
     return isinstance(site, CodeSite) and site.node is place.node and site.block is place.statement.block
 
 
-def _is_path(node: cst.CSTNode) -> bool:
-    return _is_path(node.value) if type(node) is cst.Attribute else type(node) is cst.Name
+def _path(node: cst.CSTNode | None) -> str:
+    """`a.b.c`, or nothing for any other kind of expression."""
+    if type(node) is cst.Attribute:
+        return (owner := _path(node.value)) and f"{owner}.{node.attr.value}"
+    return node.value if type(node) is cst.Name else ""
+
+
+def _has_word(text: str, word: str) -> bool:
+    """Compiling a pattern for each name would cost more than all the rest."""
+    start = text.find(word)
+    while start >= 0:
+        before, after = text[start - 1 : start], text[start + len(word) : start + len(word) + 1]
+        if not (before.isidentifier() or (after and f"_{after}".isidentifier())):
+            return True
+        start = text.find(word, start + 1)
+    return False
 
 
 def _imports(statement: Statement) -> Iterator[Import]:
     for node in statement.node.body if type(statement.node) is cst.SimpleStatementLine else ():
         if type(node) is cst.Import:
-            yield from (Import(statement, alias, "", alias.evaluated_name) for alias in node.names)
+            yield from (Import.of(statement, alias, "") for alias in node.names)
         elif type(node) is cst.ImportFrom and not isinstance(node.names, cst.ImportStar):
-            module = "." * len(node.relative) + ((node.module and get_full_name_for_node(node.module)) or "")
-            yield from (Import(statement, alias, module, alias.evaluated_name) for alias in node.names)
+            module = "." * len(node.relative) + _path(node.module)
+            yield from (Import.of(statement, alias, module) for alias in node.names)

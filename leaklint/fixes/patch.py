@@ -24,6 +24,8 @@ class Patch:
     def __init__(self) -> None:
         self.imported: dict[str, tuple[str, Statement]] = {}
         """How each name that this patch imports is spelt, and where it is imported."""
+        self.supplanted: set[Place] = set()
+        """Expressions that this patch replaces, which may leave an import or a variable unused."""
         self._edits: dict[Edit, Statement] = {}
         self._unshown: set[Edit] = set()
         self._removed: dict[Block, set[int]] = {}
@@ -99,8 +101,8 @@ class Patch:
 
     def finish(self, advice: str) -> Fix:
         edits = [*self._edits, *(edit for block in self._removed for edit in self._removals(block))]
-        shown = list(dict.fromkeys(self._new_code()))
-        lines = "\n".join(shown).split("\n")
+        shown = dedent("\n".join(dict.fromkeys(self._new_code()))).split("\n")
+        lines = [line for line in shown if line.strip()[:1] not in ("", "#")]
         code = lines if len(lines) <= _MOST_LINES_SHOWN else [*lines[: _MOST_LINES_SHOWN - 1], "..."]
         return Fix(tuple(edits), "\n".join([f"{advice}:", *code]))
 
@@ -131,7 +133,7 @@ class Patch:
                     text,
                 ]
                 rest = rest._replace(line=location.end_line, column=location.end_column)
-            yield dedent("".join(pieces) + _written(block, rest))
+            yield "".join(pieces) + _written(block, rest)
 
 
 def start_of(location: Location) -> Location:

@@ -8,7 +8,15 @@ from leaklint.fixes.imports import spelling
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import NoFix, require
-from leaklint.fixes.validations import SEARCHES, VALIDATORS, call_with_cv, selection_name, splits_any_rows
+from leaklint.fixes.validations import (
+    SEARCHES,
+    VALIDATORS,
+    assigned_name,
+    call_with_cv,
+    selection_name,
+    splits_any_rows,
+)
+from leaklint.fixes.variables import Variables
 from leaklint.libraries.vocabulary import Kind
 
 _NEED_THE_BARE_MODEL = frozenset({"params", "fit_params", "return_estimator", "resource"})
@@ -21,7 +29,6 @@ def plan(chain: Chain, leaking: set[Place]) -> Fix:
     taken = []
     for call in calls:
         holder = call_with_cv(code, call)
-        require(_NEED_THE_BARE_MODEL.isdisjoint(holder.keywords), "nothing is addressed to the model itself")
         first = 1 if selection_name(code, call) in VALIDATORS else 0
         features, labels = (
             require(call.argument(first, "X"), "it is given features"),
@@ -34,14 +41,25 @@ def plan(chain: Chain, leaking: set[Place]) -> Fix:
             require("groups" not in call.keywords, "nothing else has a row for each resampled one")
             taken.append(require(labels, "it is given labels"))
         model = require(holder.argument(0, "estimator"), "it is given a model")
-        _require_fitting_model(chain, model)
+        is_plain = require_any_model(code, holder, model, spoils_folds=chain.spoils_folds)
+        for step in chain.steps:
+            step.worker.require_any_width(code)
+            require(
+                step.value == step.applied or (step.is_framed and is_plain),
+                "the model takes what the step gives",
+            )
         if holder == call:
-            _wrap(chain, patch, model)
+            workers = searches.workers_at(chain, call.statement)
+            wrap_model(code, patch, model, searches.pipeline_module(chain), workers)
         else:
             searches.wrap(chain, patch, holder, call)
 
     others = [read for read in chain.result_reads if read not in taken]
-    if not chain.worker_reads and all(map(chain.is_glance, others)):
+    idle = [read for read in chain.worker_reads if _is_idle(code, patch, read)]
+    if idle == chain.worker_reads and all(map(chain.is_glance, others)):
+        for read in idle:
+            if read.access not in patch.supplanted:
+                patch.remove(read.statement)
         require(
             all(chain.is_at_hand(call.statement, once_removed=True) for call in calls),
             "the data is unchanged",
@@ -58,29 +76,32 @@ def plan(chain: Chain, leaking: set[Place]) -> Fix:
     return patch.finish(f"let each fold {verb}")
 
 
-def _require_fitting_model(chain: Chain, model: Place) -> None:
-    code = chain.code
+def require_any_model(code: Variables, holder: Place, model: Place, *, spoils_folds: bool) -> bool:
+    """Check that a pipeline can stand in for the model. Returns whether that is known to be a plain one."""
+    require(_NEED_THE_BARE_MODEL.isdisjoint(holder.keywords), "nothing is addressed to the model itself")
     try:
         makers = code.makers(model)
     except NoFix:  # A parameter, or a loop's variable.
-        makers = []
-    entries = [code.entry(maker) for maker in makers]
-    is_plain = bool(entries) and all(entry and entry.kind is Kind.PREDICTOR for entry in entries)
-    for step in chain.steps:
-        require(
-            step.value == step.applied or (step.is_framed and is_plain), "the model takes what the step gives"
-        )
+        return False
     is_search = any(selection_name(code, maker) in SEARCHES for maker in makers)
-    require(not (is_search and chain.spoils_folds), "the model makes no folds of its own")
+    require(not (is_search and spoils_folds), "the model makes no folds of its own")
+    return all((entry := code.entry(maker)) and entry.kind is Kind.PREDICTOR for maker in makers)
 
 
-def _wrap(chain: Chain, patch: Patch, model: Place) -> None:
-    dotted = f"{searches.pipeline_module(chain)}.make_pipeline"
-    workers = ", ".join(searches.workers_at(chain, model.statement))
-    if chain.code.called(model) == dotted and model.positional:
-        patch.surround(model.positional[0], f"{workers}, ", "")
+def wrap_model(code: Variables, patch: Patch, model: Place, module: str, workers: list[str]) -> None:
+    dotted, steps = f"{module}.make_pipeline", ", ".join(workers)
+    if code.called(model) == dotted and model.positional:
+        patch.surround(model.positional[0], f"{steps}, ", "")
     else:
-        patch.surround(model, f"{spelling(chain.code, patch, dotted, model.statement)}({workers}, ", ")")
+        patch.surround(model, f"{spelling(code, patch, dotted, model.statement)}({steps}, ", ")")
+
+
+def _is_idle(code: Variables, patch: Patch, worker: Place) -> bool:
+    """Whether a use of the step only served a search, which now applies the step itself."""
+    call = worker.access
+    name = assigned_name(call) if call and call.member == "transform" else None
+    uses = code.reads(name) if name and not getattr(name.statement.node, "leading_lines", ()) else [call]
+    return bool(uses) and all(use in patch.supplanted for use in uses)
 
 
 def _postpone(chain: Chain, patch: Patch, calls: list[Place], others: list[Place]) -> None:

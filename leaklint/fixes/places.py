@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ _OWN_SCOPES = (cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.Generato
 
 @cache
 def _operands(kind: Any) -> list[str]:
-    return [field.name for field in fields(kind) if field.name in _OPERANDS]
+    return [each.name for each in fields(kind) if each.name in _OPERANDS]
 
 
 @dataclass(eq=False)
@@ -46,6 +46,7 @@ class Statement:
     """The function or class that it is in."""
     last: int = 0
     """The order of the last statement inside it."""
+    texts: dict[cst.CSTNode, str] = field(default_factory=dict)
 
     @cached_property
     def index(self) -> tuple[dict[int, cst.CSTNode], list[cst.Name]]:
@@ -54,8 +55,8 @@ class Statement:
         names = []
         pending = [self.node]
         for node in pending:
-            for field in _operands(type(node)):
-                held = getattr(node, field)
+            for operand in _operands(type(node)):
+                held = getattr(node, operand)
                 for child in held if type(held) in (list, tuple) else (held,):
                     if type(child) is cst.Name:
                         names.append(child)
@@ -137,7 +138,10 @@ class Place(NamedTuple):
     @property
     def text(self) -> str:
         """The code, on one line."""
-        text = self.statement.block.code_for(self.node)
+        if self.name:
+            return self.name
+        texts = self.statement.texts
+        text = texts.get(self.node) or texts.setdefault(self.node, self.statement.block.code_for(self.node))
         if "\n" not in text:
             return text
         bare = masked(text)
@@ -170,8 +174,8 @@ class Place(NamedTuple):
         node = self.node
         for outer in self.ancestors:
             if type(outer) not in _GROUPS:
-                field = "target" if type(outer) in _BINDERS else "name" if type(outer) in _NAMERS else ""
-                return getattr(outer, field, None) is node
+                slot = "target" if type(outer) in _BINDERS else "name" if type(outer) in _NAMERS else ""
+                return getattr(outer, slot, None) is node
             node = outer
         return False
 

@@ -1,6 +1,7 @@
 """LK105: apply to the held-out rows what was learnt from the training rows."""
 
 import re
+from collections.abc import Iterator
 
 import libcst as cst
 
@@ -26,12 +27,9 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         require(leak.evaluation, "it is scored"),
     )
     site = code.place(learning.step)
-    held_out = [
-        each
-        for other in facts.held_out
-        for each in learnings_in(other.rows_given, target_of(other.fit))
-        if apart(each.rows, evaluation.training_rows)
-    ]
+    given = {id(each.rows_given.columns): each for each in facts.held_out}.values()
+    learnt = {learning for each in given for learning in learnings_in(each.rows_given, target_of(each.fit))}
+    held_out = [each for each in learnt if apart(each.rows, evaluation.training_rows)]
     runs = {step for step in facts.flow.steps if is_at(step, site)}
     require(runs <= {each.step for each in held_out}, "no caller gives it training rows")
     trained = [
@@ -86,64 +84,58 @@ def _reuse_step(code: Variables, refit: Place, trained: list[Place], held_out: l
     require(_recipe(data) == _recipe(rows), "both take the same columns")
     _require_same_operands(code, data, rows)
 
-    patch, name = Patch(), _holder(fit)
-    remade = worker.maker != original.maker and assigned_name(worker.maker)
+    patch, name, refits = Patch(), _holder(fit), [refit]
+    remade = assigned_name(worker.maker) if worker.maker != original.maker else None
     if remade:
-        require(
-            worker.maker.statement.precedes(refit.statement) and not worker.maker.access,
-            "it is made just for this",
-        )
+        require(remade.statement.precedes(refit.statement) and not worker.maker.access, "it is made for this")
         require(
             remade.name == name or code.reads(remade) == [worker.place], "nothing else uses the second step"
         )
         if comments := patch.remove(remade.statement):
             patch.insert_before(refit.statement, comments, is_shown=False)
-    refits = [refit]
-    if not name:
+    if name:
+        variable = (assigned_name(fit) if fit.member == "fit" else None) or original.place
+        gone = [fit.statement, *([remade.statement] if remade else [])]
+        require(code.is_steady(variable, refit.statement, gone), "it is the same step")
+        for call in _fits_between(code, variable, fit, refit):
+            is_held_out = any(is_at(each.step, call) for each in held_out) or _is_sibling(
+                _features(call), rows
+            )
+            is_twin = (
+                is_held_out and call.member == "fit_transform" and _recipe(_features(call)) == _recipe(data)
+            )
+            require(is_twin, "it is not fitted on anything else first")
+            refits.append(call)
+    else:
         name = original.new_name(code)
         patch.insert_before(fit.statement, [f"{name} = {original.place.text}"])
         patch.replace(original.place, name)
-    else:
-        variable = assigned_name(fit) if fit.member == "fit" and assigned_name(fit) else original.place
-        assert variable
-        require(
-            code.is_steady(
-                variable, refit.statement, [fit.statement, *([remade.statement] if remade else [])]
-            ),
-            "it is the same step",
-        )
-        end = max(
-            [
-                refit.statement.order,
-                *(loop.last for loop in refit.statement.loops if loop.order > fit.statement.order),
-            ]
-        )
-        for read in code.variable(variable):
-            is_between = (
-                fit.statement.order <= read.statement.order <= end
-                or read.statement.scope is not fit.statement.scope
-            )
-            call = read.access if read.accessed.startswith(("fit", "partial_fit")) else None
-            if is_between and call and call not in (fit, refit):
-                is_twin = call.member == "fit_transform" and _takes_held_out_rows(call, held_out)
-                require(
-                    is_twin and _recipe(_features(call)) == _recipe(data),
-                    "it is not fitted on anything else first",
-                )
-                refits.append(call)
-            elif is_between and read.receiving_call:
-                require(not code.changes(read), "nothing else fits it first")
     for call in refits:
         patch.replace(call, f"{name}.transform({_features(call).text})")
     return patch.finish("apply the step that was fitted on the training rows")
 
 
-def _takes_held_out_rows(fit: Place, held_out: list[Learning]) -> bool:
-    """A validation part that is prepared and never scored is known only by its name."""
-    is_named_so = (
-        role_of(fit.positional[0].root.name) in (Role.TEST, Role.VALIDATION) if fit.positional else False
-    )
-    return is_named_so or any(is_at(each.step, fit) for each in held_out)
+def _fits_between(code: Variables, step: Place, fit: Place, refit: Place) -> Iterator[Place]:
+    """The calls that may fit a step again before `refit` runs."""
+    start, end = fit.statement, refit.statement
+    last = max([end.order, *(loop.last for loop in end.loops if loop.order > start.order)])
+    for read in code.variable(step):
+        here = read.statement
+        if read.is_target or not (start.order <= here.order <= last or here.scope is not start.scope):
+            continue
+        if not read.access:
+            user = read.receiving_call
+            is_harmless = user and (user.member or user.callee.name) in ("dump", "print")
+            require(is_harmless or here.order >= last, "nothing else can fit it first")
+        elif read.accessed.startswith(("fit", "partial_fit")) and read.access not in (fit, refit):
+            yield read.access
+
+
+def _is_sibling(table: Place, held_out: Place) -> bool:
+    """A part that is prepared and never scored is known only by its name: `X_val` beside `X_test`."""
+    names = table.root.name, held_out.root.name
+    stems = {re.sub(r"valid(ation)?|val|test|dev", "", name.lower()) for name in names}
+    return len(stems) == 1 and role_of(names[0]) in (Role.TEST, Role.VALIDATION)
 
 
 def _holder(fit: Place) -> str:
@@ -154,6 +146,8 @@ def _holder(fit: Place) -> str:
 
 def _reuse_statistic(code: Variables, statistic: Place, trained: list[Place], *, are_alike: bool) -> Fix:
     source = require(statistic.owner if statistic.member in _SUMMARIES else None, "it is a plain summary")
+    if source.member == "dropna" and source.owner and not source.positional:
+        source = source.owner
     require(source.name or (source.owner and source.owner.name), "it summarises a table or its columns")
     table = _table_in(source)
     require(not code.dotted(table) or not code.entry(statistic), "it is a method of the table")

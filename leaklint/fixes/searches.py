@@ -98,6 +98,7 @@ def _adapt(chain: Chain, patch: Patch, search: Place) -> None:
     elif access.member in _PREDICTIONS:
         if not all(step.resamples for step in chain.steps):
             given = require(access.argument(0, "X"), "it is given features")
+            patch.supplanted.add(given)
             patch.replace(given, _untransformed(chain, given).text)
     elif access.member == "best_params_":
         _prefix(patch, require(key if key and key.string else None, "each parameter is read by name"))

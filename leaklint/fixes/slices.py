@@ -26,6 +26,7 @@ def plan(code: Variables, step: Application, training: Place) -> Fix:
     rows = training.node.slice[0].slice  # type: ignore[attr-defined]
     require(type(rows) is cst.Slice and rows.upper and not rows.step, "the training rows end somewhere")
     require(rows.lower is None or training.at(rows.lower).text == "0", "the training rows come first")
+    step.worker.require_any_width(code)
     bound = training.at(rows.upper)
 
     patch, lines = Patch(), []

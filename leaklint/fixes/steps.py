@@ -18,6 +18,7 @@ _PACKAGES = ("sklearn.", "imblearn.", "category_encoders.", "feature_engine.", "
 _KINDS = (Kind.TRANSFORMER, Kind.RESAMPLER, Kind.PIPELINE, Kind.UNION)
 _WITHOUT_TRANSFORM = ("TSNE", "MDS", "SpectralEmbedding")
 _STRICT_ENCODER = re.compile(r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))")
+_FIXED_WIDTH = re.compile(r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d")
 _ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
 
 
@@ -30,6 +31,12 @@ class Worker:
     maker: Place
     kind: str
     entry: Entry
+
+    def require_any_width(self, code: Variables) -> None:
+        """Fewer rows may give fewer columns, such as a smaller vocabulary."""
+        settings = [*self.maker.positional, *self.maker.keywords.values()]
+        keeps_width = self.entry.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
+        require(keeps_width or not _FIXED_WIDTH.search(code.text), "no model expects a fixed width")
 
     def new_name(self, code: Variables) -> str:
         kind = self.kind.lower()
@@ -120,6 +127,18 @@ def application_of(code: Variables, fit: Place) -> Application:
     outputs = target.elements
     require(len(outputs) == (2 if fit.member in RESAMPLES else 1), "each result has a name")
     return Application(worker, fit, variable, applied, data, labels, given, value, outputs)
+
+
+def is_applied_to_own_data(code: Variables, fit: Place, before: Statement) -> bool:
+    """Whether a step that is only fitted here transforms anything ahead of a statement."""
+    if fit.accessed == "transform":
+        return True
+    variable = assigned_name(fit) or fit.owner
+    reads = code.reads(variable) if variable and variable.name else []
+    return any(
+        read.accessed == "transform" and fit.statement.order < read.statement.order <= before.order
+        for read in reads
+    )
 
 
 def _later_transform(code: Variables, variable: Place, data: Place) -> Place:

@@ -41,17 +41,20 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     require(not _NOT_OLDEST_FIRST.search(code.text), "the rows are one series, oldest first")
     patch = Patch()
     if split.splitter or split.by is By.FOLDS:
-        _order_folds(code, patch, split, facts)
+        _order_folds(code, patch, [split], facts)
         return patch.finish("train each fold on the past only")
 
     call = _site_of_series(code, split, facts)
     require(selection_name(code, call) == "train_test_split", "it is scikit-learn's split")
     patch.set_keyword(call, "shuffle", "False", dropping=("stratify", "random_state"))
     # Once the part is in order, plain folds of it would train on the future.
-    for inner, evaluation in facts.splits.items():
-        is_inside = any(is_at(cut.split.step, call) for part in evaluation.rows for cut in part.cuts)
-        if is_inside and inner.by is By.FOLDS and not inner.respects_time and not inner.is_random:
-            _order_folds(code, patch, inner, facts, outer=call)
+    folds = [
+        inner
+        for inner, evaluation in facts.splits.items()
+        if inner.by is By.FOLDS and not inner.respects_time and not inner.is_random
+        if any(is_at(cut.split.step, call) for part in evaluation.rows for cut in part.cuts)
+    ]
+    _order_folds(code, patch, folds, facts, outer=call)
     return patch.finish("train on the past, and hold out what follows")
 
 
@@ -72,15 +75,22 @@ def _site_of_series(code: Variables, split: Split, facts: Facts, outer: Place | 
 
 
 def _order_folds(
-    code: Variables, patch: Patch, split: Split, facts: Facts, outer: Place | None = None
+    code: Variables, patch: Patch, splits: list[Split], facts: Facts, outer: Place | None = None
 ) -> None:
-    place = _site_of_series(code, split, facts, outer)
+    by_site = {(code.place(split.edited_at), code.place(split.step)): split for split in splits}
+    makers = (splitter_of(code, split) for split in by_site.values())
+    patch.supplanted.update(maker.callee for maker in makers if maker)
+    for split in by_site.values():
+        _use_time_splitter(code, patch, split, _site_of_series(code, split, facts, outer))
+
+
+def _use_time_splitter(code: Variables, patch: Patch, split: Split, place: Place) -> None:
     if splitter_of(code, split):
         require(selection_name(code, place) in _FOLDS and split.by is By.FOLDS, "it has a number of folds")
         for user in splitter_users(code, place):
             _require_no_partition(code, user)
         count = place.argument(0, "n_splits")
-        name = spelling(code, patch, _SPLITTER, place.statement, replacing=place.callee)
+        name = spelling(code, patch, _SPLITTER, place.statement)
         patch.replace(place, f"{name}(n_splits={count.text if count else _DEFAULT_FOLDS})")
     else:
         call = call_with_cv(code, code.place(split.step))

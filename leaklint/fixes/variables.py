@@ -19,9 +19,12 @@ _MUTATORS = frozenset(
     | {"set_output", "set_params", "setdefault", "sort", "update"}
 )
 _LASTING = re.compile(r"dump|save|write|\blog_|\.to_(?!string|frame|list|numpy)|fit|append|extend|inplace")
-_ARRAY_MAKERS = re.compile(r"numpy\.(?!random\.shuffle)|sklearn\.datasets\.(make|load)_")
+_ARRAY_MAKERS = re.compile(
+    r"numpy\.(\w*array|\w*stack|concatenate|load|loadtxt|genfromtxt|random\.(rand\w*|normal|uniform))$"
+    r"|sklearn\.datasets\.(make|load)_"
+)
 _FRAME_MAKERS = re.compile(r"pandas\.(read_|DataFrame|get_dummies|concat)")
-_FRAME_KEEPERS = frozenset({"astype", "copy", "fillna", "iloc", "loc", "replace"})
+_KIND_KEEPERS = frozenset({"astype", "copy", "data", "target", "fillna", "iloc", "loc", "replace"})
 _FRAME_METHODS = frozenset({"drop", "dropna", "select_dtypes", "reset_index", "drop_duplicates"})
 
 
@@ -67,12 +70,8 @@ class Variables(Outline):
         """The expressions that a variable was assigned. Anything else stands for itself."""
         if not expression.name:
             return [expression]
-        values = []
-        for store in require(self.bindings(expression), "it is assigned in this file"):
-            target, value = require(store.statement.assignment, "it is plainly assigned")
-            require(target == store, "it is assigned on its own")
-            values.append(value)
-        return values
+        stores = require(self.bindings(expression), "it is assigned in this file")
+        return [require(_assigned(store), "it is plainly assigned") for store in stores]
 
     def value(self, expression: Place) -> Place:
         return only(self.values(expression), "it has one definition")
@@ -127,7 +126,7 @@ class Variables(Outline):
         )
 
     def _is_module(self, name: Place) -> bool:
-        return any(each.spelling == name.name for each in self.imports) and bool(self.dotted(name))
+        return bool(self.importing(name.name) and self.dotted(name))
 
     def changes(self, mention: Place) -> bool:
         """Whether a mention assigns to the variable, or may alter its value in place."""
@@ -165,8 +164,8 @@ class Variables(Outline):
         if depth > 8:
             return None
         if table.name:
-            assignments = [store.statement.assignment for store in self.bindings(table)]
-            kinds = {self.container(each[1], depth + 1) if each else None for each in assignments}
+            values = [_assigned(store, unpacked=True) for store in self.bindings(table)]
+            kinds = {self.container(value, depth + 1) if value else None for value in values}
             return kinds.pop() if len(kinds) == 1 else None
         if _FRAME_MAKERS.match(called := self.called(table)) or table.member in _FRAME_METHODS:
             return Container.FRAME
@@ -174,17 +173,29 @@ class Variables(Outline):
             return None if "as_frame" in table.keywords else Container.ARRAY
         if table.member in ("values", "to_numpy", "toarray", "reshape"):
             return Container.ARRAY
-        is_kept = table.member in _FRAME_KEEPERS or type(table.node) is cst.Subscript
+        is_kept = table.member in _KIND_KEEPERS or type(table.node) is cst.Subscript
         return self.container(table.owner, depth + 1) if table.owner and is_kept else None
 
     def strings(self, expression: Place) -> set[str]:
         """The column names in a literal, or in a variable that holds one."""
         value = self.value(expression)
         if expression.name:
-            target = require(value.statement.assignment, "it is assigned")[0]
+            target = only(self.bindings(expression), "it has one definition")
             changes = (read for read in self.reads(target) if self.changes(read))
             require(not any(changes), "the list of columns stays as written")
         return {require(element.string, "the columns are spelt out") for element in value.elements}
+
+
+def _assigned(store: Place, *, unpacked: bool = False) -> Place | None:
+    """The expression that a variable is given or, if `unpacked` will do, the one that it is a part of."""
+    if not store.statement.assignment:
+        return None
+    target, value = store.statement.assignment
+    if target == store:
+        return value
+    if store in target.elements and len(target.elements) == len(value.elements):
+        return value.elements[target.elements.index(store)]
+    return value if unpacked and type(value.node) is cst.Call else None
 
 
 def _is_read(mention: Place) -> bool:

@@ -55,7 +55,7 @@ class Mending:
 
 
 def mend(checker: Checker, result: Result, *, write: bool) -> bool:
-    """Fix the reported findings, or print the patch that would. Returns whether every file could be written."""
+    """Fix the reported findings, or print the patch that would. False if a file could not be written."""
     mendings: list[Mending] = []
     given, failed = set(result.files), False
     for path in sorted({finding.location.path for finding in result.findings if finding.fix}):
@@ -107,14 +107,16 @@ def _mend_file(checker: Checker, path: Path, reported: list[Finding], others: li
             refused[spot] = str(error)
             continue
         remaining = analysed(draft)
-        hidden = [finding for other, finding in present.items() if other not in wanted]
-        if objection := _objection(spot, present, remaining, hidden, settings.codes):
+        if remaining is None:
+            refused[spot] = "the rewritten code could not be analysed"
+            continue
+        moves = _followed(spot, present, remaining)
+        hidden = {other: finding for other, finding in present.items() if other not in wanted}
+        if objection := _objection(edits, remaining, moves, hidden, settings.codes):
             refused[spot] = objection
             continue
-        assert remaining is not None
-        moved = {other.after(edits): finding for other, finding in wanted.items() if other != spot}
-        mending.fixed += [wanted[spot], *(finding for at, finding in moved.items() if at not in remaining)]
-        wanted = {at: finding for at, finding in moved.items() if at in remaining}
+        mending.fixed += [finding for other, finding in wanted.items() if other not in moves]
+        wanted = {moves[other]: finding for other, finding in wanted.items() if other in moves}
         # What stood in the way of another rewrite may just have gone.
         mending.data, present, refused = draft, remaining, {}
     mending.dropped = [
@@ -125,25 +127,33 @@ def _mend_file(checker: Checker, path: Path, reported: list[Finding], others: li
     return mending
 
 
+def _followed(fixed: Spot, present: dict[Spot, Finding], remaining: dict[Spot, Finding]) -> dict[Spot, Spot]:
+    """Where each of the other findings is after a fix, if it is still there."""
+    edits = present[fixed].fix
+    moves = {spot: spot.after(edits) for spot in present if spot != fixed and spot.after(edits) in remaining}
+    # A fix may lift another rule's finding into a statement of its own.
+    for spot, finding in present.items():
+        if spot not in moves and spot.code != fixed.code and any(_touches(edit, finding) for edit in edits):
+            same = (other for other in remaining if other.code == spot.code and other not in moves.values())
+            if lifted := next(same, None):
+                moves[spot] = lifted
+    return moves
+
+
 def _objection(
-    spot: Spot,
-    present: dict[Spot, Finding],
-    remaining: dict[Spot, Finding] | None,
-    hidden: Iterable[Finding],
+    edits: Sequence[Edit],
+    remaining: Iterable[Spot],
+    moves: dict[Spot, Spot],
+    hidden: dict[Spot, Finding],
     selected: frozenset[str],
 ) -> str | None:
-    if remaining is None:
-        return "the rewritten code could not be analysed"
-    edits = present[spot].fix
-    expected = {other.after(edits) for other in present if other != spot}
-    if surprise := next((other for other in remaining if other not in expected), None):
-        return (
-            f"the rewritten code would {'still ' if surprise.code == spot.code else ''}have {surprise.code}"
-        )
-    for finding in hidden:
-        survives = finding.code not in selected and Spot.of(finding).after(edits) in remaining
-        if not survives and any(_touches(edit, finding) for edit in edits):
-            return f"it would rewrite an {finding.code} that is suppressed, baselined or not selected"
+    if surprise := next((spot for spot in remaining if spot not in moves.values()), None):
+        return f"the rewritten code would have {surprise.code}"
+    for spot, finding in hidden.items():
+        # A suppression or a baseline would lose track of code that is rewritten.
+        is_safe = spot in moves and spot.code not in selected
+        if not is_safe and any(_touches(edit, finding) for edit in edits):
+            return f"it would rewrite an {spot.code} that is suppressed, baselined or not selected"
     return None
 
 

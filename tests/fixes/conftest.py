@@ -1,0 +1,1 @@
+from tests.gate.conftest import here  # noqa: F401

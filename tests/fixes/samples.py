@@ -1,0 +1,13 @@
+from pathlib import Path
+
+FIXTURES = Path(__file__).parents[2] / "fixtures" / "fixes"
+PAIRS = sorted(path.name.removesuffix(".before.py") for path in FIXTURES.glob("*.before.py"))
+REFUSED = sorted((FIXTURES / "refused").glob("*.py"))
+
+
+def before(name):
+    return (FIXTURES / f"{name}.before.py").read_text(encoding="utf-8")
+
+
+def after(name):
+    return (FIXTURES / f"{name}.after.py").read_text(encoding="utf-8")
