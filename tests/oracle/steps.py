@@ -202,7 +202,7 @@ SELECTIONS = [
 ]
 
 SAMPLERS = [
-    _sampler("SMOTE(k_neighbors=2, random_state=0)"),
+    _sampler("SMOTE(k_neighbors=1, random_state=0)"),
     _sampler("RandomOverSampler(random_state=0)"),
     _sampler("RandomUnderSampler(random_state=0)"),
 ]

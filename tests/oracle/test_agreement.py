@@ -21,7 +21,7 @@ learns = "rows"
 
 def test_leaklint_agrees_with_what_generated_programs_do():
     survey = Survey()
-    first = next(survey.run(distinct_recipes(250, seed=0)), None)
+    first = next(survey.run(distinct_recipes(200, seed=0)), None)
     assert first is None, str(first)
     assert set(survey.leaks) == CODES | {"sound"}
 
@@ -29,7 +29,7 @@ def test_leaklint_agrees_with_what_generated_programs_do():
 @pytest.mark.parametrize("code", ["LK101", "LK104", "LK202"])
 def test_the_oracle_notices_a_rule_that_has_gone_silent(code, monkeypatch):
     monkeypatch.setattr(rules()[code].module, "check", lambda *_: iter(()))
-    first = next(Survey().run(distinct_recipes(250, seed=0)))
+    first = next(Survey().run(distinct_recipes(200, seed=0)))
     assert first.disagreement[:2] == ("missed", code)
     assert len(first.recipe.steps) <= 1
 

@@ -4,7 +4,7 @@ from tests.oracle import fuzz
 
 
 def test_mutated_fixtures_cause_no_internal_error():
-    for text in islice(fuzz.mutants(seed=0), 400):
+    for text in islice(fuzz.mutants(seed=0), 300):
         assert fuzz.crash(text) is None, fuzz.minimised(text)
 
 

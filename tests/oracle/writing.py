@@ -208,6 +208,9 @@ class Writer:
             self._add("split", piece, whole, train=train.frame, test=test.frame)
 
     def _model(self, piped):
+        if self.recipe.model_sees == "test" and not self.split.cv:
+            # So few rows may hold one class alone, which the other models and steps refuse.
+            return MODELS[self.target][0][0]
         model, parameter = MODELS[self.target][self.recipe.model]
         if piped:
             members = []
