@@ -33,6 +33,8 @@ SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
+    if facts.flow.unexplained_scores:  # one of them may be the held-out score
+        return
     seen: set[Fit] = set()
     reported = {evaluation.fit for evaluation in facts.flow.evaluations if evaluation.is_reported}
     for score in sorted(facts.scores, key=lambda score: score.step.index):

@@ -34,6 +34,8 @@ def check(facts: Facts) -> Iterator[Leak]:
         features, target = fit.features, target_of(fit)
         if not (target and fit.labels and fit.is_supervised and features.columns.holds(target)):
             continue
+        if not isinstance(target.name, str) and not features.rows[0].origin.root.is_known:
+            continue  # a made-up target is computed from its features on purpose
         if features.rows != fit.labels.rows or features.columns == fit.labels.columns:
             continue
         name = f"`{target.name}`" if isinstance(target.name, str) else called(fit.labels, "column")

@@ -46,4 +46,4 @@ def _target_lies_beyond(feature: Learning, fit: Fit) -> bool:
     """A fill has no set reach, so no target lies beyond it."""
     targets = learnings_in(fit.labels, None) if fit.labels and feature.reach != ZERO else []
     gaps = [feature.reach.minus(target.reach) for target in targets if target.lesson is Lesson.LOOK_AHEAD]
-    return any(gap.is_negative or gap.terms for gap in gaps)
+    return feature in targets or any(gap.is_negative or gap.terms for gap in gaps)

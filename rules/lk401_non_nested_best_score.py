@@ -33,11 +33,12 @@ SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    retested = {search for search, _ in facts.retested_searches}
+    settled = {search for search, _ in facts.retested_searches}
     for best in facts.flow.best_scores:
         search = best.search
         reports = [report for report in best.reports if not report.is_drawn]
-        if reports and search not in retested and not _is_checked(search, facts):
+        if reports and search not in settled and not _is_checked(search, facts):
+            settled.add(search)
             name = search.step.site.subject
             yield Leak(
                 f"`{best.step.site.text}` is reported, but the same folds of {called(search.data)} chose and scored the winner",

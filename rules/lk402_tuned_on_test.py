@@ -29,18 +29,18 @@ scored side by side, with no choice made in code. A choice that untouched rows s
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Choice, Evaluation, Fit
+from leaklint.flow.events import Choice, Evaluation
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, held_out_name, training_name
 from leaklint.flow.relations import apart, contain, share_origin
 from leaklint.flow.roles import Role, role_of
-from leaklint.flow.rows import By, Part
+from leaklint.flow.rows import Part
 
 SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    contests: set[tuple[frozenset[Fit], bool]] = set()
+    contests: set[object] = set()
     for choice in facts.flow.choices:
         # The same models may be ranked again by another metric, or in a summary.
         contest = choice.candidates, choice.stops_early
@@ -72,7 +72,7 @@ def check(facts: Facts) -> Iterator[Leak]:
 
 def _is_test_part(part: Part) -> bool:
     side = part.side
-    is_fold = side is not None and (side.split.by is By.FOLDS or side.split.is_internal)
+    is_fold = side is not None and (side.split.is_a_fold or side.split.is_internal)
     is_validation = side is not None and Role.VALIDATION in map(role_of, side.names)
     return part.role is Role.TEST and not is_fold and not is_validation
 

@@ -226,5 +226,5 @@ def _merged(first: Column, second: Column) -> Column:
         first.sources,
         first.is_certain and second.is_certain,
         first.is_date,
-        first.constants + second.constants if first.constants and second.constants else (),
+        first.constants + second.constants,
     )

@@ -49,6 +49,13 @@ class Learning(Mark):
         return self.lesson is Lesson.LOOK_AHEAD
 
 
+def resamplings_in(marks: Marks) -> Marks:
+    """These marks belong to whole rows: they go with positions, and not with values."""
+    return frozenset(
+        mark for mark in marks if isinstance(mark, Learning) and mark.lesson is Lesson.RESAMPLING
+    )
+
+
 @dataclass(eq=False, slots=True)
 class Fit:
     step: Step
@@ -122,7 +129,8 @@ class Choice(Mark):
     step: Step
     rows: Rows
     picked_at: Step
-    candidates: frozenset[Fit]
+    candidates: frozenset[Fit | Score]
+    """The models, and the curves of thresholds, that competed."""
     is_kept: bool = True
     """False for a bare maximum or a threshold, until a score that comes of it is shown."""
     stops_early: bool = False
@@ -158,6 +166,6 @@ class Flow:
     choices: list[Choice] = field(default_factory=list)
     handovers: list[Handover] = field(default_factory=list)
     unexplained_scores: list[Handover] = field(default_factory=list)
-    """Held-out labels that were set against predictions which could not be followed."""
+    """Labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)

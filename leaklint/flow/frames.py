@@ -29,6 +29,7 @@ class Frame(NamedTuple):
     is_summary: bool = False
     """Computed from many rows. It has rows of its own only if it has one for each group."""
     is_grouped: bool = False
+    grouped_by_date: Step | None = None
     is_one_row: bool = False
     """The current row or window of a loop, which stands for each of `rows` in turn."""
     is_positions: bool = False

@@ -73,6 +73,12 @@ class Split:
         return self.splitter or self.step
 
     @property
+    def is_a_fold(self) -> bool:
+        """Whether it is one of several over the same rows: from a splitter, or made by hand in a loop."""
+        in_loop = any(not loop.unrolled for loop in self.step.context.loops)
+        return self.by is By.FOLDS or (in_loop and self.by is not By.HOLDOUT)
+
+    @property
     def training(self) -> "Cut":
         return Cut(self, 1, False)
 

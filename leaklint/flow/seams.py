@@ -24,7 +24,8 @@ def _seam(rows: Rows, position: Amount) -> int | None:
     if position in seams:
         return seams.index(position)
     counted = [seam.only(Length) for seam in seams]
-    if position.only(Length).terms and position.only(Length) in counted[1:]:
+    is_near_end = position.constant > -_A_GLANCE
+    if position.only(Length).terms and position.only(Length) in counted[1 : None if is_near_end else -1]:
         return counted.index(position.only(Length))
     is_train_and_test = [part.role for part in rows] == [Role.TRAINING, Role.TEST]
     is_a_share = any(weight != 1 for _, weight in position.terms)

@@ -75,7 +75,8 @@ def _match(it: Interpreter, node: cst.Match) -> Exit | None:
     def first_of(cases: Sequence[cst.MatchCase]) -> Exit | None:
         if not cases:
             return None
-        case, test = cases[0], Unknown()
+        case = cases[0]
+        test: Value = Unknown()
         if isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern and not case.guard:
             return it.execute(case.body.body)
         it.statement = node

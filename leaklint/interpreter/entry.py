@@ -53,7 +53,7 @@ def _run_methods(it: Interpreter, defined: Class, mentions: Counter[str]) -> Non
 
 def _run_alone(it: Interpreter, function: Function, receiver: Value | None) -> None:
     is_needed = function.name == "__init__" or function.key not in it.called
-    if not is_needed or function.name.startswith("test_"):
+    if not is_needed or function.name.lstrip("_").startswith("test_"):
         return
     with it.elsewhere(function.block, function.closure, Activation()):
         it.context = Context(uncalled=function.key)
@@ -61,4 +61,5 @@ def _run_alone(it: Interpreter, function: Function, receiver: Value | None) -> N
         it.begin(function.statement)
         value = function.call([receiver] if receiver else [], function.unknown_flags())
         it.begin(function.statement, value)
-        it.returned_to_nobody(value)
+        if value is not receiver:
+            it.returned_to_nobody(value)

@@ -22,12 +22,14 @@ from leaklint.runtime.values import (
 )
 
 _DEEPEST_CALL = 40
+_MOST_PLAIN_CALLS = 16
 
 
 class Function(Routine):
     def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
         self.it = it
         self.node = node
+        self.calls = 0
         self.block = it.block
         self.statement = it.statement
         is_method = it.scope.of_class is not None and it.scope.variables is it.scope.of_class.members
@@ -44,7 +46,12 @@ class Function(Routine):
 
     def call(self, arguments: Sequence[Value], keywords: Keywords) -> Value:
         it = self.it
-        if len(it.running) >= _DEEPEST_CALL or self in it.running:
+        self.calls += 1
+        if (
+            len(it.running) >= _DEEPEST_CALL
+            or self in it.running
+            or self._is_routine([*arguments, *keywords.values()])
+        ):
             return Unknown(Seq.of(*arguments).marks)
         if it.context.uncalled != self.key:
             it.called.add(self.key)
@@ -58,6 +65,10 @@ class Function(Routine):
         for changes in activation.left_early:
             it.heap.join([{}, changes])
         return activation.yielded if activation.is_generator else join_all(activation.returned or [NONE])
+
+    def _is_routine(self, given: Sequence[Value]) -> bool:
+        """Whether it has been followed many times already, and is now given no data."""
+        return self.calls > _MOST_PLAIN_CALLS and not any(part.step for part in Seq.of(*given).walk())
 
     def _run(self, activation: Activation) -> None:
         it = self.it
@@ -83,8 +94,7 @@ class Function(Routine):
         if isinstance(rest, cst.Param):
             scope.variables[rest.name.value] = Variable(Seq.of(*arguments[len(self.positional) :]))
         if named_rest:
-            entries = {name: (Const(name), value) for name, value in given.items()}
-            scope.variables[named_rest.name.value] = Variable(Dict(entries))
+            scope.variables[named_rest.name.value] = Variable(Dict.of(given))
         return scope
 
     def unknown_flags(self) -> Keywords:

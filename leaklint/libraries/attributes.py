@@ -3,8 +3,10 @@
 from collections.abc import Callable
 
 from leaklint.flow.columns import Column, Columns
+from leaklint.flow.events import Choice, Learning
 from leaklint.flow.roles import role_of
 from leaklint.libraries import indexing
+from leaklint.libraries.choosing import Ranking
 from leaklint.libraries.columns import drop_columns, names_of
 from leaklint.libraries.containers import dict_item, length_of, list_item, set_dict_item, set_list_item
 from leaklint.libraries.estimator import Estimator
@@ -99,13 +101,16 @@ def _table_attribute(machine: Machine, table: Table, name: str) -> Value:
     if name == "shape":
         return Shape(length_of(machine, table))
     if name == "index" and (frame.is_summary or not frame.rows):
-        return made(machine, frame._replace(columns=Columns.single(Column(frame.columns.marks)), rows=()))
+        marks = frozenset(
+            mark for mark in frame.columns.marks if isinstance(mark, Learning | Ranking | Choice)
+        )
+        return made(machine, frame._replace(columns=Columns.single(Column(marks)), rows=()))
     if name == "index":
         return made(machine, positions_of(frame))
     if name in ("str", "dt", "cat"):
         return Window(frame._replace(columns=renewed(frame.columns), mask=None, is_positions=False))
-    if name == "plot":
-        return Method(table, name)
+    if name in ("plot", "style"):
+        return Method(table, "plot")
     if name not in frame.columns.named:
         if name in _SAME_TABLE:
             return made(machine, frame._replace(is_array=frame.is_array or name == "values"))
@@ -152,7 +157,10 @@ def get_item(machine: Machine, value: Value, key: Value) -> Value:
     if isinstance(value, Seq):
         return list_item(machine, value, key)
     if isinstance(value, Dict):
-        return dict_item(value, key) or Unknown(name=str(identity(key)) if isinstance(key, Const) else "")
+        found = dict_item(value, key)
+        if found is None and value.factory:
+            set_dict_item(machine, value, key, found := machine.invoke(value.factory))
+        return found or Unknown(name=str(identity(key)) if isinstance(key, Const) else "")
     if isinstance(value, Shape):
         return value.rows if identity(key) == 0 else Unknown()
     if isinstance(value, Window):

@@ -52,10 +52,11 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
         return NO_MARKS
     repeated = any(score.step.repeats_without(None if among_passes else here) for score in scores)
     models = {score.evaluations[0].fit for score in scores}
-    is_threshold = any(score.is_curve for score in scores)
-    if not (repeated or len(models) > 1 or is_threshold):
+    curves = {score for score in scores if score.is_curve}
+    if not (repeated or len(models) > 1 or curves):
         return NO_MARKS
-    choice = Choice(scores[0].step, rows, here, frozenset(models), is_kept and not is_threshold)
+    innermost = max(scores, key=lambda score: len(score.step.context.loops))
+    choice = Choice(innermost.step, rows, here, frozenset(models | curves), is_kept and not curves)
     machine.flow.choices.append(choice)
     return frozenset({choice})
 
@@ -72,7 +73,9 @@ def rank(machine: Machine, marks: Marks) -> Marks:
 
 def take_first(machine: Machine, marks: Marks) -> Marks:
     rankings = of_kind(marks, Ranking)
-    return choose(machine, rankings[-1].by) if rankings else NO_MARKS
+    if not rankings:
+        return NO_MARKS
+    return choose(machine, rankings[-1].by.difference(of_kind(rankings[-1].by - marks, SearchResults)))
 
 
 def look_up(marks: Marks) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span
-from leaklint.flow.events import Learning
+from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import share_rows
 from leaklint.libraries.choosing import selection_in
@@ -103,6 +103,8 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
     column = given.columns.blended if given else Column(value.marks, Field(object(), None))
     if given and (given.is_summary or not given.rows):
         column = Column(column.marks, Field(object(), None))
+    if frame.rows and not resamplings_in(frame.columns.marks):
+        column = column._replace(marks=column.marks - resamplings_in(column.marks))
     if isinstance(value, Const):
         column = column._replace(constants=((value.value, frame.rows),))
     is_exact = not isinstance(key, Seq) or key.items.is_exact

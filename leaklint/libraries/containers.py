@@ -1,6 +1,7 @@
 """Lists and dictionaries."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Marks
@@ -62,7 +63,7 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
         items.marks | key.marks | (take_first(machine, items.marks) if position in (0, -1) else frozenset())
     )
     if isinstance(key, Slice):
-        bounds = [identity(bound) for bound in (key.start, key.stop, key.stride)]
+        bounds: list[Any] = [identity(bound) for bound in (key.start, key.stop, key.stride)]
         if items.is_exact and all(isinstance(bound, int | None) for bound in bounds) and bounds[2] != 0:
             return Seq(items._replace(values=items.values[slice(*bounds)]), is_tuple=sequence.is_tuple)
         return Seq(items._replace(is_exact=False))
@@ -280,7 +281,7 @@ def make_dict(call: Call) -> Value:
 
 @handler
 def default_dict(call: Call) -> Value:
-    return Dict({object(): (Unknown(), call.machine.invoke(call.first))} if call.arguments else {})
+    return Dict({}, call.first if call.arguments else None)
 
 
 @handler

@@ -239,7 +239,7 @@ class Dispatcher(Machine, ABC):
             return unknown_call(self, [*arguments, *keywords.values()][:1])
         receiver.became = model = unknown_model()
         model.name = receiver.name
-        model.settings = Dict({"given": (Const("given"), Unknown(receiver.marks))})
+        model.settings = Dict.of({"given": Unknown(receiver.marks)})
         return estimator_method(self, model, method, arguments, keywords)
 
     def returned_to_nobody(self, value: Value) -> None:

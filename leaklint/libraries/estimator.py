@@ -10,7 +10,7 @@ from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.vocabulary import Entry, Kind, Learns, Task
 from leaklint.runtime.heap import Box
 from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Unknown, Value
+from leaklint.runtime.values import NONE, Dict, Either, Items, Seq, Unknown, Value
 
 UNKNOWN_MODEL = Entry(("unknown",), Kind.PREDICTOR)
 
@@ -94,7 +94,7 @@ class Estimator(Value):
 def settings_of(call: Call) -> Dict:
     names = [*call.entry.parameters, *range(len(call.arguments))]
     given = [*zip(names, call.arguments, strict=False), *call.keywords.items()]
-    return Dict({name: (Const(name), value) for name, value in given})
+    return Dict.of(dict(given))
 
 
 def estimator(call: Call) -> Estimator:

@@ -22,7 +22,7 @@ from leaklint.libraries.validation import fit_search, optimise, search_attribute
 from leaklint.libraries.vocabulary import Kind, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import NONE, Const, Method, Seq, Unknown, Value, identity
+from leaklint.runtime.values import NONE, Const, Dict, Method, Seq, Unknown, Value, identity
 
 FITS = frozenset({"fit", "partial_fit", "fit_generator", "fit_on_texts", "adapt", "train_on_batch"})
 TRANSFORMS = frozenset({"transform", "texts_to_sequences", "texts_to_matrix", "sequences_to_matrix"})
@@ -76,9 +76,9 @@ def estimator_method(
     if name in USES_DATA:
         return _use(machine, estimator, name, _data(arguments, keywords), keywords)
     if name in ("set_params", "add", "compile"):
-        given = {**dict(enumerate(arguments, len(estimator.settings.entries))), **keywords}
-        changed = {key: (Const(key), value) for key, value in given.items()}
-        machine.heap.set(estimator.settings.box, {**estimator.settings.entries, **changed})
+        entries = estimator.settings.entries
+        added = Dict.of(dict(enumerate(arguments, len(entries))))
+        machine.heap.set(estimator.settings.box, {**entries, **added.entries, **Dict.of(keywords).entries})
         return estimator
     if name in ("set_output", "to", "cuda", "cpu", "eval", "train", "double", "float", "get_booster"):
         return estimator

@@ -112,7 +112,7 @@ def load_parts(call: Call) -> Value:
         return loader(call)
     names = ("train", "validation", "test")
     parts = {name: loader(call._replace(keywords={**call.keywords, "split": Const(name)})) for name in names}
-    return Dict({name: (Const(name), part) for name, part in parts.items()})
+    return Dict.of(parts)
 
 
 @handler

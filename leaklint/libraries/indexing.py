@@ -1,6 +1,6 @@
 """Reading and writing `table[key]`, also through `.loc` and `.iloc`."""
 
-from leaklint.flow.events import Learning
+from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By
@@ -120,6 +120,7 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
         return
     given = known_frame(machine, value)
     marks = (given.columns.blended.marks if given else value.marks) | rows.marks
+    marks -= resamplings_in(marks)
     _note_fold_pieces(machine, rows, value)
     if by_position or isinstance(columns, Slice):
         lineage = (

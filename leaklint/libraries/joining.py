@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import combinations
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.events import Learning, Lesson, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import Relation, relate
 from leaklint.flow.rows import By, counted_by, share_rows, union
@@ -28,9 +28,7 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
         rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""
     )
     copied = next(filter(None, (_copied(a, b) for a, b in combinations(filled[:8], 2))), None)
-    if copied is None or any(
-        isinstance(mark, Learning) and mark.lesson is Lesson.RESAMPLING for mark in columns.marks
-    ):
+    if copied is None or resamplings_in(columns.marks):
         return stacked
     return stacked._replace(
         columns=columns.marked(frozenset({Learning(Lesson.RESAMPLING, machine.step(), copied)}))

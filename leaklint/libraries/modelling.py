@@ -8,7 +8,7 @@ from leaklint.flow.events import Choice, Evaluation, Fit, Handover
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart
 from leaklint.flow.roles import Role
-from leaklint.flow.rows import By, Split
+from leaklint.flow.rows import By, Part, Rows, Split
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.estimator import UNKNOWN_MODEL, Estimator, Fitted
 from leaklint.libraries.fitting import learnt_by
@@ -131,11 +131,19 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
         ]
         fits = [fit for fit in recent if apart(fit.features.rows, frame.rows) and frame.rows[0].role]
         if not fits and all(part.role is Role.TEST for part in frame.rows):
-            fits = [Fit(step, source(machine, "elsewhere", "training", is_known=True), is_supervised=False)]
+            fits = [Fit(step, _trained_elsewhere(machine, frame.rows), is_supervised=False)]
         machine.flow.handovers.append(Handover(frame, step))
     evaluations = [Evaluation(fit, frame, step) for fit in fits]
     machine.flow.evaluations += evaluations
     return evaluations
+
+
+def _trained_elsewhere(machine: Machine, held_out: Rows) -> Frame:
+    """What a model that is only tested here was trained on: the other side of the split, or another file."""
+    unseen = source(machine, "elsewhere", "training", is_known=True)
+    if side := held_out[0].side:
+        return unseen._replace(rows=tuple(Part(part.origin, (side.complement,)) for part in held_out))
+    return unseen
 
 
 def predict(machine: Machine, model: Estimator, data: Value) -> Table:
@@ -164,10 +172,8 @@ def unknown_model() -> Estimator:
 def booster(call: Call) -> Estimator:
     """The model that `train` and `cv` make from a dictionary of parameters."""
     parameters = call.get("params") or Unknown()
-    settings = (
-        parameters.entries if isinstance(parameters, Dict) else {"params": (Const("params"), parameters)}
-    )
-    return Estimator(replace(call.entry, kind=Kind.PREDICTOR), Dict(settings), call.machine.step())
+    settings = Dict(parameters.entries) if isinstance(parameters, Dict) else Dict.of({"params": parameters})
+    return Estimator(replace(call.entry, kind=Kind.PREDICTOR), settings, call.machine.step())
 
 
 @handler

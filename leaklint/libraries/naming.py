@@ -3,6 +3,7 @@
 from leaklint.flow.events import Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Part
+from leaklint.libraries.scoring import is_prediction
 from leaklint.libraries.table import Table
 from leaklint.runtime.values import Seq, Unknown, Value
 
@@ -25,7 +26,12 @@ def give_name(value: Value, name: str, *, is_key: bool = False) -> None:
 
 
 def _name_rows(frame: Frame, name: str) -> None:
-    if frame.is_summary or frame.is_one_row or frame.mask:
+    if (
+        frame.is_summary
+        or frame.is_one_row
+        or frame.mask
+        or (frame.is_array and is_prediction(frame.columns.marks))
+    ):
         return
     origin = frame.rows[0].origin
     if frame.rows == (Part(origin),) and not origin.is_known:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from leaklint.flow.columns import NO_MARKS, Column, Columns, Field, blend
-from leaklint.flow.events import Handover
+from leaklint.flow.events import Handover, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
 from leaklint.libraries.call import Call, handler
@@ -144,7 +144,7 @@ def fill(call: Call) -> Value:
                 if marks := value.marks:
                     columns = columns.assign(name, columns.get(name).marked(marks))
         else:
-            columns = columns.marked(given.marks)
+            columns = columns.marked(given.marks - resamplings_in(given.marks))
     return result(call, frame._replace(columns=columns, mask=None))
 
 

@@ -6,7 +6,6 @@ from leaklint.flow.columns import Marks
 from leaklint.flow.events import BestScore, Choice, Evaluation, Handover, Report, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.roles import Role
 from leaklint.flow.rows import Rows
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.table import Table, known_frame, of_kind, summary
@@ -58,7 +57,7 @@ def record_comparison(
     """The score that comes of setting predictions against the truth, which are among these frames."""
     truth = next((frame for frame in frames if frame.rows and not is_prediction(frame.columns.marks)), None)
     evaluations = [evaluation for frame in frames for evaluation in evaluations_in(machine, frame, truth)]
-    if truth and not evaluations and truth.rows[0].role in (Role.TEST, Role.VALIDATION):
+    if truth and not evaluations:
         machine.flow.unexplained_scores.append(Handover(truth, machine.step()))
     return record_score(machine, evaluations, is_curve=is_curve, is_watched=is_watched)
 

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from leaklint.flow.amounts import ONE, ZERO, Amount
+from leaklint.flow.events import resamplings_in
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.relations import contain
 from leaklint.flow.roles import Role, role_of
@@ -32,7 +33,7 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if isinstance(key, Slice) and key.is_everything and key.stride is NONE:
         return frame
     if not frame.rows or frame.is_summary:
-        if isinstance(key, Const) or (isinstance(key, Slice) and identity(key.stop) == 1):
+        if identity(key) in (0, -1) or (isinstance(key, Slice) and identity(key.stop) == 1):
             frame = frame._replace(columns=frame.columns.marked(take_first(machine, frame.columns.marks)))
         frame = frame._replace(columns=frame.columns.marked(key.marks))
     if not frame.rows or frame.is_one_row:
@@ -53,6 +54,7 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
         return frame._replace(rows=_named_by(machine, frame.rows, key))
     if selector.is_positions:
         shuffled = selector.shuffled or frame.shuffled
+        frame = frame._replace(columns=frame.columns.marked(resamplings_in(selector.columns.marks)))
         return frame._replace(
             rows=take(frame.rows, selector.rows), shuffled=shuffled, is_one_row=selector.is_one_row
         )
@@ -160,8 +162,11 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
     flags = value if operator == "in" and isinstance(value, tuple) else (value,)
     if column.constants and is_equality and isinstance(other, Const | Seq):
         chosen = {part for flag, rows in column.constants if flag in flags for part in rows}
-        mask = _parts_mask(frame.rows, chosen)
-        return mask and (inverted(mask) if operator == "!=" else mask)
+        if mask := _parts_mask(frame.rows, chosen):
+            return inverted(mask) if operator == "!=" else mask
+        flagged = {part for _, rows in column.constants for part in rows}
+        if not chosen and (mask := _parts_mask(frame.rows, flagged)) and operator != "!=":
+            frame = frame._replace(rows=mask.others)
     if frame.shuffled and column.field is None and not frame.is_positions:
         split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
     else:

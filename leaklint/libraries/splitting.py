@@ -68,7 +68,7 @@ def holdout(call: Call) -> Value:
 def split_by_name(call: Call) -> Value:
     """Hugging Face's `train_test_split` method."""
     training, test = holdout(call._replace(arguments=call.arguments[:1])).parts
-    return Dict({"train": (Const("train"), training), "test": (Const("test"), test)})
+    return Dict.of({"train": training, "test": test})
 
 
 @handler

@@ -55,7 +55,7 @@ def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Col
 def _summary_of(machine: Machine, frame: Frame, columns: Columns) -> Table:
     """A summary has no rows, unless it has one for each group: then it can be a data set of its own."""
     rows = source(machine, machine.step(), "", is_known=False).rows if frame.is_grouped else ()
-    timeline = frame.timeline if frame.is_grouped else None
+    timeline = frame.grouped_by_date if frame.is_grouped else None
     return made(machine, Frame(rows, columns, frame.step, timeline=timeline, is_summary=True))
 
 
@@ -181,8 +181,7 @@ def group(call: Call) -> Value:
     keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
     machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
     by_date = len(keys) == 1 and is_date(frame.columns, keys[0])
-    timeline = machine.step() if by_date else frame.timeline
-    return made(machine, frame._replace(is_grouped=True, timeline=timeline if by_date else frame.timeline))
+    return made(machine, frame._replace(is_grouped=True, grouped_by_date=machine.step() if by_date else None))
 
 
 @handler

@@ -89,7 +89,7 @@ def _formatted(machine: Machine, template: str, arguments: Sequence[Value], keyw
     given = {**{str(number): value for number, value in enumerate(arguments)}, **keywords}
     automatic = map(str, count())
     pieces = [
-        given.pop(piece or next(automatic), None) or Unknown() if number % 2 else Const(piece)
+        given.pop(piece or next(automatic), Unknown()) if number % 2 else Const(piece)
         for number, piece in enumerate(_BRACE_FIELD.split(template))
     ]
     return concatenated(machine, [*pieces, *(value for value in given.values() if value.marks)])

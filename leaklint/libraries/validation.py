@@ -17,10 +17,10 @@ from leaklint.libraries.modelling import booster, unknown_model
 from leaklint.libraries.scoring import record_score
 from leaklint.libraries.splitting import folds_of, side_of, together
 from leaklint.libraries.table import Table, frame_of, known_frame, made, of_kind, summary
-from leaklint.libraries.vocabulary import Kind, Task
+from leaklint.libraries.vocabulary import Kind, Scheme, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance, Keywords
-from leaklint.runtime.values import NONE, Const, Dict, Either, Seq, Unknown, Value, join_all
+from leaklint.runtime.values import NONE, Dict, Either, Seq, Unknown, Value, join_all
 
 
 def _is_classifier(model: Value) -> bool:
@@ -42,6 +42,11 @@ def _sides(
     if len(positions) == 2 and positions[0] and positions[1]:
         training = [frame._replace(rows=take(frame.rows, positions[0].rows)) for frame in frames]
         return training, frames[0]._replace(rows=take(frames[0].rows, positions[1].rows))
+    if isinstance(cv, Estimator) and cv.entry.scheme is Scheme.GIVEN and len(frames[0].rows) > 1:
+        # The parts were stacked to be taken apart again: the last is the one to validate on.
+        return [frame._replace(rows=frame.rows[:-1]) for frame in frames], frames[0]._replace(
+            rows=frames[0].rows[-1:]
+        )
     split = folds_of(machine, cv, frames[0], groups, stratifies=_is_classifier(model))
     split.is_internal = True
     return [side_of(frame, split.training) for frame in frames], side_of(frames[0], split.held_out)
@@ -83,8 +88,8 @@ def cross_boost(call: Call) -> Value:
     machine = call.machine
     cv = call.get("folds")
     if cv is None:
-        settings = {name: (Const(name), value) for name, value in call.keywords.items() if name == "shuffle"}
-        cv = Estimator(replace(call.entry, kind=Kind.SPLITTER), Dict(settings), machine.step())
+        settings = Dict.of({"shuffle": call.get("shuffle") or NONE})
+        cv = Estimator(replace(call.entry, kind=Kind.SPLITTER), settings, machine.step())
     data = call.get("dtrain", "train_set", "pool") or Unknown()
     evaluations = _cross_predict(machine, booster(call), [data], cv, None)
     return summary(machine, frozenset({record_score(machine, evaluations)}))

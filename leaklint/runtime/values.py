@@ -1,7 +1,7 @@
 """Abstract values: what is known of a Python object without running the code."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from leaklint.flow.amounts import Amount
 from leaklint.flow.columns import NO_MARKS, Marks
@@ -239,10 +239,16 @@ def _join_entries(first: Entries, second: Entries) -> Entries:
 
 
 class Dict(Value):
-    __slots__ = ("box",)
+    __slots__ = ("box", "factory")
 
-    def __init__(self, entries: Entries) -> None:
+    def __init__(self, entries: Entries, factory: Value | None = None) -> None:
         self.box = Box(entries, _join_entries)
+        self.factory = factory
+        """What makes the value of a missing key."""
+
+    @staticmethod
+    def of(values: Mapping[Any, Value]) -> "Dict":
+        return Dict({name: (Const(name), value) for name, value in values.items()})
 
     @property
     def entries(self) -> Entries:
