@@ -14,6 +14,8 @@ from leaklint.flow.roles import Role
 from leaklint.flow.rows import By, Cut, Part, Rows, Split
 from leaklint.flow.steps import Step
 
+_HELD_OUT = (Role.TEST, Role.VALIDATION)
+
 
 class Exposure(NamedTuple):
     """A learning saw rows that a model, which it reached, is judged on."""
@@ -116,9 +118,7 @@ class Facts:
     def is_presented_as_held_out(self, rows: Rows, at: Step) -> bool:
         """A file called `test.csv` may be the only data set, so it takes a training file beside it."""
         has_training_file = not self._training_files.isdisjoint((None, at.context.uncalled))
-        return all(
-            part.role in (Role.TEST, Role.VALIDATION) and (part.side or has_training_file) for part in rows
-        )
+        return all(part.role in _HELD_OUT and (part.side or has_training_file) for part in rows)
 
     def lesson(self, learning: Learning) -> Lesson:
         """What a learning amounts to, now that the target is known."""
@@ -165,11 +165,9 @@ class Facts:
         """Whether a model that learnt from `rows` is scored on others."""
         since = after.index if after else -1
         for truth, step in self.flow.unexplained_scores:
-            if (
-                step.index > since
-                and apart(rows, truth.rows)
-                and (share_origin(rows, truth.rows) or not truth.rows[0].side)
-            ):
+            first = truth.rows[0]
+            is_related = share_origin(rows, truth.rows) or not first.side
+            if first.role in _HELD_OUT and step.index > since and is_related and apart(rows, truth.rows):
                 return True
         return any(
             evaluation.scores[-1].step.index > since

@@ -63,6 +63,8 @@ class Split:
     is_stratified: bool = False
     is_internal: bool = False
     """Made inside the call that also fits the model."""
+    moves: bool = False
+    """Where it cuts depends on a loop."""
     seed: Hashable = None
     recipe: Hashable = None
     """Splits with one recipe hold out the same rows."""
@@ -75,8 +77,7 @@ class Split:
     @property
     def is_a_fold(self) -> bool:
         """Whether it is one of several over the same rows: from a splitter, or made by hand in a loop."""
-        in_loop = any(not loop.unrolled for loop in self.step.context.loops)
-        return self.by is By.FOLDS or (in_loop and self.by is not By.HOLDOUT)
+        return self.by is By.FOLDS or self.moves
 
     @property
     def training(self) -> "Cut":

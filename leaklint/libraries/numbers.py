@@ -49,5 +49,5 @@ def cursor_in(amount: Amount) -> Cursor | None:
     )
 
 
-def varies_by_pass(value: Value) -> bool:
-    return any(isinstance(symbol, Cursor) for symbol in amount_of(value).symbols())
+def varies_by_pass(amount: Amount) -> bool:
+    return any(isinstance(symbol, Cursor) for symbol in amount.symbols())

@@ -72,11 +72,12 @@ def drop_rows(machine: Machine, frame: Frame, labels: Value) -> Frame:
 
 def _named_by(machine: Machine, rows: Rows, key: Value) -> Rows:
     """The rows of a selector that nothing explains, so that only its name speaks for it."""
-    role = role_of(key.name) if isinstance(key, Unknown | Seq) else None
-    if role is None:
+    name = key.name if isinstance(key, Unknown | Seq) else ""
+    if (role := role_of(name)) is None:
         return unexplained_subset(machine, rows, recipe=key)
-    cut = Cut(Split(By.VALUE, machine.step(), respects_time=True, recipe=("named", rows)), role)
-    cut.names.append(key.name if isinstance(key, Unknown | Seq) else "")
+    moves = any(not loop.unrolled for loop in machine.context.loops)
+    cut = Cut(Split(By.VALUE, machine.step(), respects_time=True, moves=moves, recipe=("named", rows)), role)
+    cut.names.append(name)
     return narrow(rows, cut)
 
 
@@ -119,6 +120,7 @@ def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) 
     split = Split(
         By.POSITION, machine.step(), is_random=bool(frame.shuffled), recipe=(frame.rows, frame.shuffled)
     )
+    split.moves = varies_by_pass(start) or varies_by_pass(stop)
     return frame._replace(rows=narrow(frame.rows, Cut(split, Interval(start, stop))))
 
 
@@ -170,7 +172,7 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
     if frame.shuffled and column.field is None and not frame.is_positions:
         split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
     else:
-        by = By.FOLDS if is_equality and (varies_by_pass(other) or is_current_item) else By.VALUE
+        by = By.FOLDS if is_equality and (varies_by_pass(amount_of(other)) or is_current_item) else By.VALUE
         split = _by_value(machine, column.field.name or column.field if column.field else "index", by)
     piece = Condition(not is_equality, value)
     return _mask(frame.rows, Cut(split, piece, inside=operator in ("==", "in", "<", "<=")))
