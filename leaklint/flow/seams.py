@@ -33,3 +33,9 @@ def _seam(rows: Rows, position: Amount) -> int | None:
         not gap.terms and gap.constant < _A_GLANCE for gap in (position, seams[-1].minus(position))
     )
     return 1 if is_train_and_test and not is_a_share and not is_a_glance else None
+
+
+def without_run_up(rows: Rows) -> Rows:
+    """A few last rows of one part, put before the next so that its first window is whole, are not its rows."""
+    is_few = len(rows) == 2 and not rows[0].length.only(Length).terms and rows[1].length.only(Length).terms
+    return rows[1:] if is_few else rows

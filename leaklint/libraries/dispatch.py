@@ -216,7 +216,7 @@ class Dispatcher(Machine, ABC):
     ) -> Value:
         values = [*arguments, *keywords.values()]
         takes_data = bool(values) and isinstance(values[0].settled, Table | Unknown | Seq)
-        if takes_data and method in USES_DATA:
+        if takes_data and method in USES_DATA and method != "search":
             return self._use_unknown_estimator(receiver, method, arguments, keywords)
         if method == "split" and takes_data and (len(values) > 1 or known_frame(self, values[0])):
             return fold_positions(self, receiver, values[:2], None)

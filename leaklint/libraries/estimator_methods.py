@@ -24,7 +24,7 @@ from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
 from leaklint.runtime.values import NONE, Const, Dict, Method, Seq, Unknown, Value, identity
 
-FITS = frozenset({"fit", "partial_fit", "fit_generator", "fit_on_texts", "adapt", "train_on_batch"})
+FITS = frozenset({"fit", "partial_fit", "fit_generator", "fit_on_texts", "adapt", "train_on_batch", "search"})
 TRANSFORMS = frozenset({"transform", "texts_to_sequences", "texts_to_matrix", "sequences_to_matrix"})
 PREDICTS = frozenset(
     {
@@ -35,6 +35,7 @@ PREDICTS = frozenset(
         "predict_generator",
         "decision_function",
     }
+    | {"forecast", "get_forecast", "get_prediction"}
 )
 SCORES = frozenset({"score", "evaluate", "evaluate_generator"})
 _RESAMPLES = frozenset({"fit_resample", "fit_sample"})
@@ -82,6 +83,8 @@ def estimator_method(
         return estimator
     if name in ("set_output", "to", "cuda", "cpu", "eval", "train", "double", "float", "get_booster"):
         return estimator
+    if name == "get_best_models":
+        return Seq.many(estimator)
     if name == "optimize":
         optimise(machine, estimator, [*arguments, keywords.get("func", Unknown())][0])
         return NONE
@@ -110,6 +113,8 @@ def _use(machine: Machine, estimator: Estimator, name: str, data: list[Value], o
     if kind is Kind.SEARCH:
         winner = search_attribute(machine, estimator, "best_estimator_") if estimator.fitted.parts else None
         return machine.send(winner or Unknown(), name, data)
+    if estimator.entry.task is Task.INFERENCE and not isinstance(data[0].settled, Table):
+        data = [Unknown()]  # a forecast is asked for by its number of steps
     if kind is Kind.UNION:
         return apply_union(machine, estimator, data[0])
     if name in TRANSFORMS and _predicts_by_transform(estimator):
@@ -132,8 +137,9 @@ def _fit(machine: Machine, estimator: Estimator, data: list[Value], options: Key
     elif kind is not Kind.PREDICTOR:
         fit_transformer(machine, estimator, data)
     else:
-        if estimator.entry.task is Task.INFERENCE and (exog := estimator.setting("exog", "data")):
-            data = [exog, *filter(None, [estimator.setting("endog")])]
+        given = [estimator.setting("exog", "data"), estimator.setting("endog")]
+        if estimator.entry.task is Task.INFERENCE and any(given):
+            data = list(filter(None, given))
         history = fit_model(machine, estimator, data, options)
         if estimator.entry.names[0].startswith("keras.models"):
             return history

@@ -30,11 +30,13 @@ def is_prediction(marks: Marks) -> bool:
 def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None) -> Rows:
     """Predictions may have been cut since, or been rolled forward to stand for other rows."""
     rows = evaluation.rows
-    if truth and share_origin(truth.rows, evaluation.training_rows) and not truth.is_one_row:
-        is_later = apart(evaluation.training_rows, truth.rows) and not overlap(rows, truth.rows)
-        if is_later and (
-            evaluation.rows_given.timeline or truth.timeline or evaluation.rows_given.is_one_row
-        ):
+    if truth and not truth.is_one_row and apart(evaluation.training_rows, truth.rows):
+        given = evaluation.rows_given
+        is_forecast = not any(part.origin.root.is_known or part.role for part in rows)
+        is_rolled = share_origin(truth.rows, evaluation.training_rows) and (
+            given.timeline or truth.timeline or given.is_one_row
+        )
+        if (is_forecast or is_rolled) and not overlap(rows, truth.rows):
             return truth.rows
     is_cut = any(not cut.is_incidental or cut.role for part in predictions.rows for cut in part.cuts)
     is_narrower = contain(rows, predictions.rows) and not contain(predictions.rows, rows)

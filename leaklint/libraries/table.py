@@ -23,7 +23,7 @@ from leaklint.flow.rows import (
     narrow,
     union,
 )
-from leaklint.flow.seams import parts_between
+from leaklint.flow.seams import parts_between, without_run_up
 from leaklint.flow.steps import Step
 from leaklint.libraries.numbers import Range, amount_of, cursor_in
 from leaklint.runtime.heap import Box
@@ -281,5 +281,5 @@ def swept(rows: Rows) -> Rows:
                 whole = parts_between(whole, start, stop) or narrow(
                     whole, cut._replace(piece=Interval(start, stop))
                 )
-            return swept(whole) if start != window.start or stop != window.stop else rows
+            return swept(without_run_up(whole)) if start != window.start or stop != window.stop else rows
     return rows

@@ -150,3 +150,11 @@ def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
 
 def _before(part: Part, split: Split) -> Part:
     return Part(part.origin, tuple(cut for cut in part.cuts if cut.split is not split))
+
+
+@handler
+def train_by_minimising(call: Call) -> Value:
+    """A function that tunes an objective, and returns the best parameters."""
+    study = Estimator(call.entry, Dict({}), call.machine.step())
+    optimise(call.machine, study, call.first)
+    return Unknown(study.fitted.learnings, study.step)
