@@ -45,9 +45,9 @@ class Data:
     def identify(self, targets):
         return [t if isinstance(t, Label) else self._by_price[t] for t in np.ravel(targets)]
 
-    def with_other_prices(self, rows, seed):
+    def with_other_prices(self, rows, seed, around=100):
         prices = self.table["price"].to_numpy(copy=True)
-        prices[rows] = np.random.default_rng(seed).normal(100, 50, len(rows))
+        prices[rows] = np.random.default_rng(seed).normal(around, 30, len(rows))
         return Data(self.table.assign(price=prices))
 
     def with_other_rows(self, rows, seed):

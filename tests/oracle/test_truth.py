@@ -65,6 +65,15 @@ PROGRAMS = {
         SCORE,
     ],
     "fitted on everything": [HOUSES, SPLIT, "model.fit(X, y)  # LK202", "print(model.score(X_test, y_test))"],
+    "group median, one row held out": [
+        HOUSES,
+        'X["m"] = df.groupby("city")["price"].transform("median")  # LK103',
+        "print(cross_val_score(model, X, y, cv=LeaveOneOut()))",
+    ],
+    "final search on repeated rows": [
+        *(HOUSES, SPLIT, SCORE),
+        'GridSearchCV(model, {"alpha": [1]}, cv=2).fit(pd.concat([X, X]), pd.concat([y, y]))',
+    ],
     "final refit": [HOUSES, SPLIT, SCORE, "model.fit(X, y)"],
 }
 

@@ -109,7 +109,7 @@ def _within_training_part(leaks, test_is_touched):
 
 def _overlaps(evaluation):
     trained, scored = evaluation.trained_on, evaluation.scored_on
-    if len(set(map(id, trained)) & set(map(id, scored))) > 1:
+    if evaluation.kind != "search" and len(set(map(id, trained)) & set(map(id, scored))) > 1:
         return {Leak("LK202", evaluation.fitted_at)}
     shared = rows_of(trained) & rows_of(scored)
     return {
@@ -135,7 +135,9 @@ def _influences(program, run, evaluation, seed):
             return _code_for_fit(learner, *run.lessons[site, 1])
         if learner.__name__ in ASSOCIATIONS:
             return "LK102"
-        return "LK103" if rerun(run.data.with_other_prices(rows, seed), site).changed else "LK104"
+        # A median moves only if a value crosses it, so try both directions.
+        repriced = (run.data.with_other_prices(rows, seed, around) for around in (100, -100))
+        return "LK103" if any(rerun(data, site).changed for data in repriced) else "LK104"
 
     return {Leak(code(site), site) for site in control.suspects if rerun(other_rows, site).changed}
 
