@@ -10,7 +10,7 @@ from leaklint.fixes import Fixer
 from leaklint.flow.events import Flow
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Site, Step
 from leaklint.interpreter.entry import interpret
 from leaklint.interpreter.state import STEP_BUDGET, Interpreter, OutOfSteps
 from leaklint.libraries.catalogue import Catalogue
@@ -113,12 +113,14 @@ def _finding(rule: catalog.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Find
 def _through_other_files(steps: list[Step], facts: Facts) -> Iterator[Note]:
     """A note in each further file that the leak passes through, since a change there bears on it."""
     seen = {step.site.path for step in steps}
-    is_in_many_files = len({step.site.path for step in facts.flow.steps}) > 1
-    for step in facts.graph.route(steps) if is_in_many_files else steps:
-        for site, message in [
-            *((caller, "reached from here") for caller in step.context.callers),
-            (step.site, "passes through here"),
-        ]:
-            if site.path not in seen:
-                seen.add(site.path)
-                yield site.note(message)
+
+    def unseen(site: Site, message: str) -> Iterator[Note]:
+        if site.path not in seen:
+            seen.add(site.path)
+            yield site.note(message)
+
+    for caller in (caller for step in steps for caller in step.context.callers):
+        yield from unseen(caller, "reached from here")
+    if not facts.graph.files <= seen:
+        for step in facts.graph.route(steps):
+            yield from unseen(step.site, "passes through here")

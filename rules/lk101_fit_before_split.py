@@ -34,12 +34,11 @@ SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.TRANSFORM):
-        if facts.misleads(exposure):
-            step, data = exposure.learning.step.site.subject, called(exposure.learning.data)
-            yield exposed(
-                exposure,
-                message=f"`{step}` is fitted on all of {data}",
-                label=f"learns from every row of {data}",
-                help=refit_help(exposure),
-            )
+    for exposure in facts.exposures(Lesson.TRANSFORM, facts.misleads):
+        step, data = exposure.learning.step.site.subject, called(exposure.learning.data)
+        yield exposed(
+            exposure,
+            message=f"`{step}` is fitted on all of {data}",
+            label=f"learns from every row of {data}",
+            help=refit_help(exposure),
+        )

@@ -23,6 +23,7 @@ reported.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
@@ -34,16 +35,15 @@ SUPERSEDES = ("LK101", "LK104")
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.SELECTION):
-        if facts.misleads(exposure, despite_a_test_score=True):
-            learning, evaluation = exposure
-            by_hand = (
-                "split first, then rank the columns on the training rows alone:\n"
-                f"{on_training_rows(learning, evaluation)}"
-            )
-            yield exposed(
-                exposure,
-                message=f"`{learning.step.site.subject}` chooses features with all the labels of {called(learning.data)}",
-                label="sees the label of every row",
-                help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
-            )
+    for exposure in facts.exposures(Lesson.SELECTION, partial(facts.misleads, despite_a_test_score=True)):
+        learning, evaluation = exposure
+        by_hand = (
+            "split first, then rank the columns on the training rows alone:\n"
+            f"{on_training_rows(learning, evaluation)}"
+        )
+        yield exposed(
+            exposure,
+            message=f"`{learning.step.site.subject}` chooses features with all the labels of {called(learning.data)}",
+            label="sees the label of every row",
+            help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
+        )

@@ -32,18 +32,17 @@ SUPERSEDES = ("LK101", "LK104")
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.TARGET_ENCODING):
-        if facts.misleads(exposure):
-            learning, evaluation = exposure
-            site = learning.step.site
-            by_hand = (
-                "split first, aggregate the training rows alone, and map the result onto both parts:\n"
-                f"{on_training_rows(learning, evaluation)}"
-            )
-            yield exposed(
-                exposure,
-                message=f"`{site.subject if learning.is_fitted else site.text}` encodes a feature "
-                f"with all the labels of {called(learning.data)}",
-                label="averages the label of every row into a feature",
-                help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
-            )
+    for exposure in facts.exposures(Lesson.TARGET_ENCODING, facts.misleads):
+        learning, evaluation = exposure
+        site = learning.step.site
+        by_hand = (
+            "split first, aggregate the training rows alone, and map the result onto both parts:\n"
+            f"{on_training_rows(learning, evaluation)}"
+        )
+        yield exposed(
+            exposure,
+            message=f"`{site.subject if learning.is_fitted else site.text}` encodes a feature "
+            f"with all the labels of {called(learning.data)}",
+            label="averages the label of every row into a feature",
+            help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
+        )

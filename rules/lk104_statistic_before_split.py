@@ -35,13 +35,12 @@ SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.STATISTIC):
+    for exposure in facts.exposures(Lesson.STATISTIC, facts.misleads):
         learning, evaluation = exposure
-        if facts.misleads(exposure):
-            yield exposed(
-                exposure,
-                message=f"`{learning.step.site.text}` is computed over all of {called(learning.data)}",
-                label="summarises every row",
-                help="split first, compute it on the training rows alone, and apply that one value to both parts:\n"
-                f"{on_training_rows(learning, evaluation)}",
-            )
+        yield exposed(
+            exposure,
+            message=f"`{learning.step.site.text}` is computed over all of {called(learning.data)}",
+            label="summarises every row",
+            help="split first, compute it on the training rows alone, and apply that one value to both parts:\n"
+            f"{on_training_rows(learning, evaluation)}",
+        )

@@ -26,7 +26,7 @@ from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation
 from leaklint.flow.facts import Facts, is_watched
 from leaklint.flow.leaks import Leak, called, held_out_rows, through_split
-from leaklint.flow.relations import apart, border, contain, overlap
+from leaklint.flow.relations import border, overlap
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK102", "LK103", "LK104", "LK201")
@@ -39,7 +39,6 @@ def check(facts: Facts) -> Iterator[Leak]:
             not is_watched(evaluation)
             and facts.is_presented_as_held_out(evaluation.rows, evaluation.step)
             and _shares_rows(evaluation)
-            and not _is_training_score(evaluation, facts)
         ):
             yield Leak(
                 f"`{fit.step.site.subject}` is fitted on {called(fit.features, 'rows')}, "
@@ -56,10 +55,3 @@ def check(facts: Facts) -> Iterator[Leak]:
 def _shares_rows(evaluation: Evaluation) -> bool:
     trained, held = evaluation.training_rows, evaluation.rows
     return overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)
-
-
-def _is_training_score(evaluation: Evaluation, facts: Facts) -> bool:
-    """The part that a splitter calls its test part may be the one to train on, with others held out."""
-    return contain(evaluation.rows, evaluation.training_rows) and any(
-        other.fit is evaluation.fit and apart(other.training_rows, other.rows) for other in facts.estimates
-    )

@@ -27,7 +27,6 @@ from leaklint.findings import Severity
 from leaklint.flow.events import Learning
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, called
-from leaklint.flow.roles import Role
 
 SEVERITY = Severity.WARNING
 
@@ -52,11 +51,4 @@ def check(facts: Facts) -> Iterator[Leak]:
 
 
 def _is_checked(search: Learning, facts: Facts) -> bool:
-    is_someone_elses_part = all(
-        not part.origin.root.is_known and not part.cuts and part.role is Role.TRAINING for part in search.rows
-    )
-    return (
-        is_someone_elses_part
-        or facts.has_untouched_score(search.rows, after=search.step)
-        or facts.is_nested(search)
-    )
+    return facts.has_untouched_score(search.rows, after=search.step) or facts.is_nested(search)

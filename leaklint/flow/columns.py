@@ -66,7 +66,7 @@ class Column(NamedTuple):
         return self.sources | {self.field} if self.field else self.sources
 
     def marked(self, marks: Marks) -> "Column":
-        return self if marks <= self.marks else self._replace(marks=self.marks | marks)
+        return self if marks <= self.marks else Column(self.marks | marks, *self[1:])
 
 
 def blend(columns: Iterable[Column]) -> Column:
@@ -108,7 +108,8 @@ class Columns(NamedTuple):
 
     @property
     def marks(self) -> Marks:
-        return NO_MARKS.union(*(column.marks for column in self.all))
+        marks = self.rest.marks if self.rest else NO_MARKS
+        return marks.union(*[column.marks for column in self.named.values()]) if self.named else marks
 
     @property
     def only(self) -> Column | None:

@@ -1,7 +1,7 @@
 """The questions that rules ask of a program's flow."""
 
-from collections.abc import Hashable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from leaklint.flow.columns import Field
@@ -65,15 +65,23 @@ class Facts:
     def __init__(self, flow: Flow) -> None:
         self.flow = flow
         self.graph = Graph(flow.steps)
+        self._overlap = cache(overlap)
+        self.has_untouched_score = cache(self._has_untouched_score)
 
     @cached_property
     def held_out(self) -> list[Evaluation]:
         """Evaluations on rows that the model was not trained on, or that are presented so. Scored ones first."""
+        unseen = {e for e in self.flow.evaluations if apart(e.training_rows, e.rows)}
+        tested = {e.fit for e in unseen if e.scores or share_origin(e.training_rows, e.rows)}
         seen = [
             evaluation
             for evaluation in self.flow.evaluations
-            if apart(evaluation.training_rows, evaluation.rows)
-            or self.is_presented_as_held_out(evaluation.rows, evaluation.step)
+            if evaluation in unseen
+            or (
+                self.is_presented_as_held_out(evaluation.rows, evaluation.step)
+                # What a splitter calls its test part may be the one to train on, with the other held out.
+                and not (evaluation.fit in tested and contain(evaluation.rows, evaluation.training_rows))
+            )
         ]
         seen.sort(key=lambda evaluation: not evaluation.scores)
         return seen + assumed_evaluations(self.flow.handovers, seen)
@@ -130,24 +138,32 @@ class Facts:
         return Lesson.STATISTIC if learning.lesson is Lesson.GROUP_STATISTIC else learning.lesson
 
     @cached_property
-    def _exposures(self) -> list[Exposure]:
-        found = []
+    def _exposures(self) -> dict[Lesson, list[Exposure]]:
+        found: dict[Lesson, list[Exposure]] = {}
         for evaluation in self.estimates:
             side = held_out_side(evaluation)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
             for learning in learnings_in(evaluation.fit.features, target_of(evaluation.fit)):
                 rows = _rows_seen(learning, side)
                 if (
-                    overlap(rows, evaluation.rows)
-                    and overlap(rows, evaluation.training_rows)
+                    self._overlap(rows, evaluation.rows)
+                    and self._overlap(rows, evaluation.training_rows)
                     and not any(map(learning.step.excludes, places))
                 ):
-                    found.append(Exposure(learning, evaluation))
+                    found.setdefault(self.lesson(learning), []).append(Exposure(learning, evaluation))
         return found
 
-    def exposures(self, lesson: Lesson) -> Iterator[Exposure]:
-        """Learnings from both training and held-out rows that reached the training features."""
-        return (exposure for exposure in self._exposures if self.lesson(exposure.learning) is lesson)
+    def exposures(self, lesson: Lesson, counts: Callable[[Exposure], bool] = bool) -> Iterator[Exposure]:
+        """Learnings from both training and held-out rows that reached the training features.
+
+        Each place in the code comes once, with the first of its exposures that `counts`.
+        """
+        seen = set()
+        for exposure in self._exposures.get(lesson, ()):
+            cause = exposure.learning.step.site, exposure.evaluation.step.context.uncalled
+            if cause not in seen and counts(exposure):
+                seen.add(cause)
+                yield exposure
 
     def misleads(self, exposure: Exposure, *, despite_a_test_score: bool = False) -> bool:
         """Whether the exposed score matters. Inside a training part it does only if the author relies on it."""
@@ -161,8 +177,10 @@ class Facts:
         )
         return evaluation.is_reported or not (is_training_part or is_searched)
 
-    def has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
+    def _has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
+        if all(not part.cuts and part.origin.root.is_a_training_part for part in rows):
+            return True  # its test part is out of sight, and so is the score
         since = after.index if after else -1
         for truth, step in self.flow.unexplained_scores:
             first = truth.rows[0]

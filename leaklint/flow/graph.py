@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from leaklint.flow.steps import Step
@@ -22,6 +23,10 @@ class Graph:
         graph: networkx.DiGraph[Step] = networkx.DiGraph()
         graph.add_edges_from((source, step) for step in self._steps for source in step.inputs)
         return graph
+
+    @cached_property
+    def files(self) -> set[Path]:
+        return {step.site.path for step in self._steps}
 
     def path(self, start: Step, end: Step) -> list[Step]:
         """The shortest way by which `start` reaches `end`, or just the two if it does not."""

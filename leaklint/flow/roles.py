@@ -29,3 +29,8 @@ def role_of(name: str) -> Role | None:
     """The one role that a name claims: `train_test` claims none."""
     roles = roles_in(name)
     return next(iter(roles)) if len(roles) == 1 else None
+
+
+def names_features(name: str) -> bool:
+    """Whether a name is like `X_train`, as the output of a split is."""
+    return any(word.lower() in ("x", "xtrain", "trainx") for word in _WORDS.findall(name))

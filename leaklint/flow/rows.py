@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.roles import Role, role_of
+from leaklint.flow.roles import Role, names_features, role_of
 from leaklint.flow.steps import Step
 
 
@@ -25,6 +25,11 @@ class Origin:
     @property
     def role(self) -> Role | None:
         return role_of(self.name)
+
+    @property
+    def is_a_training_part(self) -> bool:
+        """Whether other code has already split it off. `train.csv` may be all the labelled rows there are."""
+        return self.role is Role.TRAINING and (not self.is_known or names_features(self.name))
 
 
 class By(Enum):

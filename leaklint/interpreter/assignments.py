@@ -3,7 +3,7 @@
 import libcst as cst
 
 from leaklint.interpreter.expressions import SYMBOLS, subscript_key
-from leaklint.interpreter.state import Interpreter, executes
+from leaklint.interpreter.state import Exit, Interpreter, executes
 from leaklint.libraries.attributes import delete_item, set_attribute, set_item
 from leaklint.libraries.containers import extend
 from leaklint.libraries.iteration import items_of, unpack
@@ -12,25 +12,25 @@ from leaklint.libraries.operators import accumulated
 from leaklint.runtime.values import Const, Seq, Value
 
 
-def _name_of(target: cst.CSTNode) -> str:
-    if isinstance(target, cst.Attribute):
-        return target.attr.value
-    return target.value if isinstance(target, cst.Name) else ""
+def last_name(target: cst.CSTNode) -> str:
+    if type(target) is cst.Name:
+        return target.value
+    return target.attr.value if type(target) is cst.Attribute else ""
 
 
 def assign(it: Interpreter, target: cst.CSTNode, value: Value, *, names_it: bool = True) -> None:
     """Bind a target. A loop's variable does not name the things that it goes over."""
-    if names_it and (name := _name_of(target)):
+    if names_it and (name := last_name(target)):
         give_name(value, name)
     if type(target) is cst.Name:
         it.bind(target.value, value)
-    elif isinstance(target, cst.Tuple | cst.List):
+    elif type(target) is cst.Tuple or type(target) is cst.List:
         elements = target.elements
         starred = next(
             (at for at, element in enumerate(elements) if type(element) is cst.StarredElement), None
         )
         it.begin(target, value)
-        parts = unpack(it, value, [_name_of(element.value) for element in elements], starred)
+        parts = unpack(it, value, [last_name(element.value) for element in elements], starred)
         for element, part in zip(elements, parts, strict=True):
             assign(it, element.value, part, names_it=names_it or part.step is None)
     elif type(target) is cst.Attribute:
@@ -45,6 +45,11 @@ def assign(it: Interpreter, target: cst.CSTNode, value: Value, *, names_it: bool
         set_item(it, owner, key, value)
 
 
+@executes(cst.SimpleStatementLine)
+def _line(it: Interpreter, node: cst.SimpleStatementLine) -> Exit | None:
+    return it.execute(node.body)
+
+
 @executes(cst.Assign)
 def _assign(it: Interpreter, node: cst.Assign) -> None:
     value = it.evaluate(node.value)
@@ -55,7 +60,7 @@ def _assign(it: Interpreter, node: cst.Assign) -> None:
 @executes(cst.AnnAssign)
 def _annotated(it: Interpreter, node: cst.AnnAssign) -> None:
     if it.scope.of_class and it.scope.variables is it.scope.of_class.members:
-        it.scope.of_class.fields.append(_name_of(node.target))
+        it.scope.of_class.fields.append(last_name(node.target))
     if node.value:
         assign(it, node.target, it.evaluate(node.value))
 

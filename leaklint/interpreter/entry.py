@@ -18,8 +18,11 @@ def interpret(it: Interpreter, program: Program) -> None:
     module = it.modules[program.path] = Module(it, program.path, "__main__")
     module.run(program)
     defined = [variable.value for variable in module.members.values()]
+    routines = (routine for value in defined for routine in (_methods_of(value) or [value]))
+    if all(routine.key in it.called for routine in routines if isinstance(routine, Function)):
+        return
     texts = {block.cell.text for block in program.blocks}
-    mentions = Counter(name for text in texts for name in re.findall(r"(\w+)\(", text))
+    mentions = Counter(name for text in texts for name in re.findall(r"\b(\w++)\(", text))
     for function in _outermost_first([value for value in defined if isinstance(value, Function)], mentions):
         with it.heap.trial():
             _run_alone(it, function, None)
@@ -33,14 +36,18 @@ def _outermost_first(functions: Sequence[Function], mentions: Counter[str]) -> l
     return sorted(functions, key=lambda function: mentions[function.name] > 1)
 
 
+def _methods_of(defined: Value | None) -> list[Function]:
+    members = defined.members.values() if isinstance(defined, Class) else ()
+    return [member.value for member in members if isinstance(member.value, Function)]
+
+
 def _is_test_case(defined: Class) -> bool:
     bases = (base.name for base in defined.foreign_bases if isinstance(base, External))
     return any(name.endswith("TestCase") for name in bases)
 
 
 def _run_methods(it: Interpreter, defined: Class, mentions: Counter[str]) -> None:
-    members = [variable.value for variable in defined.members.values()]
-    methods = [value for value in members if isinstance(value, Function)]
+    methods = _methods_of(defined)
     if all(method.key in it.called for method in methods):
         return
     instance = Instance(defined)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import libcst as cst
 
+from leaklint.interpreter.assignments import last_name
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
 from leaklint.runtime.objects import Class, Keywords, Routine
@@ -38,7 +39,7 @@ class Function(Routine):
         self.name = node.name.value if isinstance(node, cst.FunctionDef) else "<lambda>"
         self.key = f"{it.block.path}:{self.of_class.name if self.of_class else ''}.{self.name}"
         if isinstance(node, cst.FunctionDef) and node.decorators:
-            self.decorators = frozenset(_last_name(item.decorator) for item in node.decorators)
+            self.decorators = frozenset(last_name(item.decorator) for item in node.decorators)
         parameters = node.params
         self.positional = [*parameters.posonly_params, *parameters.params]
         self.parameters = [*self.positional, *parameters.kwonly_params]
@@ -68,7 +69,7 @@ class Function(Routine):
 
     def _is_routine(self, given: Sequence[Value]) -> bool:
         """Whether it has been followed many times already, and is now given no data."""
-        return self.calls > _MOST_PLAIN_CALLS and not any(part.step for part in Seq.of(*given).walk())
+        return self.calls > _MOST_PLAIN_CALLS and not Seq.of(*given).steps
 
     def _run(self, activation: Activation) -> None:
         it = self.it
@@ -101,12 +102,6 @@ class Function(Routine):
         """With no caller in sight, a default that is a flag or None says nothing of what is passed."""
         flags = (name for name, value in self.defaults.items() if isinstance(value, Const))
         return {name: Unknown(name=name) for name in flags if self.defaults[name] in (NONE, TRUE, FALSE)}
-
-
-def _last_name(node: cst.CSTNode) -> str:
-    if isinstance(node, cst.Attribute):
-        return node.attr.value
-    return node.value if isinstance(node, cst.Name) else ""
 
 
 @executes(cst.FunctionDef)

@@ -21,6 +21,7 @@ from leaklint.sources.source import Problem
 from leaklint.syntax import Block
 
 STEP_BUDGET = 150_000
+_WHOLE_STATEMENTS = frozenset({cst.SimpleStatementLine, *cst.BaseCompoundStatement.__subclasses__()})
 
 
 class OutOfSteps(Exception):
@@ -110,15 +111,10 @@ class Interpreter(Dispatcher):
             self.steps_left -= 1
             if self.steps_left < 0:
                 raise OutOfSteps(self.site())
-            if type(statement) is cst.SimpleStatementLine:
+            kind = type(statement)
+            if kind in _WHOLE_STATEMENTS:
                 self.statement = statement
-                ending = self.execute(statement.body)
-            else:
-                if isinstance(statement, cst.BaseCompoundStatement):
-                    self.statement = statement
-                executor = _EXECUTORS.get(type(statement))
-                ending = executor(self, statement) if executor else None
-            if ending:
+            if (executor := _EXECUTORS.get(kind)) and (ending := executor(self, statement)):
                 return ending
         return None
 

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from enum import StrEnum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -51,14 +51,15 @@ class Catalogue:
 
     def __init__(self, extra: tuple[Entry, ...] = ()) -> None:
         self._own = _Index(extra)
+        self._has_own = bool(extra)
         self._built_in = _built_in_index()
 
     def find(self, dotted: str) -> Entry | None:
-        return self._own.find(dotted) or self._built_in.find(dotted)
+        return self.declared(dotted) or self._built_in.find(dotted)
 
     def declared(self, dotted: str) -> Entry | None:
         """The team's own entry for a name, which stands in for its source."""
-        return self._own.find(dotted)
+        return self._own.find(dotted) if self._has_own else None
 
     def spelled(self, name: str) -> str | None:
         """The dotted name that a bare name most likely means, when nothing imported it."""
@@ -103,13 +104,14 @@ def training_words(extra: tuple[Entry, ...] = ()) -> frozenset[str]:
 class _Index:
     def __init__(self, listed: Iterable[Entry]) -> None:
         self._exact: dict[str, Entry] = {}
+        self.find = lru_cache(4096)(self._find)
         self._anywhere_in_package: dict[tuple[str, str], Entry] = {}
         for entry in listed:
             for name in map(_canonical, entry.names):
                 self._exact.setdefault(name, entry)
                 self._anywhere_in_package.setdefault((_package(name), _last(name)), entry)
 
-    def find(self, dotted: str) -> Entry | None:
+    def _find(self, dotted: str) -> Entry | None:
         name = _canonical(dotted)
         found = self._exact.get(name) or self._anywhere_in_package.get((_package(name), _last(name)))
         while found is None and (name := name.rpartition(".")[0]):

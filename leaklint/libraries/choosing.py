@@ -22,6 +22,17 @@ class Ranking(Mark):
 
 
 @dataclass(eq=False, slots=True)
+class Contest(Mark):
+    """A score was compared with something to see which is the higher."""
+
+    step: Step
+
+
+def contest(machine: Machine, marks: Marks) -> Marks:
+    return frozenset({Contest(machine.step())}) if of_kind(marks, Score) else NO_MARKS
+
+
+@dataclass(eq=False, slots=True)
 class SearchResults(Mark):
     """A search's table of scores, the top of which is its best score."""
 
@@ -86,9 +97,9 @@ def look_up(marks: Marks) -> None:
 
 def decide(machine: Machine, test: Value, changes: Changes, *, returns: bool) -> None:
     """A branch on a score chooses if it stores the best so far, or one of two models."""
-    scores = of_kind(test.marks, Score)
-    if not scores:
+    if not of_kind(test.marks, Contest):
         return
+    scores = of_kind(test.marks, Score)
     stored = [value for box, value in changes.items() if value and not isinstance(value, Items)]
     replaced = [value for box, value in changes.items() if isinstance(box, Variable) and box.value and value]
     entries = [entry[1] for value in stored if isinstance(value, dict) for entry in value.values()]

@@ -102,7 +102,9 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
     names, columns = keys_in(key), frame.columns
     column = given.columns.blended if given else Column(value.marks, Field(object(), None))
     if given and (given.is_summary or not given.rows):
-        column = Column(column.marks, Field(object(), None))
+        # One row for each group does not line up with the table's rows, so the column is left empty.
+        is_misaligned = given.rows and frame.rows and not frame.is_summary
+        column = Column(frozenset() if is_misaligned else column.marks, Field(object(), None))
     if frame.rows and not resamplings_in(frame.columns.marks):
         column = column._replace(marks=column.marks - resamplings_in(column.marks))
     if isinstance(value, Const):

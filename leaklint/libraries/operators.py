@@ -4,11 +4,11 @@ import operator as python
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from leaklint.flow.amounts import Amount
+from leaklint.flow.amounts import ONE, Amount
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.steps import Decision
-from leaklint.libraries.choosing import look_up
+from leaklint.libraries.choosing import contest, look_up
 from leaklint.libraries.expressions import Expression, deferred
 from leaklint.libraries.joining import stack
 from leaklint.libraries.numbers import Range, amount_of
@@ -198,12 +198,15 @@ def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value
         value = _on_tables(machine, operator, left, right)
         return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
     if isinstance(left, Table) or isinstance(right, Table):
-        return combine(machine, [left, right])
+        contested = contest(machine, left.marks | right.marks) if operator in _MIRRORED else frozenset()
+        return combine(machine, [left, right, Unknown(contested, amount=ONE)])
     test = (
         _test(left, right, holds=operator == "==")
         if operator in ("==", "!=")
         else _test(left, left, holds=True)
     )
+    if operator in _MIRRORED and (contested := contest(machine, test.marks)):
+        return Unknown(test.marks | contested)
     if _may_be_table(left):
         test.reveal = lambda: compare(machine, operator, Table(frame_of(machine, left)), right)
     return test

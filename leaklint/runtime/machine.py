@@ -52,7 +52,7 @@ class Machine(ABC):
         """The current operation's node in the graph, made when first asked for."""
         step = self.current
         if step is None:
-            inputs = [part.step for operand in self.operands for part in operand.walk() if part.step]
+            inputs = [source for operand in self.operands for source in operand.steps]
             step = self.current = Step(self.site(), len(self.flow.steps), inputs, self.context)
             self.flow.steps.append(step)
         for used in also_uses:

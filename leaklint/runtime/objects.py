@@ -1,21 +1,20 @@
 """The user's own functions, classes, instances and modules, as library handlers see them."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from leaklint.runtime.values import Value, Variable
 
 Keywords = Mapping[str, Value]
 
 
-class Routine(Value, ABC):
+class Routine(Value):
     """A function or lambda of the user's."""
 
     __slots__ = ()
     decorators: frozenset[str] = frozenset()
 
-    @abstractmethod
-    def call(self, arguments: Sequence[Value], keywords: Keywords) -> Value: ...
+    def call(self, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        raise NotImplementedError
 
 
 class Bound(Routine):
@@ -32,7 +31,7 @@ class Bound(Routine):
         return self.routine.call([*self.arguments, *arguments], {**self.keywords, **keywords})
 
 
-class Namespace(Value, ABC):
+class Namespace(Value):
     """Something whose attributes the user's code defines."""
 
     def __init__(self) -> None:
@@ -45,8 +44,8 @@ class Namespace(Value, ABC):
         variable = self.members.get(name)
         return variable.value if variable else None
 
-    @abstractmethod
-    def find(self, name: str) -> Value | None: ...
+    def find(self, name: str) -> Value | None:
+        raise NotImplementedError
 
 
 class Class(Namespace):
@@ -88,7 +87,7 @@ class Instance(Namespace):
         """The library object that plays its part where its own code shows nothing."""
 
     @property
-    def parts(self) -> Iterable[Value]:
+    def parts(self) -> Sequence[Value]:
         return [variable.value for variable in self.members.values() if variable.value]
 
     def find(self, name: str) -> Value | None:

@@ -26,12 +26,20 @@ class Value:
         return None
 
     @property
-    def parts(self) -> Iterable["Value"]:
+    def parts(self) -> Sequence["Value"]:
         return ()
 
     @property
     def marks(self) -> Marks:
         return NO_MARKS.union(*(value.own_marks for value in self.walk())) if self.parts else self.own_marks
+
+    @property
+    def steps(self) -> list[Step]:
+        """The operations that produced it and its contents."""
+        value = self.settled
+        if value.parts:
+            return [step for part in value.walk() if (step := part.step)]
+        return [step] if (step := value.step) else []
 
     def walk(self) -> list["Value"]:
         """The value and everything inside it."""
@@ -41,7 +49,7 @@ class Value:
             value = waiting.pop().settled
             if value not in found:
                 found[value] = None
-                waiting.extend(reversed(list(value.parts)))
+                waiting += reversed(value.parts)
         return list(found)
 
     @property
@@ -157,7 +165,7 @@ class Either(Value):
         self.options = options
 
     @property
-    def parts(self) -> Iterable[Value]:
+    def parts(self) -> Sequence[Value]:
         return self.options
 
 
@@ -211,7 +219,7 @@ class Seq(Value):
         return self.box.value.marks
 
     @property
-    def parts(self) -> Iterable[Value]:
+    def parts(self) -> Sequence[Value]:
         return self.box.value.values
 
     def marked(self, marks: Marks) -> Value:
@@ -255,7 +263,7 @@ class Dict(Value):
         return self.box.value
 
     @property
-    def parts(self) -> Iterable[Value]:
+    def parts(self) -> Sequence[Value]:
         return [part for entry in self.box.value.values() for part in entry]
 
     def joined(self, other: Value) -> Value:
