@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -75,6 +76,7 @@ def main(list_rules: bool, explain: str | None, **options: Any) -> None:
         # Python's own status for a crash is 1, which would read as "findings".
         tell(f"error: internal error: {type(error).__name__}: {error}")
         status = Exit.ERROR
+    gc.freeze()  # so that Python does not search every tree for garbage on its way out
     sys.exit(int(status))
 
 

@@ -109,7 +109,7 @@ class Checker:
                 cache=self.cache,
                 overlay=self.overlay,
                 progress=self.progress,
-                excluded=self.configuration.excludes,
+                excluded=self.configuration.excludes_from_above,
             )
             analyses.append(Analysis(tuple(outcome.findings)))
             result.errors += outcome.errors

@@ -18,6 +18,8 @@ from leaklint.syntax.stack import with_deep_stack
 # Short cells repeat, within a notebook and between its copies. These two bound the memory that they hold.
 _LONGEST_REMEMBERED = 1_000
 _CELLS_REMEMBERED = 512
+_LONGEST_MODULE_REMEMBERED = 40_000
+_MODULES_REMEMBERED = 32
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, TypeError, ValueError)
 _KEYWORD = (
@@ -34,7 +36,9 @@ class Program(NamedTuple):
 
 
 def parse(source: Source) -> Program:
-    return with_deep_stack(_parse, source)
+    """A module is remembered for a while, since its neighbours are about to import it."""
+    is_module = len(source.cells) == 1 and len(source.cells[0].text) <= _LONGEST_MODULE_REMEMBERED
+    return with_deep_stack(_remembered_module if is_module else _parse, source)
 
 
 def _parse(source: Source) -> Program:
@@ -62,6 +66,9 @@ def _parse(source: Source) -> Program:
             if tree.module.body:
                 blocks.append(Block(source.path, cell, section, tree))
     return Program(source.path, tuple(blocks), tuple(problems))
+
+
+_remembered_module = lru_cache(_MODULES_REMEMBERED)(_parse)
 
 
 def _tree(code: str) -> Tree:
