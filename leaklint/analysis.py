@@ -121,6 +121,6 @@ def _through_other_files(steps: list[Step], facts: Facts) -> Iterator[Note]:
 
     for caller in (caller for step in steps for caller in step.context.callers):
         yield from unseen(caller, "reached from here")
-    if not facts.graph.files <= seen:
+    if not facts.graph.files_between(steps) <= seen:
         for step in facts.graph.route(steps):
             yield from unseen(step.site, "passes through here")

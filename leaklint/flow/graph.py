@@ -24,9 +24,10 @@ class Graph:
         graph.add_edges_from((source, step) for step in self._steps for source in step.inputs)
         return graph
 
-    @cached_property
-    def files(self) -> set[Path]:
-        return {step.site.path for step in self._steps}
+    def files_between(self, stops: Sequence[Step]) -> set[Path]:
+        """The only files that a route through these stops can touch."""
+        order = [stop.index for stop in stops]
+        return {step.site.path for step in self._steps[min(order) : max(order)]}
 
     def path(self, start: Step, end: Step) -> list[Step]:
         """The shortest way by which `start` reaches `end`, or just the two if it does not."""

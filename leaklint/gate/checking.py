@@ -9,11 +9,11 @@ from leaklint.catalog import UNREADABLE
 from leaklint.config import Configuration, Settings
 from leaklint.findings import Analysis, Finding, merge
 from leaklint.gate.errors import UsageError
-from leaklint.gate.suppressions import Notice, may_hold_suppressions, read_suppressions
+from leaklint.gate.suppressions import Notice, read_suppressions
 from leaklint.running import run
 from leaklint.sources.discovery import discover
-from leaklint.sources.reading import contents, read
-from leaklint.sources.source import Source, Unreadable
+from leaklint.sources.reading import read
+from leaklint.sources.source import Source
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -35,6 +35,7 @@ class Result:
     """The files on which leaklint itself failed."""
     mistakes: list[Notice] = field(default_factory=list)
     unused: list[Notice] = field(default_factory=list)
+    may_suppress: set[Path] = field(default_factory=set)
 
 
 @dataclass
@@ -113,13 +114,14 @@ class Checker:
             )
             analyses.append(Analysis(tuple(outcome.findings)))
             result.errors += outcome.errors
+            result.may_suppress |= outcome.may_suppress
         return merge(analyses)
 
     def _suppress(
         self, path: Path, findings: Sequence[Finding], result: Result, judged: frozenset[str]
     ) -> set[Finding]:
         """The findings that comments silence. Notes wrong comments, and idle ones for `judged` rules."""
-        if not self._may_hold_suppressions(path):
+        if path not in result.may_suppress:
             return set()
         suppressions, mistakes = read_suppressions(self.source(path))
         result.mistakes += mistakes
@@ -133,9 +135,3 @@ class Checker:
                 message = f"the suppression of {suppression.code} is no longer needed"
                 result.unused.append(Notice(suppression.location, message))
         return silenced
-
-    def _may_hold_suppressions(self, path: Path) -> bool:
-        try:
-            return path in self.overlay or may_hold_suppressions(contents(path))
-        except Unreadable:
-            return False  # already reported as unreadable

@@ -39,12 +39,6 @@ class Suppression(NamedTuple):
         return finding.code == self.code and (self.whole_file or beside)
 
 
-def may_hold_suppressions(data: bytes) -> bool:
-    """A quick look at a file's bytes, which spares most files from being decoded."""
-    lowered = data.lower().replace(b"\0", b"")  # ASCII in UTF-16 is padded with zeros
-    return b"leaklint" in lowered or (b"noqa" in lowered and b"lk" in lowered)
-
-
 def read_suppressions(source: Source) -> tuple[list[Suppression], list[Notice]]:
     """The suppressions in a file, and the mistakes in those that do not work."""
     suppressions, mistakes = [], []

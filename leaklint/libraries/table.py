@@ -78,7 +78,7 @@ class Table(Value):
 
 def made(machine: Machine, frame: Frame) -> Table:
     """A table that the current operation produced."""
-    return Table(frame._replace(step=machine.step(frame.step)))
+    return Table(Frame(frame.rows, frame.columns, machine.step(frame.step), *frame[3:]))
 
 
 def change(machine: Machine, table: Table, frame: Frame) -> None:

@@ -26,6 +26,8 @@ class Outcome(NamedTuple):
     errors: list[tuple[Path, str]]
     """Internal errors, each with the file whose findings it cost."""
     project: Project
+    may_suppress: set[Path]
+    """Of the given files and those with findings, the only ones that can hold suppressions."""
 
 
 def run(
@@ -67,7 +69,10 @@ def run(
     if _UNREADABLE in codes:
         wanted += [Analysis(survey.summary(path).problems) for path in given]
     errors |= {path: error for path, error in survey.errors.items() if path in given or path in plan.entries}
-    return Outcome(merge(wanted), sorted(errors.items()), survey.project)
+    findings = merge(wanted)
+    concerned = given.union(finding.location.path for finding in findings)
+    may_suppress = {path for path in concerned if survey.summary(path).may_suppress}
+    return Outcome(findings, sorted(errors.items()), survey.project, may_suppress)
 
 
 def _analysed(

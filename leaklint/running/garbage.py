@@ -1,4 +1,4 @@
-"""Collecting garbage after each file, when nearly all of it is dead, and not in the middle of a parse."""
+"""Collecting garbage between files, when nearly all of it is dead, and not in the middle of a parse."""
 
 import gc
 import sys
@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from importlib import import_module
 
 _OBJECTS_WITHIN_A_FILE = 2_000_000
-_FILES_BETWEEN_DEEPER_COLLECTIONS = 100
+_OBJECTS_BETWEEN_COLLECTIONS = 700_000
+_COLLECTIONS_BETWEEN_DEEPER_ONES = 2
 
 
 @contextmanager
@@ -35,5 +36,7 @@ def import_for_good(module: str) -> None:
 
 
 def collect() -> None:
-    """Far cheaper now, while the file's objects are in the processor's cache, than for many files at once."""
-    gc.collect(1 if gc.get_count()[1] >= _FILES_BETWEEN_DEEPER_COLLECTIONS else 0)
+    """Between files nearly everything is dead. A short run ends before it has to collect at all."""
+    new_objects, collections, _ = gc.get_count()
+    if new_objects > _OBJECTS_BETWEEN_COLLECTIONS:
+        gc.collect(1 if collections >= _COLLECTIONS_BETWEEN_DEEPER_ONES else 0)

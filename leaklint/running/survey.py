@@ -25,6 +25,8 @@ class Summary(NamedTuple):
     """It has one of the words without which there is no leak."""
     size: int
     """Characters of code."""
+    may_suppress: bool
+    """It has a word that starts a suppression."""
     problems: tuple[Finding, ...]
     """What could not even be read."""
 
@@ -50,7 +52,7 @@ class Survey:
                 summary = self._recalled(path)
             except Exception as error:
                 self.errors[path] = describe(error)
-                summary = Summary(Outline((), ()), trains=False, size=0, problems=())
+                summary = Summary(Outline((), ()), trains=False, size=0, may_suppress=False, problems=())
             self._summaries[path] = summary
             self.project.outlines[path] = summary.outline
         return self._summaries[path]
@@ -64,8 +66,10 @@ class Survey:
             return self._summarised(path)
         key = "summary", self._models, str(path), digest
         if record := self.cache.get(*key):
-            outline, trains, size, problems = record
-            return Summary(records.to_outline(outline), trains, size, records.to_findings(problems))
+            outline, trains, size, may_suppress, problems = record
+            return Summary(
+                records.to_outline(outline), trains, size, may_suppress, records.to_findings(problems)
+            )
         summary = self._summarised(path)
         if self.versions.is_unchanged(path):
             self.cache.put([*summary[:-1], records.from_findings(summary.problems)], *key)
@@ -74,10 +78,12 @@ class Survey:
     def _summarised(self, path: Path) -> Summary:
         source = self.project.read(path)
         code = python_in(source)
+        text = "".join([cell.text for cell in source.cells]).lower()
         return Summary(
             self.project.outline(path),
             trains=not self._words.isdisjoint(_words_of(code)),
             size=len(code),
+            may_suppress="leaklint" in text or "noqa" in text,
             problems=tuple(problem.finding() for problem in source.problems),
         )
 

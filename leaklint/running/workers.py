@@ -92,9 +92,15 @@ def _take(taken: MutableSequence[int]) -> Iterator[int]:
 def _work(task: Task, entries: list[Path], taken: MutableSequence[int], connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
     parent = multiprocessing.parent_process()
-    with garbage.deferred(), suppress(ConnectionError):
-        task.prepare()
+
+    def work() -> None:
         for index in _take(taken):
             if parent is not None and not parent.is_alive():
                 return
             connection.send((index, task(entries[index])))
+
+    with garbage.deferred(), suppress(ConnectionError):
+        task.prepare()
+        from leaklint.syntax import with_deep_stack
+
+        with_deep_stack(work)  # one thread for all the files is faster than one for each

@@ -1,13 +1,16 @@
 """Parses each section of a source on its own, so that one broken cell does not hide the others."""
 
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import libcst as cst
 
-from leaklint.sources import limits, scanning
+from leaklint.sources import limits
 from leaklint.sources.source import Cell, Problem, Section, Source, Unreadable
 from leaklint.syntax.blocks import Block, written_position
 from leaklint.syntax.errors import explained
@@ -22,10 +25,8 @@ _LONGEST_MODULE_REMEMBERED = 40_000
 _MODULES_REMEMBERED = 32
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, TypeError, ValueError)
-_KEYWORD = (
-    r"\b(?:and|as|assert|await|del|elif|else|except|for|from|if|in|is|not|or|raise|return|while|with|yield)\b"
-)
-_TIGHT_SPOT = rf"(?P<tight>(?<=\S)(?={_KEYWORD})|{_KEYWORD})|(?P<idle>^[ \t]*\\$)|{scanning.STRING}|#[^\n]*+"
+_IDLE_CONTINUATION = re.compile(r"^[ \t]*\\$", re.MULTILINE)
+_one_at_a_time = threading.Lock()
 
 
 class Program(NamedTuple):
@@ -41,6 +42,22 @@ def parse(source: Source) -> Program:
     return with_deep_stack(_remembered_module if is_module else _parse, source)
 
 
+@contextmanager
+def _without_node_checks() -> Iterator[None]:
+    """Each LibCST node checks itself as it is made, which is meant for nodes that are built by hand.
+
+    On parsed code that takes a fifth of the time, and refuses valid layouts such as `else(a if b else c)`.
+    """
+    with _one_at_a_time:
+        check = cst.CSTNode.__post_init__
+        cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
+        try:
+            yield
+        finally:
+            cst.CSTNode.__post_init__ = check  # type: ignore[method-assign]
+
+
+@_without_node_checks()
 def _parse(source: Source) -> Program:
     blocks = []
     problems = list(source.problems)
@@ -76,23 +93,15 @@ def _tree(code: str) -> Tree:
     try:
         return Tree(code, cst.parse_module(code + "\n"))
     except _REFUSALS as error:
-        if isinstance(error, cst.ParserSyntaxError) and "line continuation on its own" not in error.message:
+        if "line continuation on its own" not in str(getattr(error, "message", "")):
             raise explained(error, code) from None
     try:
-        return Tree(code, cst.parse_module(_loosened(code) + "\n"))
+        return Tree(code, cst.parse_module(_IDLE_CONTINUATION.sub("", code) + "\n"))
     except _REFUSALS as error:
         raise explained(error, code) from None
 
 
 _remembered = lru_cache(_CELLS_REMEMBERED)(_tree)
-
-
-def _loosened(code: str) -> str:
-    """LibCST refuses some valid layouts, such as `else(a if b else c)`. Positions ignore the added spaces."""
-    spaced = {"tight": r"\g<0> ", "idle": "", None: r"\g<0>"}
-    return re.sub(
-        _TIGHT_SPOT, lambda match: match.expand(spaced[match.lastgroup]), code, flags=re.DOTALL | re.MULTILINE
-    )
 
 
 def _problem(error: Unreadable, path: Path, cell: Cell, section: Section) -> Problem:
