@@ -33,11 +33,17 @@ from leaklint.runtime.values import (
 _MOST_ITEMS = 200
 
 
+def _storable(value: Value, container: Value) -> Value:
+    """No container holds itself, so whatever looks inside one comes to an end."""
+    is_nested = isinstance(value, Seq | Dict) and container in value.walk()
+    return Unknown(value.marks) if is_nested else value
+
+
 def extend(machine: Machine, sequence: Seq, added: Items) -> None:
     items, loops = sequence.items, machine.context.loops[sequence.loops :]
     is_exact = items.is_exact and added.is_exact and all(loop.unrolled for loop in loops)
     over = items.over or next((loop.over for loop in loops if loop.over), added.over)
-    values = items.values + added.values
+    values = (*items.values, *(_storable(value, sequence) for value in added.values))
     if len(values) > _MOST_ITEMS:
         values, is_exact = values[-_MOST_ITEMS:], False
     marks = items.marks | added.marks | machine.guard
@@ -86,7 +92,7 @@ def set_list_item(machine: Machine, sequence: Seq, key: Value, value: Value) -> 
     items, position = sequence.items, identity(key)
     if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
         values = list(items.values)
-        values[position] = value
+        values[position] = _storable(value, sequence)
         machine.heap.set(sequence.box, items._replace(values=tuple(values)))
     else:
         extend(machine, sequence, Items((value,), False))
@@ -219,7 +225,8 @@ def dict_item(dictionary: Dict, key: Value) -> Value | None:
 
 def set_dict_item(machine: Machine, dictionary: Dict, key: Value, value: Value) -> None:
     machine.heap.set(
-        dictionary.box, {**dictionary.entries, identity(key): (_marked(key, machine.guard), value)}
+        dictionary.box,
+        {**dictionary.entries, identity(key): (_marked(key, machine.guard), _storable(value, dictionary))},
     )
 
 
