@@ -134,10 +134,9 @@ class Chain:
         """Delete the steps, and give the raw data to these reads of their results. Returns their comments."""
         comments = []
         raw = self.data.text
-        keeps_name = not self.data.name and self.output.name in _NEUTRAL_NAMES and len(self.steps) == 1
-        keeps_name = (
-            keeps_name and not self.resamples and self.code.is_steady(self.data, self.last, [self.last])
-        )
+        # `X = frame["text"]` reads well, but not under a comment about the step.
+        is_alone = len(self.steps) == 1 and not self.resamples and not self.last.has_comment
+        keeps_name = is_alone and not self.data.name and self.output.name in _NEUTRAL_NAMES
         for step in self.steps:
             for statement in step.statements:
                 if statement is not step.applied.statement and not step.worker.place.name:

@@ -21,6 +21,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     learning = require(leak.learning, "the step is known")
     require(learning.is_fitted or learning.lesson is Lesson.SELECTION, "a library does the learning")
     split = _first_split(Exposure(learning, require(leak.evaluation, "the evaluation is known")))
+    require(split.step.site.path == learning.step.site.path, "the split is in the same file")
     site, fit = code.place(split.step), code.place(learning.step)
     exposures = [each for each in facts.exposures(facts.lesson(learning)) if is_at(each.learning.step, fit)]
     if not learning.is_fitted:

@@ -13,7 +13,7 @@ def plan(chain: Chain, split: Place) -> Fix:
     code, loop = chain.code, split.statement
     training_index, held_out_index = _indices(split)
     require(not chain.worker_reads, "nothing else needs the step fitted on everything")
-    body = code.statements[loop.order + 1 : loop.last + 1]
+    body = code.body(loop)
     require(
         chain.is_at_hand(require(body, "the loop has a body")[0], once_removed=True), "the data is unchanged"
     )

@@ -29,7 +29,7 @@ def spelling(code: Outline, patch: Patch, dotted: str, user: Statement) -> str:
     is_taken = any(each.dotted != dotted for each in code.importing(name))
     if kin and all(not each.module and each.spelling == each.member for each in kin):
         line, spelt = f"import {module}", dotted
-    elif is_taken or any(mention.is_target for mention in code.mentions(name)):
+    elif is_taken or code.is_assigned(name):
         spelt = code.fresh(f"{package.capitalize()}{name}" if name[0].isupper() else f"{package}_{name}")
         line = f"from {module} import {name} as {spelt}"
     else:
@@ -75,7 +75,7 @@ def _remove(patch: Patch, imports: list[Import], orphan: Import) -> None:
     elif at:
         gone = spans[at]._replace(line=spans[at - 1].end_line, column=spans[at - 1].end_column)
     else:
-        if not getattr(statement.node, "leading_lines", ()):
+        if not statement.has_comment:
             patch.remove(statement)
         return
     patch.edit(statement, gone, "", is_shown=False)

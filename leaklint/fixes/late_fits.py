@@ -7,7 +7,7 @@ import libcst as cst
 from leaklint.fixes.holdouts import parts_of
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
-from leaklint.fixes.refusal import require
+from leaklint.fixes.refusal import only, require
 from leaklint.fixes.steps import worker_of
 from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Container, Variables
@@ -83,11 +83,12 @@ def plan_ranking(code: Variables, ranking: Place, model_fits: set[Place]) -> Fix
             require(
                 whole.name and part.name.lower() == f"{whole.name}_train".lower(), "it is the whole's part"
             )
-            stores = [store.statement for store in code.bindings(part)]
-            require(len(stores) == 1 and stores[0].dominates(ranking.statement), "the part exists by then")
-            require(code.is_steady(code.bindings(part)[0], part.statement, stores), "the part is unchanged")
+            store = only(code.bindings(part), "the part has one definition")
+            made = store.statement
+            require(made.dominates(ranking.statement), "the part exists by then")
+            require(code.is_steady(store, part.statement, [made]), "the part is unchanged")
             # A part that has been standardised since the split is no longer fit for `chi2`.
-            is_as_split = stores[0].assignment and code.called(stores[0].assignment[1]).endswith("_split")
+            is_as_split = made.assignment and code.called(made.assignment[1]).endswith("_split")
             require(is_as_split or not code.called(ranking).endswith("chi2"), "its values are not negative")
             patch.replace(whole, part.name)
         kinds = {code.container(features), code.container(training)}

@@ -15,7 +15,7 @@ from leaklint.flow.leaks import Leak
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     search = require(leak.learning, "the search is known")
-    require(code.place(leak.at).member == "best_score_", "the score is `best_score_`")
+    require(leak.at.site.text.endswith(".best_score_"), "the score is `best_score_`")
     fit = code.place(search.step)
     makers = search_makers(code, fit)
     for maker in makers:

@@ -1,7 +1,8 @@
 """One file's statements in order, with its imports and the places where each variable is named."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate, chain, count
 from typing import Any, NamedTuple
 
 import libcst as cst
@@ -14,6 +15,8 @@ from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.vocabulary import Entry
 from leaklint.sources import scanning
 from leaklint.syntax import Block
+
+_CATALOGUE = Catalogue()
 
 
 class Import(NamedTuple):
@@ -36,41 +39,40 @@ class Outline:
     def __init__(self, blocks: Sequence[Block], *, is_complete: bool) -> None:
         self.is_complete = is_complete
         """False if some of the file could not be parsed, and so may use any variable."""
-        self.statements: list[Statement] = []
+        # No block has more statements than characters.
+        self._starts = dict(
+            zip(blocks, accumulate((len(each.cell.text) for each in blocks), initial=0), strict=False)
+        )
         self._by_block: dict[Block, list[Statement]] = {}
         self._lines: dict[Block, list[str]] = {}
+        self._assigned: dict[str, bool] = {}
         self._mentions: dict[str, list[Place]] = {}
-        for block in blocks:
-            first = len(self.statements)
-            self._add(block, block.body, None, None)
-            self._by_block[block] = self.statements[first:]
 
-    def _add(self, block: Block, body: Any, parent: Statement | None, scope: Statement | None) -> None:
-        for node in body:
-            statement = Statement(block, node, len(self.statements), parent, scope, len(self.statements))
-            self.statements.append(statement)
-            if type(node) is cst.SimpleStatementLine:
-                continue
-            if type(node) is cst.Match:
-                self._add(block, node.cases, statement, scope)
-            elif type(node.body) is cst.IndentedBlock:
-                is_scope = type(node) in (cst.FunctionDef, cst.ClassDef)
-                self._add(block, node.body.body, statement, statement if is_scope else scope)
-            statement.last = len(self.statements) - 1
-            clauses = (
-                *getattr(node, "handlers", ()),
-                *(getattr(node, f, None) for f in ("orelse", "finalbody")),
-            )
-            self._add(block, filter(None, clauses), parent, scope)
+    def _statements(self, block: Block) -> list[Statement]:
+        """Most cells have nothing to do with a fix, so each is listed only when it is needed."""
+        if block not in self._by_block:
+            self._by_block[block] = []
+            _add(self._by_block[block], self._starts[block], block, block.body, None, None)
+        return self._by_block[block]
+
+    def body(self, clause: Statement) -> list[Statement]:
+        """Every statement inside a clause, at any depth."""
+        return [each for each in self._statements(clause.block) if clause.order < each.order <= clause.last]
+
+    def following(self, statement: Statement) -> Statement | None:
+        blocks = (block for block in self._starts if self._starts[block] >= self._starts[statement.block])
+        later = (each for block in blocks for each in self._statements(block) if each.order > statement.last)
+        return next(later, None)
 
     @cached_property
     def text(self) -> str:
-        return "\n".join({id(block.cell): block.cell.text for block in self._by_block}.values())
+        return "\n".join({id(block.cell): block.cell.text for block in self._starts}.values())
 
     def place(self, step: Step) -> Place:
         site = require(step.site if isinstance(step.site, CodeSite) else None, "it is in the author's code")
-        found = (each for each in self._by_block.get(site.block, ()) if each.node is site.enclosing)
-        place = Place(require(next(found, None), "it is in this file"), site.node)
+        require(site.block in self._starts, "it is in this file")
+        found = (each for each in self._statements(site.block) if each.node is site.enclosing)
+        place = Place(require(next(found, None), "it is in a statement"), site.node)
         require(id(site.node) in place.statement.index[0], "it is in the statement that ran")
         return place
 
@@ -79,9 +81,9 @@ class Outline:
         if name not in self._mentions:
             self._mentions[name] = [
                 Place(statement, node)
-                for block, statements in self._by_block.items()
+                for block in self._starts
                 if name in block.cell.text and _has_word(block.cell.text, name)
-                for statement, line in zip(statements, self._logical_lines(block), strict=True)
+                for statement, line in zip(self._statements(block), self._logical_lines(block), strict=True)
                 if name in line and _has_word(line, name)
                 for node in statement.index[1]
                 if node.value == name
@@ -91,22 +93,37 @@ class Outline:
     def _logical_lines(self, block: Block) -> list[str]:
         """Each statement's text, or the whole cell's where the two cannot be paired."""
         if block not in self._lines:
-            count, sections = len(self._by_block[block]), block.cell.sections
+            size, sections = len(self._statements(block)), block.cell.sections
             code = sections[0].code if len(sections) == 1 else ""
             lines = [code[start:end] for start, end in scanning.statements(code)]
-            self._lines[block] = lines if len(lines) == count else [block.cell.text] * count
+            self._lines[block] = lines if len(lines) == size else [block.cell.text] * size
         return self._lines[block]
 
     def fresh(self, *wishes: str) -> str:
         """The first of these names that nothing in the file has."""
-        numbered = (f"{wishes[0]}_{number}" for number in range(2, len(self.statements) + 3))
+        numbered = (f"{wishes[0]}_{number}" for number in count(2))
         return next(
-            name for name in (*wishes, *numbered) if not self.importing(name) and not self.mentions(name)
+            name for name in chain(wishes, numbered) if not self.importing(name) and not self.mentions(name)
         )
 
     @cached_property
     def imports(self) -> list[Import]:
-        return [found for statement in self.statements for found in _imports(statement)]
+        return [
+            found
+            for block in self._starts
+            if "import" in block.cell.text
+            for statement in self._statements(block)
+            if type(statement.node) is cst.SimpleStatementLine
+            for node in statement.node.body
+            if type(node) is cst.Import or type(node) is cst.ImportFrom
+            for found in _imports(statement, node)
+        ]
+
+    def is_assigned(self, name: str) -> bool:
+        """Whether the file gives a name a meaning of its own anywhere."""
+        if name not in self._assigned:
+            self._assigned[name] = any(mention.is_target for mention in self.mentions(name))
+        return self._assigned[name]
 
     def importing(self, name: str) -> list[Import]:
         """The imports that bind a variable."""
@@ -122,12 +139,12 @@ class Outline:
     def dotted(self, place: Place) -> str:
         """The full name of something from a library, or nothing."""
         root, dot, rest = _path(place.node).partition(".")
-        if not root or any(each.is_target for each in self.mentions(root)):
+        if not root or self.is_assigned(root):
             return ""
         binding = self.importing(root)
         earlier = [each for each in binding if each.statement.order < place.statement.order] or binding
         if not earlier:
-            return (Catalogue().spelled(root) or root) + dot + rest
+            return (_CATALOGUE.spelled(root) or root) + dot + rest
         return (root if "." in earlier[-1].spelling else earlier[-1].dotted) + dot + rest
 
     def called(self, place: Place | None) -> str:
@@ -135,12 +152,37 @@ class Outline:
         return self.dotted(place.callee) if place and type(place.node) is cst.Call else ""
 
     def entry(self, call: Place) -> Entry | None:
-        return Catalogue().find(dotted) if (dotted := self.called(call)) else None
+        return _CATALOGUE.find(dotted) if (dotted := self.called(call)) else None
 
 
 def is_at(step: Step | None, place: Place) -> bool:
     site = step.site if step else None
     return isinstance(site, CodeSite) and site.node is place.node and site.block is place.statement.block
+
+
+def _add(
+    statements: list[Statement],
+    start: int,
+    block: Block,
+    body: Any,
+    parent: Statement | None,
+    scope: Statement | None,
+) -> None:
+    for node in body:
+        order = start + len(statements)
+        statement = Statement(block, node, order, parent, scope, order)
+        statements.append(statement)
+        if type(node) is cst.SimpleStatementLine:
+            continue
+        if type(node) is cst.Match:
+            _add(statements, start, block, node.cases, statement, scope)
+        elif type(node.body) is cst.IndentedBlock:
+            is_scope = type(node) in (cst.FunctionDef, cst.ClassDef)
+            _add(statements, start, block, node.body.body, statement, statement if is_scope else scope)
+        statement.last = start + len(statements) - 1
+        endings = getattr(node, "orelse", None), getattr(node, "finalbody", None)
+        if clauses := [*getattr(node, "handlers", ()), *filter(None, endings)]:
+            _add(statements, start, block, clauses, parent, scope)
 
 
 def _path(node: cst.CSTNode | None) -> str:
@@ -161,10 +203,7 @@ def _has_word(text: str, word: str) -> bool:
     return False
 
 
-def _imports(statement: Statement) -> Iterator[Import]:
-    for node in statement.node.body if type(statement.node) is cst.SimpleStatementLine else ():
-        if type(node) is cst.Import:
-            yield from (Import.of(statement, alias, "") for alias in node.names)
-        elif type(node) is cst.ImportFrom and not isinstance(node.names, cst.ImportStar):
-            module = "." * len(node.relative) + _path(node.module)
-            yield from (Import.of(statement, alias, module) for alias in node.names)
+def _imports(statement: Statement, node: cst.Import | cst.ImportFrom) -> list[Import]:
+    module = "." * len(node.relative) + _path(node.module) if isinstance(node, cst.ImportFrom) else ""
+    aliases = () if isinstance(node.names, cst.ImportStar) else node.names
+    return [Import.of(statement, alias, module) for alias in aliases]

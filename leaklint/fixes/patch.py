@@ -127,7 +127,8 @@ class Patch:
         shown = [edit for edit in self._edits if edit not in self._unshown]
         for statement in sorted({self._edits[edit] for edit in shown}, key=lambda each: each.order):
             block, rest, pieces = statement.block, _lines_of(statement), []
-            for location, text in sorted(edit for edit in shown if self._edits[edit] is statement):
+            own = (edit for edit in shown if self._edits[edit] is statement)
+            for location, text in sorted(own, key=lambda edit: edit.location):
                 pieces += [
                     _written(block, rest._replace(end_line=location.line, end_column=location.column)),
                     text,

@@ -100,7 +100,7 @@ def _is_idle(code: Variables, patch: Patch, worker: Place) -> bool:
     """Whether a use of the step only served a search, which now applies the step itself."""
     call = worker.access
     name = assigned_name(call) if call and call.member == "transform" else None
-    uses = code.reads(name) if name and not getattr(name.statement.node, "leading_lines", ()) else [call]
+    uses = code.reads(name) if name and not name.statement.has_comment else [call]
     return bool(uses) and all(use in patch.supplanted for use in uses)
 
 
@@ -109,7 +109,7 @@ def _postpone(chain: Chain, patch: Patch, calls: list[Place], others: list[Place
     last = require(chain.last.beside(calls[-1].statement), "the folds are in the same block")
     later = (read.statement.order > last.last for read in others + chain.worker_reads)
     require(all(later) and chain.is_at_hand(last, once_removed=True), "nothing needs the result sooner")
-    anchor = require(next(iter(chain.code.statements[last.last + 1 :]), None), "something follows the folds")
+    anchor = require(chain.code.following(last), "something follows the folds")
     is_statement = isinstance(anchor.node, cst.SimpleStatementLine | cst.For)
     require(is_statement and anchor.parent is last.parent, "something follows the folds")
     require(chain.is_at_hand(anchor, once_removed=True), "the data is unchanged")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
@@ -21,10 +21,13 @@ _OPERANDS = frozenset(
     | {"right", "slice", "star_arg", "star_kwarg", "step", "subject", "target", "targets", "test", "type"}
     | {"upper", "value"}
 )
-_NOT_ENTERED = frozenset({cst.IndentedBlock, cst.If, cst.Else, cst.Import, cst.ImportFrom})
+_NOT_ENTERED = frozenset(
+    {cst.IndentedBlock, cst.If, cst.Else, cst.Import, cst.ImportFrom, cst.MaybeSentinel, str, type(None)}
+)
 _BINDERS = (cst.AssignTarget, cst.AugAssign, cst.AnnAssign, cst.For, cst.CompFor, cst.NamedExpr, cst.Del)
 _NAMERS = (cst.Param, cst.AsName, cst.FunctionDef, cst.ClassDef, cst.MatchAs, cst.MatchStar)
-_GROUPS = (cst.Element, cst.StarredElement, cst.Tuple, cst.List)
+_BINDING_SLOTS: dict[type, str] = dict.fromkeys(_BINDERS, "target") | dict.fromkeys(_NAMERS, "name")
+_GROUPS = frozenset({cst.Element, cst.StarredElement, cst.Tuple, cst.List})
 _OWN_SCOPES = (cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
 
 
@@ -46,7 +49,10 @@ class Statement:
     """The function or class that it is in."""
     last: int = 0
     """The order of the last statement inside it."""
-    texts: dict[cst.CSTNode, str] = field(default_factory=dict)
+
+    @cached_property
+    def texts(self) -> dict[cst.CSTNode, str]:
+        return {}
 
     @cached_property
     def index(self) -> tuple[dict[int, cst.CSTNode], list[cst.Name]]:
@@ -60,7 +66,7 @@ class Statement:
                 for child in held if type(held) in (list, tuple) else (held,):
                     if type(child) is cst.Name:
                         names.append(child)
-                    elif type(child) in _NOT_ENTERED or not hasattr(child, "deep_clone"):
+                    elif type(child) in _NOT_ENTERED:
                         continue
                     else:
                         pending.append(child)
@@ -76,6 +82,14 @@ class Statement:
         """What a simple line does, if it does one thing."""
         node = self.node
         return node.body[0] if type(node) is cst.SimpleStatementLine and len(node.body) == 1 else None
+
+    @property
+    def has_comment(self) -> bool:
+        """Whether a simple line has a comment beside or just above it."""
+        node = self.node
+        if type(node) is not cst.SimpleStatementLine:
+            return False
+        return bool(node.trailing_whitespace.comment or any(line.comment for line in node.leading_lines[-1:]))
 
     @property
     def assignment(self) -> "tuple[Place, Place] | None":
@@ -171,13 +185,11 @@ class Place(NamedTuple):
     @property
     def is_target(self) -> bool:
         """Whether it is assigned to or deleted."""
-        node = self.node
-        for outer in self.ancestors:
-            if type(outer) not in _GROUPS:
-                slot = "target" if type(outer) in _BINDERS else "name" if type(outer) in _NAMERS else ""
-                return getattr(outer, slot, None) is node
+        parents, node = self.statement.index[0], self.node
+        while type(outer := parents.get(id(node))) in _GROUPS and outer:
             node = outer
-        return False
+        slot = _BINDING_SLOTS.get(type(outer))
+        return slot is not None and getattr(outer, slot) is node
 
     @property
     def is_deferred(self) -> bool:

@@ -3,22 +3,19 @@
 import re
 from collections.abc import Iterator
 
-import libcst as cst
-
-from leaklint.fixes.outline import is_at
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.steps import FITS, worker_of
+from leaklint.fixes.twins import recipe, require_same_operands, reuse_statistics
 from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
-from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.events import Evaluation, Lesson
 from leaklint.flow.facts import Facts, learnings_in, target_of
 from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import apart, share_origin
 from leaklint.flow.roles import Role, role_of
-
-_SUMMARIES = frozenset({"mean", "median", "mode", "min", "max", "std", "quantile"})
+from leaklint.flow.steps import Step
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
@@ -26,12 +23,10 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         require(leak.learning, "the step is known"),
         require(leak.evaluation, "it is scored"),
     )
+    runs = [step for step in facts.flow.steps if step.site == learning.step.site]
+    is_held_out = runs == [learning.step] or set(runs) <= _held_out_steps(facts, evaluation)
+    require(is_held_out, "no caller gives it training rows")
     site = code.place(learning.step)
-    given = {id(each.rows_given.columns): each for each in facts.held_out}.values()
-    learnt = {learning for each in given for learning in learnings_in(each.rows_given, target_of(each.fit))}
-    held_out = [each for each in learnt if apart(each.rows, evaluation.training_rows)]
-    runs = {step for step in facts.flow.steps if is_at(step, site)}
-    require(runs <= {each.step for each in held_out}, "no caller gives it training rows")
     trained = [
         code.place(each.step)
         for each in learnings_in(evaluation.fit.features, target_of(evaluation.fit))
@@ -39,39 +34,30 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         if each.lesson is learning.lesson and not apart(each.rows, evaluation.training_rows)
     ]
     if learning.is_fitted:
-        return _reuse_step(code, site, trained, held_out)
-    require(learning.lesson is Lesson.STATISTIC, "it is one value for each column")
-    return _reuse_statistic(
-        code, site, trained, are_alike=share_origin(learning.rows, evaluation.training_rows)
-    )
+        return _reuse_step(code, site, trained)
+    # One finding stands for all the statistics of a statement, such as a mean and a deviation.
+    own = [
+        each
+        for each in learnings_in(evaluation.rows_given, None)
+        if each.step.site.path == learning.step.site.path and apart(each.rows, evaluation.training_rows)
+        if code.place(each.step).statement is site.statement
+    ]
+    require(all(each.lesson is Lesson.STATISTIC for each in own), "each is one value for a column")
+    are_alike = share_origin(learning.rows, evaluation.training_rows)
+    return reuse_statistics(code, [code.place(each.step) for each in own], trained, are_alike=are_alike)
+
+
+def _held_out_steps(facts: Facts, evaluation: Evaluation) -> set[Step]:
+    """The steps that learn from held-out rows alone."""
+    learnings = (each for other in facts.held_out for each in learnings_in(other.rows_given, None))
+    return {each.step for each in learnings if apart(each.rows, evaluation.training_rows)}
 
 
 def _features(fit: Place) -> Place:
     return require(fit.argument(0, "X"), "it is given features")
 
 
-def _table_in(expression: Place) -> Place:
-    return require(expression.root if expression.root.name else None, "it starts from a variable")
-
-
-def _recipe(expression: Place) -> str:
-    """The code, whichever table it starts from."""
-    return re.sub(r"\s", "", expression.text.removeprefix(_table_in(expression).name)).replace('"', "'")
-
-
-def _require_same_operands(code: Variables, earlier: Place, later: Place) -> None:
-    """Apart from the table, the variables in two expressions of one recipe must hold the same."""
-    require(earlier.statement.dominates(later.statement), "the training rows come first")
-    require(earlier.statement.scope is later.statement.scope, "both are in one function")
-    require(not earlier.is_deferred and not later.is_deferred, "each runs once in its statement")
-    names = {name.name: name for name in later.names}
-    for name in earlier.names:
-        if name != _table_in(earlier) and not code.is_steady(name, later.statement):
-            first, second = code.value(name), code.value(names[name.name])
-            require(first.text == second.text and code.strings(name), "they take the same columns")
-
-
-def _reuse_step(code: Variables, refit: Place, trained: list[Place], held_out: list[Learning]) -> Fix:
+def _reuse_step(code: Variables, refit: Place, trained: list[Place]) -> Fix:
     require(refit.member == "fit_transform", "it is fitted and applied at once")
     worker = worker_of(code, refit)
     fits = [fit for fit in trained if fit.member in FITS and fit.owner]
@@ -81,8 +67,8 @@ def _reuse_step(code: Variables, refit: Place, trained: list[Place], held_out: l
     original = worker_of(code, fit)
     require(original.maker.text == worker.maker.text, "both steps have the same settings")
     data, rows = _features(fit), _features(refit)
-    require(_recipe(data) == _recipe(rows), "both take the same columns")
-    _require_same_operands(code, data, rows)
+    require(recipe(data) == recipe(rows), "both take the same columns")
+    require_same_operands(code, data, rows)
 
     patch, name, refits = Patch(), _holder(fit), [refit]
     remade = assigned_name(worker.maker) if worker.maker != original.maker else None
@@ -98,11 +84,9 @@ def _reuse_step(code: Variables, refit: Place, trained: list[Place], held_out: l
         gone = [fit.statement, *([remade.statement] if remade else [])]
         require(code.is_steady(variable, refit.statement, gone), "it is the same step")
         for call in _fits_between(code, variable, fit, refit):
-            is_held_out = any(is_at(each.step, call) for each in held_out) or _is_sibling(
-                _features(call), rows
-            )
+            is_held_out = _is_sibling(_features(call), rows)
             is_twin = (
-                is_held_out and call.member == "fit_transform" and _recipe(_features(call)) == _recipe(data)
+                is_held_out and call.member == "fit_transform" and recipe(_features(call)) == recipe(data)
             )
             require(is_twin, "it is not fitted on anything else first")
             refits.append(call)
@@ -132,7 +116,7 @@ def _fits_between(code: Variables, step: Place, fit: Place, refit: Place) -> Ite
 
 
 def _is_sibling(table: Place, held_out: Place) -> bool:
-    """A part that is prepared and never scored is known only by its name: `X_val` beside `X_test`."""
+    """Whether it is another held-out part of the same data, as `X_val` is beside `X_test`."""
     names = table.root.name, held_out.root.name
     stems = {re.sub(r"valid(ation)?|val|test|dev", "", name.lower()) for name in names}
     return len(stems) == 1 and role_of(names[0]) in (Role.TEST, Role.VALIDATION)
@@ -142,44 +126,3 @@ def _holder(fit: Place) -> str:
     """The variable that holds a step once it is fitted."""
     named = assigned_name(fit) if fit.member == "fit" else None
     return named.name if named else fit.owner.name if fit.owner else ""
-
-
-def _reuse_statistic(code: Variables, statistic: Place, trained: list[Place], *, are_alike: bool) -> Fix:
-    source = require(statistic.owner if statistic.member in _SUMMARIES else None, "it is a plain summary")
-    if source.member == "dropna" and source.owner and not source.positional:
-        source = source.owner
-    require(source.name or (source.owner and source.owner.name), "it summarises a table or its columns")
-    table = _table_in(source)
-    require(not code.dotted(table) or not code.entry(statistic), "it is a method of the table")
-    twins = [
-        each for each in trained if each.member == statistic.member and _recipe(each) == _recipe(statistic)
-    ]
-    twin = only(twins, "the training rows have one such summary")
-    _require_same_operands(code, twin, statistic)
-    require(twin.statement.loops == statistic.statement.loops, "both are in the same loop")
-    require(
-        twin.statement.action and _table_in(twin).name != table.name, "the training rows have their own name"
-    )
-    require(not any(type(outer) is cst.IfExp for outer in twin.ancestors), "it is always worked out")
-    # Arithmetic with the summary of a whole frame would bring in the columns that only the other one has.
-    user = statistic.receiving_call
-    require(not source.name or are_alike or (user and user.member == "fillna"), "the columns are the same")
-
-    if (
-        twin.access
-        and statistic.access
-        and _recipe(twin.access) == _recipe(statistic.access) == f"{_recipe(twin)}[0]"
-    ):
-        value, reuse = twin.access, statistic.access
-    else:
-        value, reuse = twin, statistic
-    column = source.key.string if source.key else None
-    subject = re.sub(r"\W+", "_", column).strip("_").lower() if column else ""
-    subject = subject if subject.isidentifier() else "train"
-    name = code.fresh(f"{subject}_{statistic.member}", f"training_{subject}_{statistic.member}")
-
-    patch = Patch()
-    patch.insert_before(twin.statement, [f"{name} = {value.text}"])
-    patch.replace(value, name)
-    patch.replace(reuse, name)
-    return patch.finish("apply the training rows' value to both parts")

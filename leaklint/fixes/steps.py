@@ -1,7 +1,7 @@
 """Recognises the statements that fit a transformer or a sampler, and apply it to the same data."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -17,13 +17,12 @@ _CONVERSIONS = ("toarray", "todense", "astype")
 _PACKAGES = ("sklearn.", "imblearn.", "category_encoders.", "feature_engine.", "mlxtend.")
 _KINDS = (Kind.TRANSFORMER, Kind.RESAMPLER, Kind.PIPELINE, Kind.UNION)
 _WITHOUT_TRANSFORM = ("TSNE", "MDS", "SpectralEmbedding")
-_STRICT_ENCODER = re.compile(r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))")
-_FIXED_WIDTH = re.compile(r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d")
+_STRICT_ENCODER = r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))"
+_FIXED_WIDTH = r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d"
 _ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
 
 
-@dataclass(frozen=True)
-class Worker:
+class Worker(NamedTuple):
     """A transformer or a sampler, as a fitting call has it."""
 
     place: Place
@@ -36,7 +35,7 @@ class Worker:
         """Fewer rows may give fewer columns, such as a smaller vocabulary."""
         settings = [*self.maker.positional, *self.maker.keywords.values()]
         keeps_width = self.entry.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
-        require(keeps_width or not _FIXED_WIDTH.search(code.text), "no model expects a fixed width")
+        require(keeps_width or not re.search(_FIXED_WIDTH, code.text), "no model expects a fixed width")
 
     def new_name(self, code: Variables) -> str:
         kind = self.kind.lower()
@@ -54,14 +53,13 @@ def worker_of(code: Variables, fit: Place) -> Worker:
     is_step = entry.kind in _KINDS or kind == "LinearDiscriminantAnalysis"
     require(is_step and dotted.startswith(_PACKAGES), "it follows scikit-learn's conventions")
     require(not kind.endswith(_WITHOUT_TRANSFORM), "it can transform new rows")
-    may_raise = entry.kind in (Kind.PIPELINE, Kind.UNION) and _STRICT_ENCODER.search(code.text)
+    may_raise = entry.kind in (Kind.PIPELINE, Kind.UNION) and re.search(_STRICT_ENCODER, code.text)
     require(entry.learns is not Learns.CATEGORIES and not may_raise, "it accepts an unseen category")
     require("copy" not in maker.keywords and "prefit" not in maker.keywords, "it works in the usual way")
     return Worker(place, maker, kind, entry)
 
 
-@dataclass(frozen=True)
-class Application:
+class Application(NamedTuple):
     """`output = worker.fit_transform(data, labels)`, in one statement or in two."""
 
     worker: Worker

@@ -28,17 +28,23 @@ _SPLITTER = f"{SELECTION}.TimeSeriesSplit"
 _FOLDS = frozenset({"KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold", "ShuffleSplit"})
 _DEFAULT_FOLDS = "5"
 # Several series in one table, or the newest row first: the last rows are not the latest.
-_NOT_OLDEST_FIRST = re.compile(
-    r"groupby\(.*\.(shift|rolling|diff|pct_change|ewm)\(|sort_values\(\s*(by\s*=\s*)?\[[^\]]*,"
-    r"|sort_(index\(|values\(.*([dD]ate|[tT]ime)).*ascending\s*=\s*False"
-)
+_NOT_OLDEST_FIRST = {
+    "groupby(": r".*\.(shift|rolling|diff|pct_change|ewm)\(",
+    "sort_values(": r"\s*(by\s*=\s*)?\[[^\]]*,|.*([dD]ate|[tT]ime).*ascending\s*=\s*False",
+    "sort_index(": r".*ascending\s*=\s*False",
+}
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     split = require(
         next((each for each in facts.splits if each.edited_at is leak.at), None), "the split is known"
     )
-    require(not _NOT_OLDEST_FIRST.search(code.text), "the rows are one series, oldest first")
+    signs = (
+        re.match(rest, after)
+        for call, rest in _NOT_OLDEST_FIRST.items()
+        for after in code.text.split(call)[1:]
+    )
+    require(not any(signs), "the rows are one series, oldest first")
     patch = Patch()
     if split.splitter or split.by is By.FOLDS:
         _order_folds(code, patch, [split], facts)
@@ -111,7 +117,7 @@ def _require_no_partition(code: Variables, user: Place) -> None:
         for read in code.reads(index):
             is_stored = any(type(outer) in (cst.AssignTarget, cst.AugAssign) for outer in read.ancestors)
             require(not is_stored, "no result is stored by row")
-    body = code.statements[user.statement.order + 1 : user.statement.last + 1]
+    body = code.body(user.statement)
     gathers = (
         type(each.action) is cst.Expr and ".extend(" in each.block.code_for(each.node) for each in body
     )

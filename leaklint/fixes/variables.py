@@ -7,6 +7,7 @@ every use, so these questions are put to the text.
 import re
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
+from functools import cached_property
 
 import libcst as cst
 
@@ -18,7 +19,7 @@ _MUTATORS = frozenset(
     {"add", "append", "clear", "extend", "fill", "insert", "pop", "put", "remove", "resize", "reverse"}
     | {"set_output", "set_params", "setdefault", "sort", "update"}
 )
-_LASTING = re.compile(r"dump|save|write|\blog_|\.to_(?!string|frame|list|numpy)|fit|append|extend|inplace")
+_LASTING = r"dump|save|write|\blog_|\.to_(?!string|frame|list|numpy)|fit|append|extend|inplace"
 _ARRAY_MAKERS = re.compile(
     r"numpy\.(\w*array|\w*stack|concatenate|load|loadtxt|genfromtxt|random\.(rand\w*|normal|uniform))$"
     r"|sklearn\.datasets\.(make|load)_"
@@ -41,8 +42,18 @@ def _scope(mention: Place) -> Statement | None:
 class Variables(Outline):
     def variable(self, name: Place) -> list[Place]:
         """The mentions that mean the same variable as `name`, in order."""
-        mentions = self.mentions(require(name.name, "it is a plain variable"))
-        if all(mention.statement.scope is None for mention in mentions) and not any(map(_scope, mentions)):
+        key = require(name.name, "it is a plain variable"), _scope(name)
+        if key not in self._variables:
+            self._variables[key] = self._resolve(name)
+        return self._variables[key]
+
+    @cached_property
+    def _variables(self) -> dict[tuple[str, Statement | None], list[Place]]:
+        return {}
+
+    def _resolve(self, name: Place) -> list[Place]:
+        mentions = self.mentions(name.name)
+        if not any(map(_scope, mentions)):
             return mentions
         shared = {_scope(each) for each in mentions if type(each.parent.node) is cst.NameItem}
         local = {_scope(each) for each in mentions if each.is_target} - shared
@@ -142,7 +153,7 @@ class Variables(Outline):
         if call is None or type(call.node) is not cst.Call:
             return False
         # The author's own function may change what it is given.
-        is_own = bool(call.callee.name) and any(each.is_target for each in self.mentions(call.callee.name))
+        is_own = bool(call.callee.name) and self.is_assigned(call.callee.name)
         return is_own or self.called(call).endswith("random.shuffle")
 
     def are_only_shown(self, reads: Iterable[Place], before: Statement, depth: int = 0) -> bool:
@@ -153,7 +164,9 @@ class Variables(Outline):
             assignment = statement.assignment
             if not (assignment[0].name if assignment else type(statement.action) is cst.Expr):
                 return False
-            if _LASTING.search(statement.block.code_for(require(statement.action, "it is a simple line"))):
+            if re.search(
+                _LASTING, statement.block.code_for(require(statement.action, "it is a simple line"))
+            ):
                 return False
             if assignment and not self.are_only_shown(self.reads(assignment[0]), before, depth + 1):
                 return False

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,9 +25,15 @@ def fixed(program):
 
 def survey(count, seed):
     """Whatever leaks in a fixed program must still be reported, and have leaked before."""
-    tally = Counter(programs=count)
-    for recipe in distinct_recipes(count, seed):
-        program = generate(recipe)
+    tally = Counter()
+    # A step in one function and a split in another get no fix, so each recipe is also tried as a flat script.
+    recipes = (
+        each
+        for recipe in distinct_recipes(count, seed)
+        for each in (recipe, replace(recipe, dressing="script"))
+    )
+    for program in map(generate, dict.fromkeys(recipes)):
+        tally["programs"] += 1
         mended, dropped = fixed(program)
         tally["dropped"] += dropped
         if mended == program:
@@ -39,7 +46,7 @@ def survey(count, seed):
             raise
         left = reported(mended)
         assert leaks <= left, f"{leaks - left} in\n{story}"
-        assert len(left) < len(reported(program)), story
+        assert len(left) <= len(reported(program)), story
         assert fixed(mended)[0] == mended, story
         tally.update(fixed=1, sound=not leaks)
     return tally

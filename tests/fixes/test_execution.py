@@ -32,11 +32,11 @@ def tables(monkeypatch):
     monkeypatch.setattr(pd, "read_csv", lambda path: sample(0).read(path).copy())
 
 
-@pytest.mark.parametrize("name", ["refit", "refit_second_step"])
+@pytest.mark.parametrize("name", ["refit", "refit_second_step", "refit_statistics"])
 def test_a_held_out_row_no_longer_depends_on_the_others(tables, name):
     def first_row(text, size):
         fewer = f"random_state=0)\nX_test, y_test = X_test[:{size}], y_test[:{size}]\n"
-        return run(text.replace("random_state=0)\n", fewer))["X_test"][0]
+        return np.asarray(run(text.replace("random_state=0)\n", fewer))["X_test"])[0]
 
     assert not np.allclose(first_row(before(name), 3), first_row(before(name), 9))
     assert np.allclose(first_row(after(name), 3), first_row(after(name), 9))
@@ -128,5 +128,5 @@ def test_a_score_on_noise_falls_back_to_chance(name):
 
 
 def test_generated_programs_still_run_and_lose_their_leaks():
-    tally = survey(150, seed=0)
+    tally = survey(200, seed=0)
     assert tally["sound"] >= 3

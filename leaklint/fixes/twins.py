@@ -1,0 +1,88 @@
+"""Matches what is done to the held-out rows with its twin on the training rows."""
+
+import re
+
+import libcst as cst
+
+from leaklint.fixes.patch import Fix, Patch
+from leaklint.fixes.places import Place
+from leaklint.fixes.refusal import only, require
+from leaklint.fixes.variables import Variables
+
+_SUMMARIES = frozenset({"mean", "median", "mode", "min", "max", "std", "quantile"})
+
+
+def _table_in(expression: Place) -> Place:
+    return require(expression.root if expression.root.name else None, "it starts from a variable")
+
+
+def recipe(expression: Place) -> str:
+    """The code, whichever table it starts from."""
+    return re.sub(r"\s", "", expression.text.removeprefix(_table_in(expression).name)).replace('"', "'")
+
+
+def require_same_operands(code: Variables, earlier: Place, later: Place) -> None:
+    """Apart from the table, the variables in two expressions of one recipe must hold the same."""
+    require(earlier.statement.dominates(later.statement), "the training rows come first")
+    require(earlier.statement.scope is later.statement.scope, "both are in one function")
+    require(not earlier.is_deferred and not later.is_deferred, "each runs once in its statement")
+    names = {name.name: name for name in later.names}
+    for name in earlier.names:
+        if name != _table_in(earlier) and not code.is_steady(name, later.statement):
+            first, second = code.value(name), code.value(names[name.name])
+            require(first.text == second.text and code.strings(name), "they take the same columns")
+
+
+def reuse_statistics(
+    code: Variables, statistics: list[Place], trained: list[Place], *, are_alike: bool
+) -> Fix:
+    """Name each summary of the training rows, and use it for both parts."""
+    patch = Patch()
+    names: dict[str, str] = {}
+    for statistic in statistics:
+        source = _source(statistic)
+        twins = [
+            each for each in trained if each.member == statistic.member and recipe(each) == recipe(statistic)
+        ]
+        origin = only(
+            ((each.statement, each.root.name) for each in twins), "the training rows have one such summary"
+        )
+        statement, table = origin
+        require(statement.action and table != source.root.name, "the training rows have their own name")
+        require(statement.loops == statistic.statement.loops, "both are in the same loop")
+        for twin in twins:
+            require_same_operands(code, twin, statistic)
+            require(not any(type(outer) is cst.IfExp for outer in twin.ancestors), "it is always worked out")
+        # Arithmetic with the summary of a whole frame would bring in the columns that only the other one has.
+        user = statistic.receiving_call
+        require(
+            not source.name or are_alike or (user and user.member == "fillna"), "the columns are the same"
+        )
+
+        uses = [*twins, statistic]
+        firsts = [use.access for use in uses if use.access and use.access.key and use.access.key.text == "0"]
+        uses = firsts if len(firsts) == len(uses) else uses
+        value = uses[0].text
+        if value not in names:
+            name = _name_for(code, source, statistic.member)
+            require(name not in names.values(), "each summary has its own name")
+            names[value] = name
+            patch.insert_before(statement, [f"{name} = {value}"])
+        for use in uses:
+            patch.replace(use, names[value])
+    return patch.finish("apply the training rows' value to both parts")
+
+
+def _source(statistic: Place) -> Place:
+    source = require(statistic.owner if statistic.member in _SUMMARIES else None, "it is a plain summary")
+    if source.member == "dropna" and source.owner:
+        source = source.owner
+    require(source.name or (source.owner and source.owner.name), "it summarises a table or its columns")
+    return source
+
+
+def _name_for(code: Variables, source: Place, summary: str) -> str:
+    column = (source.key.string if source.key else source.member) or ""
+    subject = re.sub(r"\W+", "_", column).strip("_").lower()
+    subject = subject if subject.isidentifier() else "train"
+    return code.fresh(f"{subject}_{summary}", f"training_{subject}_{summary}")
