@@ -43,7 +43,8 @@ def check(facts: Facts) -> Iterator[Leak]:
         )
         yield exposed(
             exposure,
-            message=f"`{learning.step.site.subject}` chooses features with all the labels of {called(learning.data)}",
+            message=f"`{learning.step.site.subject}` chooses features "
+            f"with all the labels of {called(learning.data)}",
             label="sees the label of every row",
             help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
         )

@@ -41,6 +41,6 @@ def check(facts: Facts) -> Iterator[Leak]:
             exposure,
             message=f"`{learning.step.site.text}` is computed over all of {called(learning.data)}",
             label="summarises every row",
-            help="split first, compute it on the training rows alone, and apply that one value to both parts:\n"
+            help="split first, compute it on the training rows alone, and apply that value to both parts:\n"
             f"{on_training_rows(learning, evaluation)}",
         )

@@ -56,7 +56,8 @@ def check(facts: Facts) -> Iterator[Leak]:
                     help = f"apply the step that was fitted on the training rows:\n{_transform(learning)}"
                 else:
                     message = f"`{site.text}` is computed over {held}, which is held out, and applied to it"
-                    help = f"apply the training rows' value to both parts:\n{on_training_rows(learning, evaluation)}"
+                    mended = on_training_rows(learning, evaluation)
+                    help = f"apply the training rows' value to both parts:\n{mended}"
                 trace = [
                     (learning.step, "learns from the held-out rows alone"),
                     *through_split(evaluation, "scored on features unlike those it was trained on")[-1:],

@@ -35,10 +35,11 @@ def check(facts: Facts) -> Iterator[Leak]:
         learning, evaluation = exposure
         sampler = learning.step.site.subject
         if is_cross_validation(evaluation) and learning.is_fitted:
-            model = evaluation.fit.model or "model"
-            help = f"let each fold resample its own training rows:\nimblearn.pipeline.make_pipeline({sampler}, {model})"
+            pipeline = f"imblearn.pipeline.make_pipeline({sampler}, {evaluation.fit.model or 'model'})"
+            help = f"let each fold resample its own training rows:\n{pipeline}"
         else:
-            help = f"split first, then resample only `{training_name(evaluation)}`:\n{on_training_rows(learning, evaluation)}"
+            mended = on_training_rows(learning, evaluation)
+            help = f"split first, then resample only `{training_name(evaluation)}`:\n{mended}"
         yield exposed(
             exposure,
             message=f"`{sampler}` copies or blends rows of {called(learning.data)}",

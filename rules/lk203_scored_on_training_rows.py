@@ -25,16 +25,15 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Fit
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called
-from leaklint.flow.relations import contain, share_origin
+from leaklint.flow.leaks import Leak, called, cross_validated
+from leaklint.flow.relations import apart, contain, share_origin
 from leaklint.flow.roles import Role, roles_in
+from leaklint.flow.rows import Rows
 
 SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    if facts.flow.unexplained_scores:  # one of them may be the held-out score
-        return
     seen: set[Fit] = set()
     reported = {evaluation.fit for evaluation in facts.flow.evaluations if evaluation.is_reported}
     for score in sorted(facts.scores, key=lambda score: score.step.index):
@@ -48,17 +47,25 @@ def check(facts: Facts) -> Iterator[Leak]:
                 and all(part.origin.root.is_known for part in evaluation.rows)
                 and contain(evaluation.training_rows, evaluation.rows)
                 and not _is_called_training(fit, facts)
-                and not any(share_origin(other.training_rows, evaluation.rows) for other in facts.estimates)
+                and not _has_estimate(evaluation.rows, facts)
             ):
                 seen.add(fit)
-                features, labels = fit.features.name or "X", (fit.labels and fit.labels.name) or "y"
                 yield Leak(
                     f"`{fit.step.site.subject}` is scored on {called(evaluation.rows_given, 'the rows')} "
                     "that it was trained on, and on nothing else",
-                    f"score it on rows that it has not seen:\ncross_val_score({fit.model or 'model'}, {features}, {labels})",
+                    "score it on rows that it has not seen:\n"
+                    + cross_validated(fit.model, fit.features, fit.labels),
                     [(score.step, "scores the training rows"), (fit.step, "trained on the same rows here")],
                     evaluation,
                 )
+
+
+def _has_estimate(rows: Rows, facts: Facts) -> bool:
+    """Predictions that could not be followed may be one, unless they are of these rows or other data."""
+    truths = (truth.rows for truth, _ in facts.flow.unexplained_scores)
+    return any(share_origin(other.training_rows, rows) for other in facts.estimates) or any(
+        not contain(truth, rows) and (truth[0].role or not apart(truth, rows)) for truth in truths
+    )
 
 
 def _is_called_training(fit: Fit, facts: Facts) -> bool:

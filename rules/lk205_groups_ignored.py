@@ -31,8 +31,9 @@ def check(facts: Facts) -> Iterator[Leak]:
     for step, split in facts.flow.ignored_groups:
         splitter = f"`{split.splitter.site.subject}`" if split.splitter else "plain k-fold"
         made = [(split.splitter, "takes no notice of groups")] if split.splitter else []
+        by_group = "StratifiedGroupKFold" if split.is_stratified else "GroupKFold"
         yield Leak(
             f"`groups` is given to {splitter}, which ignores it",
-            f"use a splitter that keeps each group on one side:\n{'StratifiedGroupKFold' if split.is_stratified else 'GroupKFold'}(5)",
+            f"use a splitter that keeps each group on one side:\n{by_group}(5)",
             [(step, "one group's rows land on both sides"), *made],
         )

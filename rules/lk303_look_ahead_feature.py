@@ -34,9 +34,10 @@ def check(facts: Facts) -> Iterator[Leak]:
     for fit in facts.flow.fits:
         for learning in learnings_in(fit.features, target_of(fit)):
             if learning.lesson is Lesson.LOOK_AHEAD and fit.labels and not _target_lies_beyond(learning, fit):
+                code = learning.step.site.text
                 yield Leak(
-                    f"`{learning.step.site.text}` reads later rows into the features in {called(fit.features)}",
-                    "use only what is known at each row's time: a positive shift, a trailing window, or `ffill`",
+                    f"`{code}` reads later rows into {called(fit.features, 'the features')}",
+                    "use only what is known by each row's time: a lag, a trailing window, or `ffill`",
                     [(learning.step, "reads the future"), (fit.step, "trained on it here")],
                     learning=learning,
                 )
@@ -46,4 +47,5 @@ def _target_lies_beyond(feature: Learning, fit: Fit) -> bool:
     """A fill has no set reach, so no target lies beyond it."""
     targets = learnings_in(fit.labels, None) if fit.labels and feature.reach != ZERO else []
     gaps = [feature.reach.minus(target.reach) for target in targets if target.lesson is Lesson.LOOK_AHEAD]
-    return feature in targets or any(gap.is_negative or gap.terms for gap in gaps)
+    is_the_target = feature in targets and (target := target_of(fit)) and fit.features.columns.holds(target)
+    return bool(is_the_target) or any(gap.is_negative or gap.terms for gap in gaps)

@@ -26,7 +26,7 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Learning
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called
+from leaklint.flow.leaks import Leak, called, cross_validated
 
 SEVERITY = Severity.WARNING
 
@@ -40,8 +40,9 @@ def check(facts: Facts) -> Iterator[Leak]:
             settled.add(search)
             name = search.step.site.subject
             yield Leak(
-                f"`{best.step.site.text}` is reported, but the same folds of {called(search.data)} chose and scored the winner",
-                f"report a nested score of the whole search:\ncross_val_score({name}, {search.data.name or 'X'}, y)",
+                f"`{best.step.site.text}` is reported, "
+                f"but the same folds of {called(search.data)} chose and scored the winner",
+                f"report a nested score of the whole search:\n{cross_validated(name, search.data)}",
                 [
                     (best.step, "the best of many scores is too good"),
                     (search.step, "the winner is chosen here"),

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.facts import Exposure, Facts
-from leaklint.flow.leaks import Leak, called, exposed
+from leaklint.flow.leaks import Leak, called, cross_validated, exposed
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK202", "LK101", "LK102", "LK103", "LK104", "LK201")
@@ -38,5 +38,6 @@ def check(facts: Facts) -> Iterator[Leak]:
             Exposure(search, evaluation),
             message=f"`{name}` tunes on all of {called(search.data)}",
             label="chooses parameters that suit every row",
-            help=f"search the training rows alone, or score the whole search:\ncross_val_score({name}, {search.data.name or 'X'}, y)",
+            help="search the training rows alone, or score the whole search:\n"
+            + cross_validated(name, search.data),
         )

@@ -36,9 +36,10 @@ def check(facts: Facts) -> Iterator[Leak]:
         is_plain = (split.by is By.FOLDS and split.splitter) or (split.by is By.HOLDOUT and split.is_random)
         if fit.is_classifier and is_plain and not split.is_stratified and not split.respects_time:
             labels = (fit.labels and fit.labels.name) or "y"
+            stratified = "StratifiedKFold(5, shuffle=True)" if split.splitter else f"stratify={labels}"
             yield Leak(
                 f"`{split.edited_at.site.subject}` does not keep the balance of classes",
-                f"stratify the split:\n{'StratifiedKFold(5, shuffle=True)' if split.splitter else f'stratify={labels}'}",
+                f"stratify the split:\n{stratified}",
                 [
                     (split.edited_at, "splits without regard to the labels"),
                     (fit.step, "a classifier is fitted here"),

@@ -70,7 +70,7 @@ class Facts:
 
     @cached_property
     def held_out(self) -> list[Evaluation]:
-        """Evaluations on rows that the model was not trained on, or that are presented so. Scored ones first."""
+        """Evaluations on rows that the model did not train on, or are presented so. Scored ones first."""
         unseen = {e for e in self.flow.evaluations if apart(e.training_rows, e.rows)}
         tested = {e.fit for e in unseen if e.scores or share_origin(e.training_rows, e.rows)}
         seen = [
@@ -166,7 +166,7 @@ class Facts:
                 yield exposure
 
     def misleads(self, exposure: Exposure, *, despite_a_test_score: bool = False) -> bool:
-        """Whether the exposed score matters. Inside a training part it does only if the author relies on it."""
+        """Whether the exposed score matters. Inside a training part, only one that is relied on does."""
         rows = exposure.learning.rows
         if self.has_untouched_score(rows):
             return despite_a_test_score and exposure.evaluation.is_reported

@@ -107,6 +107,10 @@ def refit_help(exposure: Exposure, *, with_labels: bool = False) -> str:
     )
 
 
+def cross_validated(model: str, features: Frame, labels: Frame | None = None) -> str:
+    return f"cross_val_score({model or 'model'}, {features.name or 'X'}, {(labels and labels.name) or 'y'})"
+
+
 def on_training_rows(learning: Learning, evaluation: Evaluation) -> str:
     """The learning's own code, with the training rows in place of the data."""
     code, name = learning.step.site.text, learning.data.name

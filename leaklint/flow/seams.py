@@ -36,6 +36,6 @@ def _seam(rows: Rows, position: Amount) -> int | None:
 
 
 def without_run_up(rows: Rows) -> Rows:
-    """A few last rows of one part, put before the next so that its first window is whole, are not its rows."""
+    """The last few rows of a part, put before the next to fill its first window, are not that part's."""
     is_few = len(rows) == 2 and not rows[0].length.only(Length).terms and rows[1].length.only(Length).terms
     return rows[1:] if is_few else rows

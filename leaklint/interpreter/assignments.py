@@ -4,11 +4,11 @@ import libcst as cst
 
 from leaklint.interpreter.expressions import SYMBOLS, subscript_key
 from leaklint.interpreter.state import Exit, Interpreter, executes
-from leaklint.libraries.attributes import delete_item, set_attribute, set_item
-from leaklint.libraries.containers import extend
-from leaklint.libraries.iteration import items_of, unpack
-from leaklint.libraries.naming import give_name
-from leaklint.libraries.operators import accumulated
+from leaklint.libraries.python.attributes import delete_item, set_attribute, set_item
+from leaklint.libraries.python.containers import extend
+from leaklint.libraries.python.iteration import items_of, unpack
+from leaklint.libraries.python.naming import give_name
+from leaklint.libraries.python.operators import accumulated
 from leaklint.runtime.values import Const, Seq, Value
 
 

@@ -6,8 +6,8 @@ import libcst as cst
 
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.choosing import decide, picked_by, selection_in
-from leaklint.libraries.operators import compare, decision_of, truth
+from leaklint.libraries.learning.choosing import decide, picked_by, selection_in
+from leaklint.libraries.python.operators import compare, decision_of, truth
 from leaklint.runtime.values import Unknown, Value, join_all
 
 Arm = Callable[[], Exit | None]

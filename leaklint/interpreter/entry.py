@@ -18,7 +18,7 @@ def interpret(it: Interpreter, program: Program) -> None:
     module = it.modules[program.path] = Module(it, program.path, "__main__")
     module.run(program)
     defined = [variable.value for variable in module.members.values()]
-    routines = (routine for value in defined for routine in (_methods_of(value) or [value]))
+    routines = [*defined, *(method for value in defined for method in _methods_of(value))]
     if all(routine.key in it.called for routine in routines if isinstance(routine, Function)):
         return
     texts = {block.cell.text for block in program.blocks}

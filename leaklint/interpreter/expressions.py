@@ -3,10 +3,10 @@
 import libcst as cst
 
 from leaklint.interpreter.state import Interpreter, evaluates
-from leaklint.libraries import operators
-from leaklint.libraries.containers import dictionary_of
-from leaklint.libraries.iteration import items_of
-from leaklint.libraries.strings import concatenated
+from leaklint.libraries.python import operators
+from leaklint.libraries.python.containers import dictionary_of
+from leaklint.libraries.python.iteration import items_of
+from leaklint.libraries.python.strings import concatenated
 from leaklint.runtime.objects import Instance, Super
 from leaklint.runtime.values import (
     FALSE,

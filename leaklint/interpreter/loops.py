@@ -8,10 +8,10 @@ from leaklint.flow.steps import Loop
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.choosing import selection_in
-from leaklint.libraries.containers import extend, set_dict_item
-from leaklint.libraries.iteration import items_of, passes_over
-from leaklint.libraries.operators import truth
+from leaklint.libraries.learning.choosing import selection_in
+from leaklint.libraries.python.containers import extend, set_dict_item
+from leaklint.libraries.python.iteration import items_of, passes_over
+from leaklint.libraries.python.operators import truth
 from leaklint.runtime.values import Dict, Items, Seq, Value, join_all
 
 _MOST_REPEATS = 48

@@ -38,7 +38,7 @@ class CodeSite(NamedTuple):
         if not isinstance(self.node, cst.Call):
             return self.text
         callee = self.node.func
-        # `SMOTE().fit_resample` and `scaler.fit` act through their receiver; `np.mean` and `scale` are a name.
+        # `scaler.fit` acts through its receiver, while `np.mean` is a name.
         is_method = isinstance(callee, cst.Attribute) and callee.attr.value.startswith(
             ("fit", "partial_fit", "adapt", "split", "optimize", "score", "evaluate", "predict")
         )

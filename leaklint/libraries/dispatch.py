@@ -4,23 +4,24 @@ from abc import ABC
 from collections.abc import Sequence
 
 from leaklint.flow.events import Evaluation
-from leaklint.libraries import callables, files, reshaping  # noqa: F401  (they register handlers)
-from leaklint.libraries.attributes import get_attribute, get_item
 from leaklint.libraries.call import HANDLERS, Call
 from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.containers import dict_method, list_method
-from leaklint.libraries.estimator import Estimator, estimator
-from leaklint.libraries.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
-from leaklint.libraries.expressions import Expression, deferred, expression_method
-from leaklint.libraries.indexing import write_through
-from leaklint.libraries.modelling import unknown_model
-from leaklint.libraries.networks import ForwardPass, backward, forward
-from leaklint.libraries.rowwise import combine, hand_over, passed_on, unknown_call
-from leaklint.libraries.scoring import show
-from leaklint.libraries.splitting import fold_positions
-from leaklint.libraries.strings import string_method
-from leaklint.libraries.table import Table, as_table, known_frame, made, of_kind
-from leaklint.libraries.timing import Window
+from leaklint.libraries.frames import files, reshaping  # noqa: F401  (they register handlers)
+from leaklint.libraries.frames.expressions import Expression, deferred, expression_method
+from leaklint.libraries.frames.indexing import write_through
+from leaklint.libraries.frames.rowwise import combine, hand_over, passed_on, unknown_call
+from leaklint.libraries.frames.table import Table, as_table, known_frame, made, of_kind
+from leaklint.libraries.frames.timing import Window
+from leaklint.libraries.learning.estimator import Estimator, estimator
+from leaklint.libraries.learning.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
+from leaklint.libraries.learning.modelling import unknown_model
+from leaklint.libraries.learning.networks import ForwardPass, backward, forward
+from leaklint.libraries.learning.scoring import show
+from leaklint.libraries.learning.splitting import fold_positions
+from leaklint.libraries.python import callables  # noqa: F401
+from leaklint.libraries.python.attributes import get_attribute, get_item
+from leaklint.libraries.python.containers import dict_method, list_method
+from leaklint.libraries.python.strings import string_method
 from leaklint.libraries.vocabulary import Entry, Kind
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Class, Instance, Keywords, Namespace, Routine
@@ -82,11 +83,8 @@ class Dispatcher(Machine, ABC):
         callee, keywords = callee.settled, keywords or {}
         if isinstance(callee, Routine):
             return callee.call(arguments, keywords)
-        if isinstance(callee, External) and any(isinstance(value, Expression) for value in arguments):
-            if not (entry := self.catalogue.find(callee.name)) or entry.handler != "column_expression":
-                return deferred(arguments, lambda values: combine(self, values))
-        if isinstance(callee, External) and (entry := self.catalogue.find(callee.name)):
-            return self._handle(entry, callee.name.rpartition(".")[2], arguments, keywords)
+        if isinstance(callee, External):
+            return self._call_library(callee, arguments, keywords)
         if isinstance(callee, Class):
             return self._instantiate(callee, arguments, keywords)
         if isinstance(callee, Method):
@@ -102,6 +100,15 @@ class Dispatcher(Machine, ABC):
         if isinstance(callee, Instance | Estimator) and arguments:
             return self._call_object(callee, arguments, keywords)
         return unknown_call(self, [*arguments, *keywords.values()])
+
+    def _call_library(self, callee: External, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        entry = self.catalogue.find(callee.name)
+        takes_expressions = entry is not None and entry.handler == "column_expression"
+        if not takes_expressions and Expression in map(type, arguments):
+            return deferred(arguments, lambda values: combine(self, values))
+        if entry is None:
+            return unknown_call(self, [*arguments, *keywords.values()])
+        return self._handle(entry, callee.name.rpartition(".")[2], arguments, keywords)
 
     def _call_object(
         self, callee: Instance | Estimator, arguments: Sequence[Value], keywords: Keywords

@@ -75,6 +75,14 @@ class Entry:
     task: Task = Task.SUPERVISED
     keeps_best_iteration: bool = False
     """An `eval_set` chooses the iteration even without early stopping."""
+    predicts_by_transform: bool = False
+    """A model whose `transform` adds its predictions to the table."""
+    returns_history: bool = False
+    """A model whose `fit` returns the scores that it watched, and not itself."""
+    survives_refit: bool = False
+    """A layer that keeps what it learnt when the model around it is fitted."""
+    returns_array: bool = False
+    """A reader whose result has no column names."""
     copies_rows: bool = False
     """A resampler that duplicates or synthesises rows."""
     scheme: Scheme = Scheme.FOLDS

@@ -89,13 +89,15 @@ class _Projects:
         return Neighbours(folder, beside, self._survey)
 
     def _walk(self, root: Path) -> Neighbours | None:
-        is_marked = self._layout.marked_root(root) == root
+        marked_root = self._layout.marked_root
+        is_marked = marked_root(root) == root
         visited = count(1)
 
         def excluded(path: Path) -> bool:
             if not is_marked and next(visited) > UNMARKED_LIMIT:
                 raise _TooLargeError
-            return self._excluded(path)
+            is_another_project = not is_marked and marked_root(path.parent) != marked_root(root)
+            return is_another_project or self._excluded(path)
 
         try:
             files = discover([root], excluded)

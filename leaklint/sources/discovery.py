@@ -13,18 +13,15 @@ _INSTALLED_CODE = frozenset(
 _SIGNS_OF_AN_ENVIRONMENT = frozenset({"pyvenv.cfg", "conda-meta"})
 
 
-def discover(
-    paths: Iterable[Path], excluded: Callable[[Path], bool], force_exclude: bool = False
-) -> list[Path]:
-    """The files to check, sorted. A path that is named is kept, unless `force_exclude` is set.
+def discover(paths: Iterable[Path], excluded: Callable[[Path], bool]) -> list[Path]:
+    """The files to check, sorted. A path that is named is always kept.
 
     A folder that cannot be listed is returned as if it were a file, so that reading it reports why.
     """
     found: set[Path] = set()
     for given in paths:
         path = Path(os.path.abspath(given))  # noqa: PTH100 - `resolve` would rename what is behind a link.
-        if not (force_exclude and excluded(path)):
-            found.update(_walk(path, excluded) if os.path.isdir(path) else [path])  # noqa: PTH112 - never raises.
+        found.update(_walk(path, excluded) if os.path.isdir(path) else [path])  # noqa: PTH112 - never raises.
     return sorted(found, key=Path.as_posix)
 
 

@@ -25,9 +25,6 @@ _PYTHON_2_STATEMENT = re.compile(
 _PYTHON_2_EXPRESSION = re.compile(
     r"""\bprint +[\w"'\[{]|\bur["']|\b\d++L\b|(?<![\w.])0[0-7]{3}\b|<>|= *`[^`]+`"""
 )
-_EARLY_BARE_EXCEPT = re.compile(
-    r"^([ \t]*+)except *+:.*\n(?:(?:\1[ \t].*|[ \t#]*+)\n)*+\1except\b", re.MULTILINE
-)
 
 
 def explained(error: Exception, code: str) -> Unreadable:
@@ -35,8 +32,7 @@ def explained(error: Exception, code: str) -> Unreadable:
     if isinstance(error, cst.ParserSyntaxError):
         message, line, column = error.message, error.raw_line, error.raw_column
     else:  # A node refused what it was given, and nodes have no position.
-        early = _EARLY_BARE_EXCEPT.search(bare)
-        message, line, column = str(error), code.count("\n", 0, early.start() if early else 0) + 1, 0
+        message, line, column = str(error), 1, 0
 
     lines = code.rstrip(" \t\n").split("\n")
     line = max(1, min(line, len(lines)))

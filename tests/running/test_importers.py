@@ -111,3 +111,10 @@ def test_the_home_folder_is_not_walked(write, found, root, monkeypatch):
     monkeypatch.setenv("HOME", str(root))
     write({"helper.py": "", "train.py": "import helper", "deep/a.py": "sys.path.append('..')\nimport helper"})
     assert found("helper.py") == {"train.py"}
+
+
+def test_a_project_beside_a_loose_script_is_not_searched(write, found):
+    write({"helper.py": "", "other/train.py": "import helper"})
+    assert found("helper.py") == {"other/train.py"}
+    write({"other/pyproject.toml": ""})
+    assert found("helper.py") == set()

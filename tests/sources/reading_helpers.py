@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -28,6 +29,13 @@ def notebook_bytes(*sources, **layout):
     return json.dumps(notebook(*sources), **layout).encode()
 
 
+def children(node):
+    """`node.children` builds the node again, which LibCST refuses for some valid layouts."""
+    values = (getattr(node, field.name) for field in dataclasses.fields(node))
+    parts = (part for value in values for part in (value if isinstance(value, tuple | list) else [value]))
+    return [part for part in parts if isinstance(part, cst.CSTNode)]
+
+
 def nodes(program):
     """Every node, in running order, with its block and the statement round it."""
     for block in program.blocks:
@@ -37,7 +45,7 @@ def nodes(program):
             if isinstance(node, cst.BaseStatement):
                 statement = node
             yield block, node, statement
-            pending += [(child, statement) for child in reversed(node.children)]
+            pending += [(child, statement) for child in reversed(children(node))]
 
 
 def calls(program, name="fit"):

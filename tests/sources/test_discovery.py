@@ -13,8 +13,8 @@ def make(root, *names, ignores=None):
         (root / name).write_text(text)
 
 
-def found(root, *paths, excluded=lambda path: False, **options):
-    files = discover([root / path for path in paths or ["."]], excluded, **options)
+def found(root, *paths, excluded=lambda path: False):
+    files = discover([root / path for path in paths or ["."]], excluded)
     return [path.relative_to(root).as_posix() for path in files]
 
 
@@ -38,7 +38,7 @@ def test_what_is_named_is_read_once(tmp_path):
     assert found(tmp_path, *named) == [".hidden/a.py", "b.py", "out/a.py", "train"]
 
 
-def test_excludes_spare_a_named_file_unless_forced(tmp_path):
+def test_excludes_spare_a_named_file(tmp_path):
     make(tmp_path, "old/a.py", "old.py", "new.py")
 
     def excluded(path):
@@ -46,7 +46,6 @@ def test_excludes_spare_a_named_file_unless_forced(tmp_path):
 
     assert found(tmp_path, excluded=excluded) == ["new.py"]
     assert found(tmp_path, "old.py", excluded=excluded) == ["old.py"]
-    assert found(tmp_path, "old.py", excluded=excluded, force_exclude=True) == []
 
 
 def test_ignore_files_above_count_only_in_a_work_tree(tmp_path):

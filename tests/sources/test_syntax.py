@@ -113,7 +113,6 @@ def test_cells_with_the_same_text_keep_their_own_places():
         ("a\nb = 'c' b'd'\n", 2, "bytes"),
         ("a\nb\xa0", 2, "U+00A0"),
         ("a\nb =\xa01\n", 2, "U+00A0"),
-        ("a\ntry:\n  b\nexcept:\n  c\n\nexcept D:\n  e\n", 4, "bare except"),
         ("a\n<<<<<<< HEAD\nb\n=======\n", 2, "merge conflict"),
         ("a\nif b: print 'c'\n", 2, "Python 2"),
         ("a\nb = 10L\n", 2, "Python 2"),

@@ -6,12 +6,16 @@ from leaklint.flow.events import Learning
 from leaklint.flow.frames import Mask
 from leaklint.flow.rows import By, complement, take
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.choosing import choose, rank, take_first
-from leaklint.libraries.columns import ANY_OTHER_NAME, assign_columns, drop_columns, keys_in, select_columns
-from leaklint.libraries.expressions import Expression, on
-from leaklint.libraries.numbers import amount_of
-from leaklint.libraries.rowwise import combine, detached, result
-from leaklint.libraries.selecting import (
+from leaklint.libraries.frames.columns import (
+    ANY_OTHER_NAME,
+    assign_columns,
+    drop_columns,
+    keys_in,
+    select_columns,
+)
+from leaklint.libraries.frames.expressions import Expression, on
+from leaklint.libraries.frames.rowwise import combine, detached, result
+from leaklint.libraries.frames.selecting import (
     between,
     compared,
     drop_rows,
@@ -20,7 +24,7 @@ from leaklint.libraries.selecting import (
     select_rows,
     unlabelled,
 )
-from leaklint.libraries.table import (
+from leaklint.libraries.frames.table import (
     Table,
     as_table,
     change,
@@ -30,7 +34,9 @@ from leaklint.libraries.table import (
     positions_of,
     unexplained_subset,
 )
-from leaklint.libraries.timing import in_time, is_date
+from leaklint.libraries.frames.timing import in_time, is_date
+from leaklint.libraries.learning.choosing import choose, rank, take_first
+from leaklint.libraries.python.numbers import amount_of
 from leaklint.runtime.values import NONE, Const, Dict, Items, Seq, Unknown, Value, identity
 
 

@@ -5,20 +5,20 @@ from collections.abc import Callable
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Choice, Learning
 from leaklint.flow.roles import role_of
-from leaklint.libraries import indexing
-from leaklint.libraries.choosing import Ranking
-from leaklint.libraries.columns import drop_columns, names_of
-from leaklint.libraries.containers import dict_item, length_of, list_item, set_dict_item, set_list_item
-from leaklint.libraries.estimator import Estimator
-from leaklint.libraries.estimator_methods import estimator_attribute, pipeline_member
-from leaklint.libraries.expressions import Expression
-from leaklint.libraries.indexing import Indexer
-from leaklint.libraries.joining import relabelled
-from leaklint.libraries.numbers import Range, Shape
-from leaklint.libraries.rowwise import passed_on, renewed
-from leaklint.libraries.splitting import Folds
-from leaklint.libraries.table import Table, as_table, change, frame_of, known_frame, made, positions_of
-from leaklint.libraries.timing import Window, holds_dates, in_time
+from leaklint.libraries.frames import indexing
+from leaklint.libraries.frames.columns import drop_columns, names_of
+from leaklint.libraries.frames.expressions import Expression
+from leaklint.libraries.frames.indexing import Indexer
+from leaklint.libraries.frames.joining import relabelled
+from leaklint.libraries.frames.rowwise import passed_on, renewed
+from leaklint.libraries.frames.table import Table, as_table, change, frame_of, known_frame, made, positions_of
+from leaklint.libraries.frames.timing import Window, holds_dates, in_time
+from leaklint.libraries.learning.choosing import Ranking
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.learning.estimator_methods import estimator_attribute, pipeline_member
+from leaklint.libraries.learning.splitting import Folds
+from leaklint.libraries.python.containers import dict_item, length_of, list_item, set_dict_item, set_list_item
+from leaklint.libraries.python.numbers import Range, Shape
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance, Namespace
 from leaklint.runtime.values import (

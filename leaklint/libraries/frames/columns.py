@@ -7,8 +7,8 @@ from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span
 from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import share_rows
-from leaklint.libraries.choosing import selection_in
-from leaklint.libraries.table import known_frame
+from leaklint.libraries.frames.table import known_frame
+from leaklint.libraries.learning.choosing import selection_in
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Items, Seq, Slice, Value, identity
 

@@ -7,8 +7,7 @@ from leaklint.flow.events import Handover, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.scoring import is_prediction, score_of
-from leaklint.libraries.table import (
+from leaklint.libraries.frames.table import (
     Table,
     change,
     frame_of,
@@ -17,6 +16,7 @@ from leaklint.libraries.table import (
     main_frame,
     unexplained_subset,
 )
+from leaklint.libraries.learning.scoring import is_prediction, score_of
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity, marks_of
 
@@ -158,7 +158,8 @@ def unknown_call(machine: Machine, values: Sequence[Value]) -> Value:
     if len({frame.rows for frame in frames}) != 1:
         hand_over(machine, values)
         unknowns = [value for value in values if isinstance(value.settled, Unknown) and value.marks]
-        return passed_on(machine, values, unknowns[0] if len(unknowns) == 1 and not frames else None)
+        kept = Unknown(frozenset(mark for mark in marks_of(values) if not mark.needs_certainty))
+        return passed_on(machine, [kept], unknowns[0] if len(unknowns) == 1 and not frames else None)
     first, step = frames[0], machine.step()
     rows = first.rows if first.is_one_row else unexplained_subset(machine, first.rows)
     marks = NO_MARKS.union(*(frame.columns.uncertain().blended.marks for frame in frames))

@@ -10,13 +10,13 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Part, Split, take, union
 from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.choosing import SearchResults, choose, read_best_score
-from leaklint.libraries.estimator import Estimator, Fitted, cloned
-from leaklint.libraries.fitting import steps_of
-from leaklint.libraries.modelling import booster, unknown_model
-from leaklint.libraries.scoring import record_score
-from leaklint.libraries.splitting import folds_of, side_of, together
-from leaklint.libraries.table import Table, frame_of, known_frame, made, of_kind, summary
+from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, of_kind, summary
+from leaklint.libraries.learning.choosing import SearchResults, choose, read_best_score
+from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
+from leaklint.libraries.learning.fitting import steps_of
+from leaklint.libraries.learning.modelling import booster, unknown_model
+from leaklint.libraries.learning.scoring import record_score
+from leaklint.libraries.learning.splitting import folds_of, side_of, together
 from leaklint.libraries.vocabulary import Kind, Scheme, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance, Keywords

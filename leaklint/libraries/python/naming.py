@@ -3,8 +3,8 @@
 from leaklint.flow.events import Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Part
-from leaklint.libraries.scoring import is_prediction
-from leaklint.libraries.table import Table
+from leaklint.libraries.frames.table import Table
+from leaklint.libraries.learning.scoring import is_prediction
 from leaklint.runtime.values import Seq, Unknown, Value
 
 _MOST_NAMES = 8

@@ -1,4 +1,4 @@
-"""The value of a library object that can be fitted or configured: a model, transformer, splitter or search."""
+"""A library object that can be fitted or configured: a model, transformer, splitter or search."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

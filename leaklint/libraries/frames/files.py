@@ -5,12 +5,12 @@ from collections.abc import Hashable
 
 from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.columns import keys_in, select_columns
-from leaklint.libraries.estimator import Estimator
-from leaklint.libraries.rowwise import hand_over
-from leaklint.libraries.scoring import show, text_of
-from leaklint.libraries.table import Table, made, source
-from leaklint.libraries.timing import in_time, is_date
+from leaklint.libraries.frames.columns import keys_in, select_columns
+from leaklint.libraries.frames.rowwise import hand_over
+from leaklint.libraries.frames.table import Table, made, source
+from leaklint.libraries.frames.timing import in_time, is_date
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.learning.scoring import show, text_of
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
 
 
@@ -57,7 +57,7 @@ def reader(call: Call) -> Value:
         isinstance(name, str) for name in keys_in(names)
     ):
         frame = select_columns(machine, frame, names)
-    return made(machine, frame._replace(is_array=call.entry.names[0].startswith("numpy")))
+    return made(machine, frame._replace(is_array=call.entry.returns_array))
 
 
 def _with_dates(call: Call, frame: Frame) -> Frame:

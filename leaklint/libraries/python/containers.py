@@ -7,12 +7,12 @@ from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Marks
 from leaklint.flow.rows import length
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.choosing import choose, look_up, rank, selection_in, take_first
-from leaklint.libraries.iteration import items_of
-from leaklint.libraries.numbers import amount_of
-from leaklint.libraries.rowwise import passed_on
-from leaklint.libraries.statistics import statistic
-from leaklint.libraries.table import Table, frame_of, known_frame
+from leaklint.libraries.frames.rowwise import passed_on
+from leaklint.libraries.frames.statistics import statistic
+from leaklint.libraries.frames.table import Table, frame_of, known_frame
+from leaklint.libraries.learning.choosing import choose, look_up, rank, selection_in, take_first
+from leaklint.libraries.python.iteration import items_of
+from leaklint.libraries.python.numbers import amount_of
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance, Keywords
 from leaklint.runtime.values import (

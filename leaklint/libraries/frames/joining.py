@@ -10,9 +10,17 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.relations import Relation, relate
 from leaklint.flow.rows import By, counted_by, share_rows, union
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.columns import keys_in
-from leaklint.libraries.numbers import amount_of
-from leaklint.libraries.table import Table, frame_of, from_columns, known_frame, made, main_frame, swept
+from leaklint.libraries.frames.columns import keys_in
+from leaklint.libraries.frames.table import (
+    Table,
+    frame_of,
+    from_columns,
+    known_frame,
+    made,
+    main_frame,
+    swept,
+)
+from leaklint.libraries.python.numbers import amount_of
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all
 

@@ -25,7 +25,7 @@ from leaklint.flow.rows import (
 )
 from leaklint.flow.seams import parts_between, without_run_up
 from leaklint.flow.steps import Step
-from leaklint.libraries.numbers import Range, amount_of, cursor_in
+from leaklint.libraries.python.numbers import Range, amount_of, cursor_in
 from leaklint.runtime.heap import Box
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance

@@ -6,14 +6,23 @@ from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import Evaluation, Grouping, Learning, Lesson, Score
 from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.choosing import choose
-from leaklint.libraries.columns import keys_in, select_columns
-from leaklint.libraries.expressions import Expression, assignments
-from leaklint.libraries.reshaping import rearrange
-from leaklint.libraries.rowwise import combine, detached, passed_on, renewed
-from leaklint.libraries.scoring import is_prediction, record_score, score_of
-from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, source, summary
-from leaklint.libraries.timing import Window, is_date
+from leaklint.libraries.frames.columns import keys_in, select_columns
+from leaklint.libraries.frames.expressions import Expression, assignments
+from leaklint.libraries.frames.reshaping import rearrange
+from leaklint.libraries.frames.rowwise import combine, detached, passed_on, renewed
+from leaklint.libraries.frames.table import (
+    Table,
+    as_table,
+    frame_of,
+    known_frame,
+    made,
+    of_kind,
+    source,
+    summary,
+)
+from leaklint.libraries.frames.timing import Window, is_date
+from leaklint.libraries.learning.choosing import choose
+from leaklint.libraries.learning.scoring import is_prediction, record_score, score_of
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value, identity, marks_of
 

@@ -8,7 +8,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Rows
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.table import Table, known_frame, of_kind, summary
+from leaklint.libraries.frames.table import Table, known_frame, of_kind, summary
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Unknown, Value
 

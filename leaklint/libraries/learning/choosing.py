@@ -7,7 +7,7 @@ from leaklint.flow.columns import NO_MARKS, Mark, Marks
 from leaklint.flow.events import BestScore, Choice, Learning, Lesson, Score
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
-from leaklint.libraries.table import Table, of_kind
+from leaklint.libraries.frames.table import Table, of_kind
 from leaklint.runtime.heap import Changes
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Items, Unknown, Value, Variable, join

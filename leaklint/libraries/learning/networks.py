@@ -6,9 +6,9 @@ from leaklint.flow.columns import Mark
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame
 from leaklint.flow.steps import Step
-from leaklint.libraries.estimator import Estimator
-from leaklint.libraries.modelling import fit_model, predict
-from leaklint.libraries.table import Table, frame_of, of_kind, swept
+from leaklint.libraries.frames.table import Table, frame_of, of_kind, swept
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.learning.modelling import fit_model, predict
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Value
 

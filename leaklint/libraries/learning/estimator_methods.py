@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from leaklint.flow.events import Learning, Lesson
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.estimator import Estimator
-from leaklint.libraries.fitting import (
+from leaklint.libraries.frames.rowwise import unknown_call
+from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.learning.fitting import (
     apply_transformer,
     apply_union,
     fit_transformer,
@@ -14,11 +16,9 @@ from leaklint.libraries.fitting import (
     steps_of,
     through_pipeline,
 )
-from leaklint.libraries.modelling import fit_model, predict, score
-from leaklint.libraries.rowwise import unknown_call
-from leaklint.libraries.splitting import fold_positions
-from leaklint.libraries.table import Table, frame_of, known_frame, made, summary
-from leaklint.libraries.validation import fit_search, optimise, search_attribute
+from leaklint.libraries.learning.modelling import fit_model, predict, score
+from leaklint.libraries.learning.splitting import fold_positions
+from leaklint.libraries.learning.validation import fit_search, optimise, search_attribute
 from leaklint.libraries.vocabulary import Kind, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
@@ -117,15 +117,11 @@ def _use(machine: Machine, estimator: Estimator, name: str, data: list[Value], o
         data = [Unknown()]  # a forecast is asked for by its number of steps
     if kind is Kind.UNION:
         return apply_union(machine, estimator, data[0])
-    if name in TRANSFORMS and _predicts_by_transform(estimator):
+    if name in TRANSFORMS and estimator.entry.predicts_by_transform:
         return predict(machine, estimator, data[0])
     if name in TRANSFORMS:
         return apply_transformer(machine, estimator, data[0])
     return score(machine, estimator, data[0]) if name in SCORES else predict(machine, estimator, data[0])
-
-
-def _predicts_by_transform(estimator: Estimator) -> bool:
-    return estimator.entry.kind is Kind.PREDICTOR and estimator.entry.names[0].startswith("pyspark")
 
 
 def _fit(machine: Machine, estimator: Estimator, data: list[Value], options: Keywords) -> Value:
@@ -141,7 +137,7 @@ def _fit(machine: Machine, estimator: Estimator, data: list[Value], options: Key
         if estimator.entry.task is Task.INFERENCE and any(given):
             data = list(filter(None, given))
         history = fit_model(machine, estimator, data, options)
-        if estimator.entry.names[0].startswith("keras.models"):
+        if estimator.entry.returns_history:
             return history
     return estimator
 

@@ -9,9 +9,7 @@ from leaklint.flow.events import IgnoredGroups, Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.estimator import Estimator
-from leaklint.libraries.numbers import Range, amount_of
-from leaklint.libraries.table import (
+from leaklint.libraries.frames.table import (
     Table,
     as_table,
     change,
@@ -20,6 +18,8 @@ from leaklint.libraries.table import (
     made,
     positions_of,
 )
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.python.numbers import Range, amount_of
 from leaklint.libraries.vocabulary import Kind, Scheme
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Slice, Unknown, Value, identity

@@ -21,9 +21,9 @@ from leaklint.flow.rows import (
     take,
 )
 from leaklint.flow.seams import parts_between
-from leaklint.libraries.choosing import take_first
-from leaklint.libraries.numbers import Range, amount_of, cursor_in, varies_by_pass
-from leaklint.libraries.table import Table, as_table, known_frame, unexplained_subset
+from leaklint.libraries.frames.table import Table, as_table, known_frame, unexplained_subset
+from leaklint.libraries.learning.choosing import take_first
+from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
 

@@ -10,11 +10,11 @@ from leaklint.flow.relations import apart
 from leaklint.flow.roles import Role
 from leaklint.flow.rows import By, Part, Rows, Split
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.estimator import UNKNOWN_MODEL, Estimator, Fitted
-from leaklint.libraries.fitting import learnt_by
-from leaklint.libraries.scoring import record_score, score_of, text_of
-from leaklint.libraries.splitting import side_of, together
-from leaklint.libraries.table import Table, frame_of, made, of_kind, source, summary
+from leaklint.libraries.frames.table import Table, frame_of, made, of_kind, source, summary
+from leaklint.libraries.learning.estimator import UNKNOWN_MODEL, Estimator, Fitted
+from leaklint.libraries.learning.fitting import learnt_by
+from leaklint.libraries.learning.scoring import record_score, score_of, text_of
+from leaklint.libraries.learning.splitting import side_of, together
 from leaklint.libraries.vocabulary import Kind, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
@@ -77,11 +77,8 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
 
 
 def _adapted_layers(model: Estimator) -> Marks:
-    """Keras keeps what a preprocessing layer learnt before it was put in a model."""
     layers = (value for value in model.settings.walk() if isinstance(value, Estimator))
-    return NO_MARKS.union(
-        *(layer.fitted.learnings for layer in layers if layer.entry.names[0].startswith("keras"))
-    )
+    return NO_MARKS.union(*(layer.fitted.learnings for layer in layers if layer.entry.survives_refit))
 
 
 def _watched(options: Keywords) -> list[Value]:

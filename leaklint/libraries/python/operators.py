@@ -8,15 +8,15 @@ from leaklint.flow.amounts import ONE, Amount
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.steps import Decision
-from leaklint.libraries.choosing import contest, look_up
-from leaklint.libraries.expressions import Expression, deferred
-from leaklint.libraries.joining import stack
-from leaklint.libraries.numbers import Range, amount_of
-from leaklint.libraries.rowwise import combine, passed_on
-from leaklint.libraries.scoring import record_comparison
-from leaklint.libraries.selecting import both, compared, drop_rows, inverted, mask_of
-from leaklint.libraries.strings import concatenated, is_text, percent_formatted
-from leaklint.libraries.table import Table, as_table, frame_of, known_frame, made, of_kind, swept
+from leaklint.libraries.frames.expressions import Expression, deferred
+from leaklint.libraries.frames.joining import stack
+from leaklint.libraries.frames.rowwise import combine, passed_on
+from leaklint.libraries.frames.selecting import both, compared, drop_rows, inverted, mask_of
+from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, of_kind, swept
+from leaklint.libraries.learning.choosing import contest, look_up
+from leaklint.libraries.learning.scoring import record_comparison
+from leaklint.libraries.python.numbers import Range, amount_of
+from leaklint.libraries.python.strings import concatenated, is_text, percent_formatted
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import FALSE, NONE, TRUE, Const, Dict, Items, Seq, Unknown, Value, identity
 
@@ -70,17 +70,10 @@ def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
 def accumulated(machine: Machine, operator: str, total: Value, added: Value) -> Value:
     """`total += value`. Adding up the rows one by one makes a statistic of them."""
     loops, is_scalar = machine.context.loops, not (isinstance(total, Table) and total.frame.rows)
-    if (
-        operator == "+"
-        and is_scalar
-        and isinstance(added, Table)
-        and added.frame.is_one_row
-        and not is_text(total)
-    ):
-        if loops and loops[-1].over:
-            return machine.send(
-                Table(added.frame._replace(rows=swept(added.frame.rows), is_one_row=False)), "sum"
-            )
+    adds_rows_up = operator == "+" and is_scalar and not is_text(total) and loops and loops[-1].over
+    if adds_rows_up and isinstance(added, Table) and added.frame.is_one_row:
+        every_row = added.frame._replace(rows=swept(added.frame.rows), is_one_row=False)
+        return machine.send(Table(every_row), "sum")
     value = binary(machine, operator, total, added)
     if isinstance(value, Const) and not is_text(value) and not all(loop.unrolled for loop in loops):
         return Range(amount_of(total), amount_of(Unknown())).counter(len(loops))

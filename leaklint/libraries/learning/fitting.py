@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from leaklint.flow.columns import NO_MARKS, Columns, Marks
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
-from leaklint.libraries.columns import add_to_column, drop_columns, keys_in, select_columns
-from leaklint.libraries.estimator import Estimator, Fitted, cloned
-from leaklint.libraries.joining import side_by_side
-from leaklint.libraries.splitting import oversampled, together
-from leaklint.libraries.table import Table, as_table, frame_of, made
+from leaklint.libraries.frames.columns import add_to_column, drop_columns, keys_in, select_columns
+from leaklint.libraries.frames.joining import side_by_side
+from leaklint.libraries.frames.table import Table, as_table, frame_of, made
+from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
+from leaklint.libraries.learning.splitting import oversampled, together
 from leaklint.libraries.vocabulary import Kind, Learns
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance, Keywords

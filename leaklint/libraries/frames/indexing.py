@@ -4,8 +4,7 @@ from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By
-from leaklint.libraries.choosing import selection_in
-from leaklint.libraries.columns import (
+from leaklint.libraries.frames.columns import (
     add_to_column,
     adopt,
     assign_columns,
@@ -13,9 +12,10 @@ from leaklint.libraries.columns import (
     select_columns,
     select_positions,
 )
-from leaklint.libraries.numbers import Range
-from leaklint.libraries.selecting import select_rows
-from leaklint.libraries.table import Table, change, known_frame, made, of_kind, swept, with_rows
+from leaklint.libraries.frames.selecting import select_rows
+from leaklint.libraries.frames.table import Table, change, known_frame, made, of_kind, swept, with_rows
+from leaklint.libraries.learning.choosing import selection_in
+from leaklint.libraries.python.numbers import Range
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value
 

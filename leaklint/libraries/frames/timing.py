@@ -8,10 +8,10 @@ from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.columns import keys_in
-from leaklint.libraries.numbers import amount_of
-from leaklint.libraries.rowwise import detached, passed_on, renewed, result
-from leaklint.libraries.table import frame_of, known_frame, made, positions_of, source
+from leaklint.libraries.frames.columns import keys_in
+from leaklint.libraries.frames.rowwise import detached, passed_on, renewed, result
+from leaklint.libraries.frames.table import frame_of, known_frame, made, positions_of, source
+from leaklint.libraries.python.numbers import amount_of
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Seq, Value
 

@@ -8,12 +8,12 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By, Cut, counted_by, length
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.columns import names_of
-from leaklint.libraries.estimator import Estimator
-from leaklint.libraries.indexing import Row
-from leaklint.libraries.numbers import Range, Shape, amount_of
-from leaklint.libraries.splitting import Folds, fold_positions, side_of
-from leaklint.libraries.table import Table, frame_of, known_frame, made, unexplained_subset
+from leaklint.libraries.frames.columns import names_of
+from leaklint.libraries.frames.indexing import Row
+from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, unexplained_subset
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.learning.splitting import Folds, fold_positions, side_of
+from leaklint.libraries.python.numbers import Range, Shape, amount_of
 from leaklint.libraries.vocabulary import Kind
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Unknown, Value, join_all

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+from leaklint.flow.columns import Column, Columns
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.columns import assign_columns
-from leaklint.libraries.table import Table, as_table, frame_of, made
+from leaklint.libraries.frames.columns import assign_columns
+from leaklint.libraries.frames.table import Table, as_table, frame_of, made
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
 from leaklint.runtime.values import Const, Seq, Unknown, Value, join_all
@@ -31,14 +32,16 @@ def expression_method(
     if name == "alias" and arguments:
         return Expression(arguments[0], expression.evaluate)
     if name == "over":
-        return Expression(expression.name, lambda table: expression.evaluate(_grouped(table)))
+        return Expression(expression.name, lambda table: _over_groups(machine, expression, table))
     return deferred(
         [expression, *arguments], lambda values: machine.send(values[0], name, values[1:], keywords)
     )
 
 
-def _grouped(table: Table) -> Table:
-    return Table(table.frame._replace(is_grouped=True))
+def _over_groups(machine: Machine, expression: Expression, table: Table) -> Value:
+    value = expression.evaluate(Table(table.frame._replace(is_grouped=True)))
+    column = Columns.single(Column(value.marks))
+    return made(machine, table.frame._replace(columns=column))
 
 
 @handler

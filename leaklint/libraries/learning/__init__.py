@@ -1,0 +1,1 @@
+"""What estimators, splitters, metrics and searches do."""

@@ -1,0 +1,1 @@
+"""What Python's own values and builtins do."""
