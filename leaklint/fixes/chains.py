@@ -5,6 +5,7 @@ from functools import cached_property
 
 import libcst as cst
 
+from leaklint.fixes.displays import is_bare_display, is_previewed
 from leaklint.fixes.patch import Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
@@ -57,6 +58,10 @@ class Chain:
         return any(step.resamples for step in self.steps)
 
     @property
+    def only_resamples(self) -> bool:
+        return all(step.resamples for step in self.steps)
+
+    @property
     def spoils_folds(self) -> bool:
         """Whether fitting it on a training part still leaks into folds of that part."""
         entries = (step.worker.entry for step in self.steps)
@@ -90,9 +95,9 @@ class Chain:
             for given in (step.data, step.labels, step.given)
             for name in (given.names if given else ())
         }
-        own |= {name for step in self.steps if step.is_framed for name in step.value.names}
-        outputs = (output for step in self.steps for output in step.outputs)
-        return [read for output in outputs for read in self.code.reads(output) if read not in own]
+        own |= {name for step in self.steps if step.frame for name in step.frame.names}
+        results = dict.fromkeys(result for step in self.steps for result in step.results)
+        return [read for result in results for read in self.code.reads(result) if read not in own]
 
     @cached_property
     def worker_reads(self) -> list[Place]:
@@ -107,6 +112,7 @@ class Chain:
         return (
             code.is_steady(self.data, user, ignored)
             and code.is_steady(self.labels, user, ignored)
+            and all(code.is_steady(self._own_columns(step), user, self.statements) for step in self.steps)
             and all(
                 code.is_steady(step.variable, user, [step.fit.statement])
                 if step.variable
@@ -128,23 +134,21 @@ class Chain:
             counts_rows = bool(access.access and access.access.key and access.access.key.text == "0")
             keeps_columns = all(step.worker.entry.keeps_columns for step in self.steps)
             return (counts_rows or keeps_columns) and self.code.container(self.data) is not None
-        return read.name == self.data.name and is_bare_display(read)
+        if is_previewed(read) and self.code.container(self.data) is not Container.FRAME:
+            return False
+        return read.name == self.data.name and (is_bare_display(read) or is_previewed(read))
 
     def take_out(self, patch: Patch, reads: Iterable[Place]) -> list[str]:
         """Delete the steps, and give the raw data to these reads of their results. Returns their comments."""
-        comments = []
         raw = self.data.text
         # `X = frame["text"]` reads well, but not under a comment about the step.
         is_alone = len(self.steps) == 1 and not self.resamples and not self.last.has_comment
         keeps_name = is_alone and not self.data.name and self.output.name in _NEUTRAL_NAMES
-        for step in self.steps:
-            for statement in step.statements:
-                if statement is not step.applied.statement and not step.worker.place.name:
-                    patch.replace(step.fit, step.worker.place.text, is_shown=False)
-                elif keeps_name and statement is self.last:
-                    patch.replace(step.value, raw)
-                else:
-                    comments += patch.remove(statement)
+        if keeps_name:
+            patch.replace(self.steps[0].frame or self.steps[0].value, raw)
+        comments = [
+            line for step in self.steps for line in step.remove(patch, self.last if keeps_name else None)
+        ]
         self.bypass(patch, reads, self.output.name if keeps_name else raw)
         return comments
 
@@ -161,6 +165,7 @@ class Chain:
         for step in self.steps:
             worker = step.variable.name if step.variable else step.worker.place.text
             if step.resamples:
+                require(not step.frame, "the rows stay in the kind of table that they came in")
                 lines.append(f"{training}, {labels} = {worker}.{step.fit.member}({training}, {labels})")
                 continue
             if not step.variable:
@@ -176,18 +181,36 @@ class Chain:
     def _assignment(self, step: Application, part: str, call: str) -> str:
         step.worker.require_any_width(self.code)
         require("custom_feature_names" not in step.fit.keywords, "no argument is lost")
-        if not step.is_framed:
-            return f"{part} = {step.value.text.replace(step.applied.text, call, 1)}"
-        labels = {keyword: given.text for keyword, given in step.value.keywords.items()}
-        require(all(text == f"{step.data.text}.{keyword}" for keyword, text in labels.items()), "same labels")
-        require(labels or self.code.container(step.data) is Container.FRAME, "the raw data is a frame")
-        columns = f", columns={part}.columns" if "columns" in labels else ""
-        return f"{part} = {step.value.callee.text}({call}{columns}, index={part}.index)"
+        value = step.value.text.replace(step.applied.text, call, 1)
+        if step.frame:
+            value = f"{step.frame.callee.text}({value}, {self._frame_labels(step, step.frame, part)})"
+        return f"{part} = {value}"
 
+    def _frame_labels(self, step: Application, frame: Place, part: str) -> str:
+        """The arguments that label a part's frame. It takes the part's index, which its labels have too."""
+        given, data = frame.keywords, step.data.text
+        copied = {keyword for keyword in given if given[keyword].text == f"{data}.{keyword}"}
+        require(copied or self.code.container(step.data) is Container.FRAME, "the raw data is a frame")
+        if "index" not in copied:
+            indices = (each.access for each in self.code.mentions(part) if each.accessed == "index")
+            is_read = any(
+                each and not (each.receiving_call and each.receiving_call.member == "DataFrame")
+                for each in indices
+            )
+            require("index" not in given and not is_read, "nothing depends on the new index")
+        columns = f"{part}.columns" if "columns" in copied else ""
+        if own := self._own_columns(step):
+            names = {name.name for name in own.names}
+            made = {result.name for each in self.steps for result in each.results}
+            require(names.isdisjoint(made), "the names of the columns outlast the move")
+            require(
+                step.worker.keeps_width or (step.variable and step.variable.name in names), "they all fit"
+            )
+            columns = own.text
+        return f"columns={columns}, index={part}.index" if columns else f"index={part}.index"
 
-def is_bare_display(value: Place) -> bool:
-    """Whether a value is shown with no words that say what it is."""
-    call = value.receiving_call
-    if call and call.callee.name in ("print", "display") and len(call.positional) == 1:
-        value = call
-    return type(value.parent.node) is cst.Expr
+    @staticmethod
+    def _own_columns(step: Application) -> Place | None:
+        """The names that a frame's columns are given, unless they are those of the step's data."""
+        columns = step.frame.keywords.get("columns") if step.frame else None
+        return columns if columns and columns.text != f"{step.data.text}.columns" else None

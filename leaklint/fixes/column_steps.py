@@ -1,31 +1,37 @@
 """`frame[columns] = step.fit_transform(frame[columns])` before `train_test_split`."""
 
+import re
+
 import libcst as cst
 
-from leaklint.fixes.chains import is_bare_display
+from leaklint.fixes.displays import is_bare_display, is_previewed
 from leaklint.fixes.holdouts import ADVICE, parts_of
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
-from leaklint.fixes.refusal import only, require
+from leaklint.fixes.refusal import NoFix, only, require
 from leaklint.fixes.steps import Application
 from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
 
+_ALL_ROWS = re.compile(r"(\.i?loc)?\[\s*:\s*,.*\]")
 _LAYOUT = ("shape", "columns", "index")
-_PREVIEWS = ("head", "tail", "info")
 
 
 def plan(code: Variables, step: Application, split: Place) -> Fix:
-    target, statement = step.outputs[0], step.fit.statement
-    frame = require(target.owner, "columns are assigned")
-    key, given = require(target.key, "columns are named"), require(step.data.key, "columns are named")
-    require(frame.name and step.data.owner and step.data.owner.name == frame.name, "they stay in their frame")
-    require(given.text in (key.text, f"[{key.text}]"), "the same columns are replaced")
+    target, statement = step.outputs[0], step.applied.statement
+    frame = target.root
+    require(frame.name and step.data.root.name == frame.name, "the columns stay in their frame")
+    written, given = (each.text.removeprefix(frame.name) for each in (target, step.data))
+    key = target.key if target.owner == frame else None
     require(
-        step.value == step.fit and statement.precedes(split.statement), "one statement, in the same block"
+        _ALL_ROWS.fullmatch(written) or (key and type(key.node) is not cst.Slice), "they are whole columns"
     )
-    require(code.is_steady(key, split.statement), "the list of columns is unchanged")
-    require(frame.name not in (name.name for name in key.names), "the columns do not depend on the frame")
+    require(given in (written, f"[{written}]") and step.given.text == step.data.text, "the same columns")
+    require(step.value == step.applied and not step.frame, "the result is assigned as it is")
+    require(statement.precedes(split.statement), "the split is in the same block")
+    for name in target.names:
+        is_fixed = name.name != frame.name and code.is_steady(name, split.statement)
+        require(name == frame or is_fixed, "the list of columns is unchanged")
     _require_no_alias(code, frame)
 
     parts = parts_of(code, split)
@@ -41,18 +47,21 @@ def plan(code: Variables, step: Application, split: Place) -> Fix:
         require(code.is_steady(step.labels, split.statement, [statement]), "the labels are unchanged")
 
     patch = Patch()
-    lines = patch.remove(statement)
+    lines = step.remove(patch)
     if step.variable:
-        early = (read for read in code.reads(step.variable) if read.statement.order <= split.statement.order)
-        require(not any(early) and code.is_steady(step.variable, split.statement), "it is not needed sooner")
+        reads = (read for read in code.reads(step.variable) if read.statement not in step.statements)
+        require(
+            all(read.statement.order > split.statement.order for read in reads), "it is not needed sooner"
+        )
+        require(code.is_steady(step.variable, split.statement, step.statements), "it is the same step")
         worker = step.variable.name
     else:
         require(code.is_steady(step.worker.place, split.statement), "its settings are unchanged")
         worker = step.worker.new_name(code)
         lines.append(f"{worker} = {step.worker.place.text}")
     training, held_out = parts[features]
-    lines.append(f"{training}[{key.text}] = {worker}.fit_transform({training}[{given.text}]{labels})")
-    lines.append(f"{held_out}[{key.text}] = {worker}.transform({held_out}[{given.text}])")
+    lines.append(f"{training}{written} = {worker}.fit_transform({training}{given}{labels})")
+    lines.append(f"{held_out}{written} = {worker}.transform({held_out}{given})")
     patch.insert_after(split.statement, lines)
     return patch.finish(ADVICE)
 
@@ -65,8 +74,8 @@ def _holds(code: Variables, table: Place, expression: Place) -> bool:
 def _require_no_alias(code: Variables, frame: Place) -> None:
     """The columns are replaced in place, so any other name for the frame sees that too."""
     for value in code.values(frame):
-        require(type(value.node) in (cst.Call, cst.Subscript), "the frame is made here")
-        require(value.statement.scope is frame.statement.scope, "the frame is made here")
+        is_new = type(value.node) in (cst.Call, cst.Subscript) or value.member == "values"
+        require(is_new and value.statement.scope is frame.statement.scope, "the frame is made here")
     kept = (cst.Assign, cst.Element, cst.DictElement)
     reads = (each for each in code.variable(frame) if not each.is_target)
     aliases = (
@@ -75,7 +84,9 @@ def _require_no_alias(code: Variables, frame: Place) -> None:
     require(not any(aliases), "the frame has one name")
 
 
-def _splits_of(code: Variables, frame: Place, key: Place, split: Place, tables: list[Place]) -> list[Place]:
+def _splits_of(
+    code: Variables, frame: Place, key: Place | None, split: Place, tables: list[Place]
+) -> list[Place]:
     """The split tables that hold the columns. Every other use of the frame must be blind to their values."""
     found = []
     for read in code.reads(frame):
@@ -85,11 +96,12 @@ def _splits_of(code: Variables, frame: Place, key: Place, split: Place, tables: 
         elif (
             is_bare_display(read)
             or (read.accessed in _LAYOUT and access and not access.is_target)
-            or (access and access.member in _PREVIEWS and is_bare_display(access))
+            or is_previewed(read)
         ):
             continue
-        elif _keeps(code, require(access, "every use of the frame is known"), code.strings(key)):
-            assert access
+        elif access is None or key is None:
+            raise NoFix("every use of the frame is known")
+        elif _keeps(code, access, code.strings(key)):
             if access in tables:
                 found.append(access)
                 continue

@@ -1,16 +1,27 @@
 """LK101, LK102, LK103 and LK201: picks the rewrite that suits a step and the split that it ran ahead of."""
 
+from collections.abc import Iterable
+
 import libcst as cst
 
-from leaklint.fixes import column_steps, fold_loops, holdouts, inline_steps, late_fits, pipelines, slices
+from leaklint.fixes import (
+    column_steps,
+    fold_loops,
+    holdouts,
+    inline_steps,
+    late_fits,
+    pipelines,
+    rankings,
+    slices,
+)
 from leaklint.fixes.chains import Chain
 from leaklint.fixes.outline import is_at
 from leaklint.fixes.patch import Fix
 from leaklint.fixes.places import Place
-from leaklint.fixes.refusal import require
+from leaklint.fixes.refusal import only, require
 from leaklint.fixes.steps import application_of, is_applied_to_own_data
 from leaklint.fixes.variables import Variables
-from leaklint.flow.events import Evaluation, Lesson
+from leaklint.flow.events import Evaluation, Learning, Lesson
 from leaklint.flow.facts import Exposure, Facts, split_of
 from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import apart
@@ -23,13 +34,16 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     split = _first_split(Exposure(learning, require(leak.evaluation, "the evaluation is known")))
     require(split.step.site.path == learning.step.site.path, "the split is in the same file")
     site, fit = code.place(split.step), code.place(learning.step)
-    exposures = [each for each in facts.exposures(facts.lesson(learning)) if is_at(each.learning.step, fit)]
+    exposures = _exposures_at(fit, learning, facts)
     if not learning.is_fitted:
-        require(
-            all(_first_split(each) is split and split.by is not By.FOLDS for each in exposures), "one split"
-        )
+        is_holdout = all(_first_split(each) is split for each in exposures) and split.by is not By.FOLDS
+        require(is_holdout, "every model is trained on this split")
         require(not any(map(_is_inner, exposures)), "the training part is not split again")
-        return late_fits.plan_ranking(code, fit, {code.place(each.evaluation.fit.step) for each in exposures})
+        callers = only(
+            (each.learning.step.context.callers for each in exposures), "it is called from one place"
+        )
+        model_fits = {code.place(each.evaluation.fit.step) for each in exposures}
+        return rankings.plan(code, fit, [code.place_of(site) for site in callers], model_fits)
 
     require(fit.statement.scope is site.statement.scope, "the split is in the same function")
     if fit.statement is site.statement:
@@ -53,12 +67,35 @@ def _move(code: Variables, fit: Place, split: Split, exposures: list[Exposure], 
         _require_one_split(exposures, site, spoils_folds=step.labels is not None)
         return column_steps.plan(code, step, site)
 
+    validated = [each for each in exposures if _first_split(each).is_internal]
+    held_out = [each for each in exposures if not _first_split(each).is_internal]
+    if split.is_internal and not any(_is_reported(each, facts) for each in held_out):
+        reported = (each for each in validated if _is_reported(each, facts))
+        return pipelines.plan(Chain(code, step, site.statement), _sites(code, reported))
+    site = only(_sites(code, held_out), "every model is trained on this split")
     chain = Chain(code, step, site.statement)
-    if split.is_internal:
-        reported = [each for each in exposures if _is_reported(each, facts)]
-        return pipelines.plan(chain, {code.place(_first_split(each).step) for each in reported})
-    _require_one_split(exposures, site, spoils_folds=chain.spoils_folds)
-    return fold_loops.plan(chain, site) if site.member == "split" else holdouts.plan(chain, site)
+    _require_one_split(held_out, site, spoils_folds=chain.spoils_folds)
+    if site.member != "split":
+        return holdouts.plan(chain, site, _sites(code, validated))
+    require(not validated, "every model is trained in the loop")
+    return fold_loops.plan(chain, site)
+
+
+def _exposures_at(fit: Place, learning: Learning, facts: Facts) -> list[Exposure]:
+    """Every score that a step touches. The rule reports only the first, but a fix must mend them all."""
+    found: list[Exposure] = []
+
+    def keep_looking(exposure: Exposure) -> bool:
+        if is_at(exposure.learning.step, fit):
+            found.append(exposure)
+        return False
+
+    next(facts.exposures(facts.lesson(learning), keep_looking), None)
+    return found
+
+
+def _sites(code: Variables, exposures: Iterable[Exposure]) -> set[Place]:
+    return {code.place(_first_split(each).step) for each in exposures}
 
 
 def _first_split(exposure: Exposure) -> Split:

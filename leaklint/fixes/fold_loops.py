@@ -4,9 +4,11 @@ import libcst as cst
 
 from leaklint.fixes.chains import Chain
 from leaklint.fixes.patch import Fix, Patch
-from leaklint.fixes.places import Place
+from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.variables import Container
+
+_ADVICE = "fit inside the loop, on each fold's training rows"
 
 
 def plan(chain: Chain, split: Place) -> Fix:
@@ -20,8 +22,11 @@ def plan(chain: Chain, split: Place) -> Fix:
 
     reads = [read for read in chain.result_reads if read.receiving_call != split]
     features = [read for read in reads if chain.holds_output(read)]
-    training = only(_parts(features, training_index), "the training rows are taken once")
-    held_out = only(_parts(features, held_out_index), "the held-out rows are taken once")
+    sides = _parts(features, training_index), _parts(features, held_out_index)
+    if all(part.receiving_call for side in sides for part in side):
+        return _name_parts(chain, body, reads, *sides)
+    training = only(sides[0], "the training rows are taken once")
+    held_out = only(sides[1], "the held-out rows are taken once")
     parts, labels = [training, held_out], ""
     if chain.final_labels:
         mentions = code.mentions(require(chain.final_labels.name, "the labels are a variable"))
@@ -52,7 +57,36 @@ def plan(chain: Chain, split: Place) -> Fix:
     comments = chain.take_out(patch, [*indexed, tables[training], tables[held_out]])
     lines = chain.refitted(_name_of(training).name, [_name_of(held_out).name], labels)
     patch.insert_after(last, comments + lines)
-    return patch.finish("fit inside the loop, on each fold's training rows")
+    return patch.finish(_ADVICE)
+
+
+def _name_parts(
+    chain: Chain, body: list[Statement], reads: list[Place], training: list[Place], held_out: list[Place]
+) -> Fix:
+    """The loop passes `X[train]` and `X[test]` straight to the model, so they have no names yet."""
+    code, patch, raw = chain.code, Patch(), chain.data
+    require(training and held_out and raw.name and not chain.labels, "only the features are needed")
+    parts = training + held_out
+    require(all(part.statement in body for part in parts), "the parts are taken in the loop")
+    for part in parts:
+        index = (each for name in part.names if name != part.root for each in code.variable(name))
+        require(
+            not any(each.statement in body and code.changes(each) for each in index), "the fold is unchanged"
+        )
+    others = [read for read in reads if read not in map(_table_of, parts)]
+    require(all(map(chain.is_glance, others)), "nothing else needs the transformed data")
+    container = require(code.container(raw), "the raw data is known to be an array or a frame")
+    table = f"{raw.name}.iloc" if container is Container.FRAME else raw.name
+
+    names = [code.fresh(f"{raw.name}_{side}", f"{raw.name}_fold_{side}") for side in ("train", "test")]
+    for name, side in zip(names, (training, held_out), strict=True):
+        for part in side:
+            patch.replace(part, name)
+    rows = (f"{table}[{side[0].text.partition('[')[2]}" for side in (training, held_out))
+    comments = chain.take_out(patch, [read for read in chain.result_reads if read not in reads] + others)
+    taking = f"{', '.join(names)} = {', '.join(rows)}"
+    patch.insert_before(body[0], [taking, *comments, *chain.refitted(names[0], names[1:], "")])
+    return patch.finish(_ADVICE)
 
 
 def _indices(split: Place) -> list[str]:
@@ -94,7 +128,7 @@ def _name_of(part: Place) -> Place:
 def _suit_indexing(chain: Chain, patch: Patch, part: Place, raw: Place) -> None:
     """A step may give an array when it takes a frame, whose rows are picked with `iloc`."""
     table = _table_of(part)
-    if table.accessed == "iloc" and all(step.resamples for step in chain.steps):
+    if table.accessed == "iloc" and chain.only_resamples:
         return
     container = require(chain.code.container(raw), "the raw data is known to be an array or a frame")
     if table.accessed == "iloc":

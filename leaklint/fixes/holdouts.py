@@ -1,13 +1,18 @@
 """A step before `train_test_split`: split first, fit on the training part, and transform both parts."""
 
+import libcst as cst
+
 from leaklint.fixes.chains import Chain
+from leaklint.fixes.displays import is_print
 from leaklint.fixes.patch import Fix, Patch
-from leaklint.fixes.places import Place
+from leaklint.fixes.pipelines import wrap_folds
+from leaklint.fixes.places import Place, Statement, in_order
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.validations import selection_name
 from leaklint.fixes.variables import Variables
 
 ADVICE = "split first, then fit on the training rows alone"
+_COUNTS = ("shape", "value_counts", "bincount")
 
 
 def parts_of(code: Variables, split: Place) -> dict[Place, tuple[str, str]]:
@@ -19,12 +24,15 @@ def parts_of(code: Variables, split: Place) -> dict[Place, tuple[str, str]]:
     return dict(zip(split.positional, zip(names[::2], names[1::2], strict=True), strict=True))
 
 
-def plan(chain: Chain, split: Place) -> Fix:
-    code, statement = chain.code, split.statement
+def plan(chain: Chain, split: Place, validations: set[Place]) -> Fix:
+    """`validations` holds the calls that make folds of the same result."""
+    code, statement, patch = chain.code, split.statement, Patch()
     parts = parts_of(code, split)
-    require(chain.last.precedes(statement), "the split is in the same block")
+    if not chain.last.precedes(statement):
+        later = (statement.dominates(read.statement) for read in chain.worker_reads)
+        require(all(later), "the step is needed only where the split has run")
     features = only(filter(chain.holds_output, parts), "the result is split as it is")
-    taken, labels = [features], ""
+    taken, labels = [features, *wrap_folds(chain, patch, in_order(validations))], ""
     if chain.final_labels:
         given = only((table for table in parts if chain.holds_labels(table)), "the same labels are split")
         labels = parts[given][0]
@@ -33,19 +41,44 @@ def plan(chain: Chain, split: Place) -> Fix:
             stratum = split.keywords.get("stratify")
             taken += [given, *([stratum] if stratum and chain.holds_labels(stratum) else [])]
 
+    training, held_out = parts[features]
+    lines = chain.refitted(training, [held_out], labels)
     results = [read for read in chain.result_reads if read not in taken]
+    if chain.resamples:
+        lines += _moved_counts(chain, patch, results, statement, training, labels)
+        results = []
     early = [read for read in chain.worker_reads if read.statement.order <= statement.order]
-    patch = Patch()
-    if not early and all(map(chain.is_glance, results)):
-        require(chain.is_at_hand(statement, once_removed=True), "the raw data is unchanged")
-        comments = chain.take_out(patch, taken + results)
+    is_removed = not early and all(map(chain.is_glance, results))
+    users = (statement, *(call.statement for call in validations))
+    require(all(chain.is_at_hand(user, once_removed=is_removed) for user in users), "the data is unchanged")
+    if is_removed:
+        lines[:0] = chain.take_out(patch, taken + results)
     else:
         # The author looks at the transformed data first. That fit stays, and feeds nothing else.
-        require(not chain.resamples, "counts of the resampled rows would no longer be of the training data")
+        require(not chain.resamples, "the sampler is not needed sooner")
         require(code.are_only_shown(results + early, before=statement), "its other uses are displays")
-        require(chain.is_at_hand(statement, once_removed=False), "the raw data is unchanged")
         chain.bypass(patch, taken)
-        comments = []
-    training, held_out = parts[features]
-    patch.insert_after(statement, comments + chain.refitted(training, [held_out], labels))
+    patch.insert_after(statement, lines)
     return patch.finish("split first, then resample the training rows alone" if chain.resamples else ADVICE)
+
+
+def _moved_counts(
+    chain: Chain, patch: Patch, reads: list[Place], split: Statement, training: str, labels: str
+) -> list[str]:
+    """Prints of the resampled rows follow the resampling, and tell of the training rows."""
+    lines = []
+    for statement in sorted({read.statement for read in reads}, key=lambda each: each.order):
+        action = require(statement.action if type(statement.action) is cst.Expr else None, "it is a display")
+        require(chain.last.precedes(statement) and statement.precedes(split), "it comes before the split")
+        shown = Place(statement, action.value)
+        own = [read for read in reads if read.statement is statement]
+        require(all(chain.holds_output(read) or chain.holds_labels(read) for read in own), "it is the result")
+        others = (name for name in shown.names if name not in own)
+        require(all(chain.code.is_steady(name, split) for name in others), "the rest of it is unchanged")
+        text = shown.text_with({read: training if chain.holds_output(read) else labels for read in own})
+        if not is_print(shown):
+            # Only the last expression of a cell shows itself.
+            require(shown.member in _COUNTS or chain.code.called(shown).endswith("Counter"), "it is a count")
+            text = f"print({text})"
+        lines += [*patch.remove(statement), text]
+    return lines

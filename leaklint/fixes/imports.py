@@ -1,5 +1,8 @@
 """Brings a library's name into a file, in the way that the file imports the others."""
 
+from collections import Counter
+from itertools import pairwise
+
 import libcst as cst
 
 from leaklint.fixes.outline import Import, Outline
@@ -37,7 +40,11 @@ def spelling(code: Outline, patch: Patch, dotted: str, user: Statement) -> str:
 
     siblings = [each for each in kin if each.module == module] if spelt == name else []
     is_one_a_line = len({each.statement for each in siblings}) == len(siblings) > 1
-    if orphan and orphan in siblings:
+    beside_orphan = [each for each in siblings if orphan and each.statement is orphan.statement]
+    if orphan and len(beside_orphan) > 1 and _is_sorted(beside_orphan):
+        _remove(patch, kin, orphan)
+        anchor = _add_beside(patch, beside_orphan, name)
+    elif orphan and beside_orphan:
         anchor = orphan.statement
         patch.replace(Place(anchor, orphan.alias.name), name, is_shown=False)
     elif siblings and not is_one_a_line:
@@ -81,11 +88,14 @@ def _remove(patch: Patch, imports: list[Import], orphan: Import) -> None:
     patch.edit(statement, gone, "", is_shown=False)
 
 
+def _is_sorted(listed: list[Import]) -> bool:
+    return all(first.member <= second.member for first, second in pairwise(listed))
+
+
 def _add_beside(patch: Patch, siblings: list[Import], name: str) -> Statement:
     statement = siblings[-1].statement
     listed = [each for each in siblings if each.statement is statement]
-    members = [each.member for each in listed]
-    following = [each for each in listed if each.member > name and members == sorted(members)]
+    following = [each for each in listed if each.member > name] if _is_sorted(listed) else []
     alias = (following[0] if following else listed[-1]).alias
     first = Place(statement, alias.name).location
     require(statement.block.is_verbatim(first), "it is plain Python")
@@ -107,7 +117,10 @@ def _add_line(patch: Patch, neighbours: list[Import], dotted: str, line: str, us
         require(type(anchor.node) in (cst.SimpleStatementLine, cst.For), "there is a place for an import")
         patch.insert_before(anchor, [line], is_shown=False)
         return anchor
-    near = [each for each in neighbours if each.statement.block is neighbours[-1].statement.block]
+    # In a notebook, the cell that needs it or else the one with the most such imports.
+    blocks = Counter(each.statement.block for each in reversed(neighbours))
+    home = user.block if user.block in blocks else blocks.most_common(1)[0][0]
+    near = [each for each in neighbours if each.statement.block is home]
     modules = [each.module or each.member for each in near]
     later = [
         each for each in near if each.dotted > dotted and each.statement.parent is near[-1].statement.parent

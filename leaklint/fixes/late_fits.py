@@ -1,17 +1,14 @@
 """A step that is fitted on everything and then applied to each part: give it the training part instead."""
 
-import re
-
 import libcst as cst
 
 from leaklint.fixes.holdouts import parts_of
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
-from leaklint.fixes.refusal import only, require
+from leaklint.fixes.refusal import require
 from leaklint.fixes.steps import worker_of
 from leaklint.fixes.validations import assigned_name
-from leaklint.fixes.variables import Container, Variables
-from leaklint.libraries.vocabulary import Kind
+from leaklint.fixes.variables import Variables
 
 _JOINS = ("pandas.concat", "numpy.concatenate", "numpy.vstack", "numpy.row_stack")
 
@@ -65,35 +62,3 @@ def _training_part(code: Variables, table: Place, split: Place, parts: dict[Plac
     earlier, later = (whole, table) if is_later else (table, whole)
     require(code.is_steady(earlier, later.statement), "the table is unchanged")
     return training
-
-
-def plan_ranking(code: Variables, ranking: Place, model_fits: set[Place]) -> Fix:
-    """`rank(X, y)`, whose result picks columns by position from a training part that exists already."""
-    entry = code.entry(ranking)
-    require(entry and entry.kind is Kind.RELEVANCE and entry.parameters[:2] == ("X", "y"), "it ranks columns")
-    features = require(ranking.argument(0, "X"), "it is given features")
-    labels = require(ranking.argument(1, "y"), "it is given labels")
-    patch = Patch()
-    for fit in model_fits:
-        chosen = code.value(require(fit.argument(0, "X"), "the model is given features"))
-        training = chosen.root
-        is_by_position = re.match(rf"{training.name}(\.iloc)?\[\s*:\s*,", chosen.text)
-        require(is_by_position and type(chosen.node) is cst.Subscript, "columns are picked by position")
-        for whole, part in ((features, training), (labels, require(fit.argument(1, "y"), "it has labels"))):
-            require(
-                whole.name and part.name.lower() == f"{whole.name}_train".lower(), "it is the whole's part"
-            )
-            store = only(code.bindings(part), "the part has one definition")
-            made = store.statement
-            require(made.dominates(ranking.statement), "the part exists by then")
-            require(code.is_steady(store, part.statement, [made]), "the part is unchanged")
-            # A part that has been standardised since the split is no longer fit for `chi2`.
-            is_as_split = made.assignment and code.called(made.assignment[1]).endswith("_split")
-            require(is_as_split or not code.called(ranking).endswith("chi2"), "its values are not negative")
-            patch.replace(whole, part.name)
-        kinds = {code.container(features), code.container(training)}
-        require(
-            len(kinds) == 1 or (".iloc" not in chosen.text and Container.FRAME not in kinds),
-            "both are the same kind of table",
-        )
-    return patch.finish("rank the columns on the training rows alone")

@@ -22,6 +22,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         refit = maker.keywords.get("refit")
         require(refit is None or refit.name == "True" or refit.string, "the search can score new rows")
         require(len(maker.positional) <= 2, "its settings are given by name")
+        _require_any_size(maker)
         require(splits_any_rows(code, maker.keywords.get("cv")), "its folds suit a part of the rows")
     folds = [split for split in facts.splits if is_at(split.step, fit)]
     require(not search.data.timeline or all(each.respects_time for each in folds), "the folds are sound")
@@ -58,6 +59,13 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         for read in reads:
             patch.replace(read, variable)
     return patch.finish("report a nested score of the whole search")
+
+
+def _require_any_size(search: Place) -> None:
+    """A halving search that is told how many rows to take raises an error if a fold has fewer."""
+    resource, most = search.keywords.get("resource"), search.keywords.get("max_resources")
+    takes_rows = resource is None or resource.string in (None, "n_samples")
+    require(not takes_rows or most is None or most.string == "auto", "it can do with fewer rows")
 
 
 def _outer_folds(code: Variables, makers: list[Place], search: str, read: Place) -> list[str]:

@@ -9,7 +9,7 @@ import libcst as cst
 
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Site, Step
 from leaklint.interpreter.sites import CodeSite
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.vocabulary import Entry
@@ -69,7 +69,10 @@ class Outline:
         return "\n".join({id(block.cell): block.cell.text for block in self._starts}.values())
 
     def place(self, step: Step) -> Place:
-        site = require(step.site if isinstance(step.site, CodeSite) else None, "it is in the author's code")
+        return self.place_of(step.site)
+
+    def place_of(self, where: Site) -> Place:
+        site = require(where if isinstance(where, CodeSite) else None, "it is in the author's code")
         require(site.block in self._starts, "it is in this file")
         found = (each for each in self._statements(site.block) if each.node is site.enclosing)
         place = Place(require(next(found, None), "it is in a statement"), site.node)

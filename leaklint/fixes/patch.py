@@ -104,7 +104,7 @@ class Patch:
         shown = dedent("\n".join(dict.fromkeys(self._new_code()))).split("\n")
         lines = [line for line in shown if line.strip()[:1] not in ("", "#")]
         code = lines if len(lines) <= _MOST_LINES_SHOWN else [*lines[: _MOST_LINES_SHOWN - 1], "..."]
-        return Fix(tuple(edits), "\n".join([f"{advice}:", *code]))
+        return Fix(tuple(edits), "\n".join([f"{advice}:", *code]) if code else advice)
 
     def _removals(self, block: Block) -> Iterator[Edit]:
         lines = block.cell.lines

@@ -6,7 +6,7 @@ from leaklint.fixes import searches
 from leaklint.fixes.chains import Chain
 from leaklint.fixes.imports import spelling
 from leaklint.fixes.patch import Fix, Patch
-from leaklint.fixes.places import Place
+from leaklint.fixes.places import Place, in_order
 from leaklint.fixes.refusal import NoFix, require
 from leaklint.fixes.validations import (
     SEARCHES,
@@ -25,35 +25,8 @@ _NEED_THE_BARE_MODEL = frozenset({"params", "fit_params", "return_estimator", "r
 def plan(chain: Chain, leaking: set[Place]) -> Fix:
     """`leaking` holds each call whose folds the step has seen."""
     code, patch = chain.code, Patch()
-    calls = sorted(leaking, key=lambda call: (call.statement.order, call.location))
-    taken = []
-    for call in calls:
-        holder = call_with_cv(code, call)
-        first = 1 if selection_name(code, call) in VALIDATORS else 0
-        features, labels = (
-            require(call.argument(first, "X"), "it is given features"),
-            call.argument(first + 1, "y"),
-        )
-        require(chain.holds_output(features) and chain.holds_labels(labels), "it takes the result as it is")
-        taken.append(features)
-        if chain.resamples:
-            require(splits_any_rows(code, holder.keywords.get("cv")), "its folds suit the raw rows")
-            require("groups" not in call.keywords, "nothing else has a row for each resampled one")
-            taken.append(require(labels, "it is given labels"))
-        model = require(holder.argument(0, "estimator"), "it is given a model")
-        is_plain = require_any_model(code, holder, model, spoils_folds=chain.spoils_folds)
-        for step in chain.steps:
-            step.worker.require_any_width(code)
-            require(
-                step.value == step.applied or (step.is_framed and is_plain),
-                "the model takes what the step gives",
-            )
-        if holder == call:
-            workers = searches.workers_at(chain, call.statement)
-            wrap_model(code, patch, model, searches.pipeline_module(chain), workers)
-        else:
-            searches.wrap(chain, patch, holder, call)
-
+    calls = in_order(leaking)
+    taken = wrap_folds(chain, patch, calls)
     others = [read for read in chain.result_reads if read not in taken]
     idle = [read for read in chain.worker_reads if _is_idle(code, patch, read)]
     if idle == chain.worker_reads and all(map(chain.is_glance, others)):
@@ -74,6 +47,39 @@ def plan(chain: Chain, leaking: set[Place]) -> Fix:
         chain.bypass(patch, taken)
     verb = "resample its own training rows" if chain.resamples else "fit the step for itself"
     return patch.finish(f"let each fold {verb}")
+
+
+def wrap_folds(chain: Chain, patch: Patch, calls: list[Place]) -> list[Place]:
+    """Put the steps into the model of each call. Returns the arguments that must now be the raw data."""
+    code = chain.code
+    taken = []
+    for call in calls:
+        holder = call_with_cv(code, call)
+        first = 1 if selection_name(code, call) in VALIDATORS else 0
+        features, labels = (
+            require(call.argument(first, "X"), "it is given features"),
+            call.argument(first + 1, "y"),
+        )
+        require(chain.holds_output(features) and chain.holds_labels(labels), "it takes the result as it is")
+        taken.append(features)
+        if chain.resamples:
+            require(splits_any_rows(code, holder.keywords.get("cv")), "its folds suit the raw rows")
+            require("groups" not in call.keywords, "nothing else has a row for each resampled one")
+            taken.append(require(labels, "it is given labels"))
+        model = require(holder.argument(0, "estimator"), "it is given a model")
+        is_plain = require_any_model(code, holder, model, spoils_folds=chain.spoils_folds)
+        for step in chain.steps:
+            step.worker.require_any_width(code)
+            require(
+                step.value == step.applied and (is_plain or not step.frame),
+                "the model takes what the step gives",
+            )
+        if holder == call:
+            workers = searches.workers_at(chain, call.statement)
+            wrap_model(code, patch, model, searches.pipeline_module(chain), workers)
+        else:
+            searches.wrap(chain, patch, holder, call)
+    return taken
 
 
 def require_any_model(code: Variables, holder: Place, model: Place, *, spoils_folds: bool) -> bool:
@@ -105,19 +111,17 @@ def _is_idle(code: Variables, patch: Patch, worker: Place) -> bool:
 
 
 def _postpone(chain: Chain, patch: Patch, calls: list[Place], others: list[Place]) -> None:
-    """The steps overwrite the raw data, so they wait until the folds have had it."""
+    """The steps overwrite the raw data, so they wait until their result is needed, after the folds."""
     last = require(chain.last.beside(calls[-1].statement), "the folds are in the same block")
-    later = (read.statement.order > last.last for read in others + chain.worker_reads)
-    require(all(later) and chain.is_at_hand(last, once_removed=True), "nothing needs the result sooner")
-    anchor = require(chain.code.following(last), "something follows the folds")
-    is_statement = isinstance(anchor.node, cst.SimpleStatementLine | cst.For)
-    require(is_statement and anchor.parent is last.parent, "something follows the folds")
+    reads = require(others + chain.worker_reads, "the data is unchanged")
+    needing = min((read.statement for read in reads), key=lambda each: each.order)
+    require(needing.order > last.last, "nothing needs the result sooner")
+    anchor = require(last.beside(needing), "the result is needed in the same block")
+    require(isinstance(anchor.node, cst.SimpleStatementLine | cst.For), "a line can go before it")
     require(chain.is_at_hand(anchor, once_removed=True), "the data is unchanged")
-    lines = []
     for step in chain.steps:
         require(step.worker.place.name or not step.variable, "the step is made before it is fitted")
+    lines = []
     for statement in chain.statements:
         lines += [*patch.remove(statement), Place(statement, require(statement.action, "a simple line")).text]
-    needing = min((read.statement for read in others + chain.worker_reads), key=lambda each: each.order)
-    require(last.beside(needing), "the result is needed in the same block")
     patch.insert_before(anchor, lines)

@@ -1,7 +1,7 @@
 """Statements and expressions that know what surrounds them, which LibCST's nodes do not."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -163,6 +163,12 @@ class Place(NamedTuple):
         text = re.sub(r"(?<=[(\[{])\s*\n\s*|,?\s*\n\s*(?=[)\]}])", _closing_comma, text)
         return re.sub(r"\s*\\?\n\s*", " ", text)
 
+    def text_with(self, names: dict["Place", str]) -> str:
+        """The code, with some of its variables named anew."""
+        renamed = self.node.visit(_Renaming({place.node: name for place, name in names.items()}))
+        assert isinstance(renamed, cst.CSTNode)
+        return self.at(renamed).text
+
     @property
     def names(self) -> list["Place"]:
         """The variables in this expression."""
@@ -263,6 +269,18 @@ class Place(NamedTuple):
     def _arguments(self) -> list[cst.Arg]:
         require(not any(item.star for item in self._call.args), "every argument can be seen")
         return list(self._call.args)
+
+
+class _Renaming(cst.CSTTransformer):
+    def __init__(self, names: dict[cst.CSTNode, str]) -> None:
+        self._names = names
+
+    def leave_Name(self, original_node: cst.Name, updated_node: cst.Name) -> cst.Name:
+        return updated_node.with_changes(value=self._names.get(original_node, original_node.value))
+
+
+def in_order(places: Iterable[Place]) -> list[Place]:
+    return sorted(places, key=lambda place: (place.statement.order, place.location))
 
 
 def _closing_comma(gap: re.Match[str]) -> str:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+import libcst as cst
+
 from leaklint.fixes.patch import Fix, Patch
-from leaklint.fixes.places import Place
+from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
-from leaklint.fixes.steps import FITS, worker_of
-from leaklint.fixes.twins import recipe, require_same_operands, reuse_statistics
+from leaklint.fixes.steps import FITS, Worker, worker_of
+from leaklint.fixes.twins import recipe, require_same_operands, require_same_units, reuse_statistics
 from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
 from leaklint.flow.events import Evaluation, Lesson
@@ -58,50 +60,78 @@ def _features(fit: Place) -> Place:
 
 
 def _reuse_step(code: Variables, refit: Place, trained: list[Place]) -> Fix:
-    require(refit.member == "fit_transform", "it is fitted and applied at once")
-    worker = worker_of(code, refit)
-    fits = [fit for fit in trained if fit.member in FITS and fit.owner]
-    same = [fit for fit in fits if worker.place.name and _holder(fit) == worker.place.name]
-    alike = same or [fit for fit in fits if worker_of(code, fit).maker.text == worker.maker.text]
-    fit = only(alike, "one such step was fitted on the training rows")
-    original = worker_of(code, fit)
-    require(original.maker.text == worker.maker.text, "both steps have the same settings")
-    data, rows = _features(fit), _features(refit)
-    require(recipe(data) == recipe(rows), "both take the same columns")
-    require_same_operands(code, data, rows)
+    worker, patch = worker_of(code, refit), Patch()
+    fit = _twin_fit(code, refit, worker, trained)
+    original, holder = worker_of(code, fit), _holder(fit)
+    name = holder.name if holder else original.new_name(code)
+    second = assigned_name(worker.maker) if worker.maker != original.maker else None
+    require(_name(refit) in ("", name, second and second.name), "it has one name")
 
-    patch, name, refits = Patch(), _holder(fit), [refit]
-    remade = assigned_name(worker.maker) if worker.maker != original.maker else None
-    if remade:
-        require(remade.statement.precedes(refit.statement) and not worker.maker.access, "it is made for this")
-        require(
-            remade.name == name or code.reads(remade) == [worker.place], "nothing else uses the second step"
-        )
-        if comments := patch.remove(remade.statement):
-            patch.insert_before(refit.statement, comments, is_shown=False)
-    if name:
-        variable = (assigned_name(fit) if fit.member == "fit" else None) or original.place
-        gone = [fit.statement, *([remade.statement] if remade else [])]
-        require(code.is_steady(variable, refit.statement, gone), "it is the same step")
-        for call in _fits_between(code, variable, fit, refit):
-            is_held_out = _is_sibling(_features(call), rows)
-            is_twin = (
-                is_held_out and call.member == "fit_transform" and recipe(_features(call)) == recipe(data)
-            )
-            require(is_twin, "it is not fitted on anything else first")
-            refits.append(call)
+    gone = [second.statement] if second else []
+    require(
+        all(each is refit.statement or each.precedes(refit.statement) for each in gone), "it is made here"
+    )
+    users = _later_users(code, second, refit) if second and second.name != name else []
+    for user in users:
+        patch.replace(user, name)
+    refits, anchor = [refit], refit.statement
+    if refit.member == "fit" and refit.accessed != "transform":
+        stands_alone = type(refit.parent.node) is cst.Expr or assigned_name(refit)
+        anchor = require(code.following(refit.statement), "something follows the fit")
+        require(stands_alone and refit.statement.precedes(anchor), "the fit stands alone")
+        refits, gone = [], list(dict.fromkeys([*gone, refit.statement]))
+    if comments := [line for statement in gone for line in patch.remove(statement)]:
+        patch.insert_before(anchor, comments, is_shown=False)
+
+    if holder:
+        end = max((each.statement for each in (refit, *users)), key=lambda each: each.order)
+        require(code.is_steady(holder, end, [fit.statement, *gone]), "it is the same step")
+        for call in _fits_between(code, holder, fit, end):
+            if call != refit:
+                is_twin = call.member == "fit_transform" and recipe(_features(call)) == recipe(_features(fit))
+                require(is_twin and _is_sibling(_features(call), _features(refit)), "nothing else refits it")
+                refits.append(call)
     else:
-        name = original.new_name(code)
         patch.insert_before(fit.statement, [f"{name} = {original.place.text}"])
         patch.replace(original.place, name)
     for call in refits:
-        patch.replace(call, f"{name}.transform({_features(call).text})")
+        applied = call.access if call.member == "fit" and call.access else call
+        patch.replace(applied, f"{name}.transform({_features(applied).text})")
+    if not refits and not users:
+        return patch.finish(f"delete this fit: `{name}` is fitted on the training rows already")
     return patch.finish("apply the step that was fitted on the training rows")
 
 
-def _fits_between(code: Variables, step: Place, fit: Place, refit: Place) -> Iterator[Place]:
-    """The calls that may fit a step again before `refit` runs."""
-    start, end = fit.statement, refit.statement
+def _twin_fit(code: Variables, refit: Place, worker: Worker, trained: list[Place]) -> Place:
+    """The fit that does to the training rows what `refit` does to the held-out ones."""
+    require(refit.member in ("fit", "fit_transform"), "it is a transformer")
+    fits = [fit for fit in trained if fit.member in FITS and fit.owner]
+    same = [fit for fit in fits if worker.place.name and _name(fit) == worker.place.name]
+    alike = same or [fit for fit in fits if worker_of(code, fit).maker.text == worker.maker.text]
+    fit = only(alike, "one such step was fitted on the training rows")
+    require(worker_of(code, fit).maker.text == worker.maker.text, "both steps have the same settings")
+    data, rows = _features(fit), _features(refit)
+    require(recipe(data) == recipe(rows), "both take the same columns")
+    require_same_operands(code, data, rows)
+    require_same_units(code, data, rows)
+    return fit
+
+
+def _later_users(code: Variables, second: Place, refit: Place) -> list[Place]:
+    """The other reads of a step that was made for the held-out rows, which the first step can serve."""
+    users = [read for read in code.reads(second) if read != refit.owner]
+    for user in users:
+        is_applied = user.accessed in ("transform", "inverse_transform") and code.bindings(user) == [second]
+        is_later = (
+            refit.statement.dominates(user.statement) and user.statement.scope is second.statement.scope
+        )
+        require(is_applied and is_later, "the second step is only applied")
+    return users
+
+
+def _fits_between(code: Variables, step: Place, fit: Place, end: Statement) -> Iterator[Place]:
+    """The calls that may fit a step again before `end` has run."""
+    start = fit.statement
     last = max([end.order, *(loop.last for loop in end.loops if loop.order > start.order)])
     for read in code.variable(step):
         here = read.statement
@@ -111,7 +141,7 @@ def _fits_between(code: Variables, step: Place, fit: Place, refit: Place) -> Ite
             user = read.receiving_call
             is_harmless = user and (user.member or user.callee.name) in ("dump", "print")
             require(is_harmless or here.order >= last, "nothing else can fit it first")
-        elif read.accessed.startswith(("fit", "partial_fit")) and read.access not in (fit, refit):
+        elif read.accessed.startswith(("fit", "partial_fit")) and read.access != fit:
             yield read.access
 
 
@@ -122,7 +152,11 @@ def _is_sibling(table: Place, held_out: Place) -> bool:
     return len(stems) == 1 and role_of(names[0]) in (Role.TEST, Role.VALIDATION)
 
 
-def _holder(fit: Place) -> str:
+def _holder(fit: Place) -> Place | None:
     """The variable that holds a step once it is fitted."""
     named = assigned_name(fit) if fit.member == "fit" else None
-    return named.name if named else fit.owner.name if fit.owner else ""
+    return named or (fit.owner if fit.owner and fit.owner.name else None)
+
+
+def _name(fit: Place) -> str:
+    return holder.name if (holder := _holder(fit)) else ""

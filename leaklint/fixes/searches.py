@@ -3,6 +3,7 @@
 import libcst as cst
 
 from leaklint.fixes.chains import Chain
+from leaklint.fixes.displays import is_shown
 from leaklint.fixes.imports import spelling
 from leaklint.fixes.patch import Patch
 from leaklint.fixes.places import Place, Statement
@@ -13,7 +14,6 @@ from leaklint.fixes.variables import Variables
 _MODEL = "model"
 _PREDICTIONS = ("predict", "predict_proba", "decision_function", "score")
 _UNAFFECTED = ("best_score_", "best_index_", "classes_", "n_splits_", "refit_time_")
-_DISPLAYS = ("print", "display")
 
 
 def pipeline_module(chain: Chain) -> str:
@@ -64,7 +64,7 @@ def _keys(code: Variables, grid: Place) -> list[Place]:
     value = code.value(grid)
     if grid.name:
         reads = code.reads(require(assigned_name(value), "the grid has a name"))
-        require(all(read == grid or _is_shown(read) for read in reads), "only this search uses the grid")
+        require(all(read == grid or is_shown(read) for read in reads), "only this search uses the grid")
     keys = []
     for part in value.elements:
         if type(part.node) is cst.Dict:
@@ -84,19 +84,16 @@ def _prefix(patch: Patch, key: Place) -> None:
 
 def _adapt(chain: Chain, patch: Patch, search: Place) -> None:
     """Keep a use of the search, or of its best estimator, working now that it holds a pipeline."""
-    if _is_shown(search):
+    if is_shown(search):
         return
     access = require(search.access, "every use of the search is known")
     key = access.access.key if access.access else None
     if access.member in _UNAFFECTED or (
-        not access.member.startswith("fit") and access.member not in _PREDICTIONS and _is_shown(access)
+        not access.member.startswith("fit") and access.member not in _PREDICTIONS and is_shown(access)
     ):
-        require(
-            access.member.endswith("_") and access.member not in ("coef_", "feature_importances_"),
-            "it is the search's own",
-        )
+        require(access.member.endswith("_"), "it is a result of the search")
     elif access.member in _PREDICTIONS:
-        if not all(step.resamples for step in chain.steps):
+        if not chain.only_resamples:
             given = require(access.argument(0, "X"), "it is given features")
             patch.supplanted.add(given)
             patch.replace(given, _untransformed(chain, given).text)
@@ -106,8 +103,25 @@ def _adapt(chain: Chain, patch: Patch, search: Place) -> None:
         require(key and key.string and key.string.endswith("_score"), "only scores are read")
     else:
         require(access.member == "best_estimator_", "every use of the search is known")
-        name = assigned_name(access)
-        for read in chain.code.reads(name) if name and not access.access else [access]:
+        _adapt_best(chain, patch, access)
+
+
+def _adapt_best(chain: Chain, patch: Patch, best: Place) -> None:
+    """The best estimator is a pipeline too, so code that needs the model itself takes it out."""
+    name, unwrapping = assigned_name(best), f".named_steps.{_MODEL}"
+    reads = chain.code.reads(name) if name and not best.access else [best]
+    if chain.only_resamples:
+        # A sampler does nothing once it is fitted, so the bare model serves every use.
+        if not all(is_shown(read) or read.accessed in _PREDICTIONS for read in reads):
+            patch.surround(best, "", unwrapping)
+        return
+    for read in reads:
+        if read.accessed.endswith("_"):
+            keeps_columns = all(step.resamples or step.worker.entry.keeps_columns for step in chain.steps)
+            require(keeps_columns, "the model has the columns that it had")
+            require(read.accessed != "feature_names_in_", "the model was given names")
+            patch.surround(read, "", unwrapping)
+        else:
             _adapt(chain, patch, read)
 
 
@@ -125,16 +139,3 @@ def _untransformed(chain: Chain, given: Place) -> Place:
         "unchanged",
     )
     return raw
-
-
-def _is_shown(value: Place) -> bool:
-    """Whether a value is printed whole, or ends a cell."""
-    call, outer = value.receiving_call, value.parent
-    if call and call.member == "format":
-        return True
-    if type(outer.node) is cst.Element and type(outer.parent.node) is cst.Tuple:
-        return _is_shown(outer.parent)
-    if type(outer.node) is cst.BinaryOperation and type(outer.node.operator) is cst.Modulo:
-        return outer.at(outer.node.left).string is not None
-    is_printed = bool(call and call.callee.name in _DISPLAYS and not getattr(outer.node, "star", ""))
-    return is_printed or type(outer.node) in (cst.Expr, cst.FormattedStringExpression)

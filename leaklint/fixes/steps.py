@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import libcst as cst
 
+from leaklint.fixes.displays import is_bare_display
+from leaklint.fixes.patch import Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.validations import assigned_name
@@ -14,6 +16,7 @@ from leaklint.libraries.vocabulary import Entry, Kind, Learns
 RESAMPLES = ("fit_resample", "fit_sample")
 FITS = ("fit", "fit_transform", *RESAMPLES)
 _CONVERSIONS = ("toarray", "todense", "astype")
+_ARRAYS = ("numpy.array", "numpy.asarray")
 _PACKAGES = ("sklearn.", "imblearn.", "category_encoders.", "feature_engine.", "mlxtend.")
 _KINDS = (Kind.TRANSFORMER, Kind.RESAMPLER, Kind.PIPELINE, Kind.UNION)
 _WITHOUT_TRANSFORM = ("TSNE", "MDS", "SpectralEmbedding")
@@ -31,17 +34,21 @@ class Worker(NamedTuple):
     kind: str
     entry: Entry
 
-    def require_any_width(self, code: Variables) -> None:
-        """Fewer rows may give fewer columns, such as a smaller vocabulary."""
+    @property
+    def keeps_width(self) -> bool:
+        """Otherwise fewer rows may give fewer columns, such as a smaller vocabulary."""
         settings = [*self.maker.positional, *self.maker.keywords.values()]
-        keeps_width = self.entry.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
-        require(keeps_width or not re.search(_FIXED_WIDTH, code.text), "no model expects a fixed width")
+        return self.entry.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
+
+    def require_any_width(self, code: Variables) -> None:
+        require(self.keeps_width or not re.search(_FIXED_WIDTH, code.text), "no model expects a fixed width")
 
     def new_name(self, code: Variables) -> str:
         kind = self.kind.lower()
         role = next((role for role in _ROLES if kind.endswith(role)), None)
-        role = role or ("selector" if kind.startswith(("select", "rfe", "variance")) else kind)
-        return code.fresh(role, re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.kind).lower())
+        role = "selector" if kind.startswith(("select", "rfe", "variance")) else role
+        in_full = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", self.kind).lower()
+        return code.fresh(role or in_full, in_full)
 
 
 def worker_of(code: Variables, fit: Place) -> Worker:
@@ -72,7 +79,9 @@ class Application(NamedTuple):
     given: Place
     """What it is applied to: `data`, or the table that `data` is drawn from."""
     value: Place
-    """What is assigned: the applying call, perhaps converted."""
+    """The applying call, perhaps converted."""
+    frame: Place | None
+    """The call that puts the value back into a data frame, in its own statement or in a later one."""
     outputs: list[Place]
 
     @property
@@ -81,12 +90,23 @@ class Application(NamedTuple):
 
     @property
     def statements(self) -> list[Statement]:
-        return list(dict.fromkeys([self.fit.statement, self.applied.statement]))
+        return list(dict.fromkeys(each.statement for each in (self.fit, self.applied, self.outputs[0])))
 
     @property
-    def is_framed(self) -> bool:
-        """Whether the result is put back into a data frame."""
-        return self.value.member in ("", "DataFrame") and self.value != self.applied
+    def results(self) -> list[Place]:
+        """The outputs, and the variable that holds the value until it is framed."""
+        return [*self.outputs, *filter(None, [assigned_name(self.value) if self.frame else None])]
+
+    def remove(self, patch: Patch, keeping: Statement | None = None) -> list[str]:
+        """Delete its statements, but still make the worker. Returns their comments."""
+        comments = []
+        for statement in self.statements:
+            is_only_fitted = statement is self.fit.statement and statement is not self.applied.statement
+            if is_only_fitted and not self.worker.place.name:
+                patch.replace(self.fit, self.worker.place.text, is_shown=False)
+            elif statement is not keeping:
+                comments += patch.remove(statement)
+        return comments
 
 
 def application_of(code: Variables, fit: Place) -> Application:
@@ -112,19 +132,42 @@ def application_of(code: Variables, fit: Place) -> Application:
     given = require(applied.argument(0, "X"), "it is given features")
     require(given.text in (data.text, data.root.name), "it is applied to what it was fitted on")
 
-    target, value = require(applied.statement.assignment, "the result is assigned")
-    converted = applied
-    while converted.accessed in _CONVERSIONS and converted.access:
-        converted = converted.access
-        require(len(converted.names) - len(applied.names) <= 1, "the conversion depends on nothing")
-    if converted != value:
-        require(code.called(value) == "pandas.DataFrame", "the result is assigned as it is, or as a frame")
-        require(
-            value.positional == [applied] and set(value.keywords) <= {"columns", "index"}, "a plain frame"
-        )
-    outputs = target.elements
+    target, assigned = require(applied.statement.assignment, "the result is assigned")
+    outputs, value = target.elements, _converted(code, applied)
     require(len(outputs) == (2 if fit.member in RESAMPLES else 1), "each result has a name")
-    return Application(worker, fit, variable, applied, data, labels, given, value, outputs)
+    frame: Place | None
+    if value != assigned:
+        frame = require(_frame_round(code, value), "the result is assigned as it is, or as a frame")
+    elif frame := _later_frame(code, outputs[0]):
+        outputs[0] = require(assigned_name(frame), "the frame has a name")
+    return Application(worker, fit, variable, applied, data, labels, given, value, frame, outputs)
+
+
+def _converted(code: Variables, applied: Place) -> Place:
+    value = applied
+    while value.accessed in _CONVERSIONS and value.access:
+        value = value.access
+        require(len(value.names) - len(applied.names) <= 1, "the conversion depends on nothing")
+    call = value.receiving_call
+    is_array = call and code.called(call) in _ARRAYS and call.positional == [value] and not call.keywords
+    return call if call and is_array else value
+
+
+def _frame_round(code: Variables, value: Place) -> Place | None:
+    """The call in `name = DataFrame(value, columns=..., index=...)`."""
+    call = value.receiving_call
+    if not call or code.called(call) != "pandas.DataFrame" or not assigned_name(call):
+        return None
+    is_plain = call.argument(0, "data") == value and len(call.positional) <= 1
+    return call if is_plain and set(call.keywords) <= {"data", "columns", "index"} else None
+
+
+def _later_frame(code: Variables, output: Place) -> Place | None:
+    """The frame that a result is put into, if nothing but a display uses the result as it was."""
+    reads = [read for read in code.reads(output) if not is_bare_display(read)] if output.name else []
+    if len(reads) != 1 or not output.statement.precedes(reads[0].statement):
+        return None
+    return _frame_round(code, reads[0]) if code.bindings(reads[0]) == [output] else None
 
 
 def is_applied_to_own_data(code: Variables, fit: Place, before: Statement) -> bool:

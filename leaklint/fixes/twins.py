@@ -4,11 +4,15 @@ import re
 
 import libcst as cst
 
+from leaklint.fixes.displays import is_shown
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import only, require
+from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
+from leaklint.sources.scanning import masked
 
+_ARITHMETIC = re.compile(r"[\w)\]]\s*[-+*/]|\b(log\w*|sqrt|exp\w*|boxcox\w*)\(")
 _SUMMARIES = frozenset({"mean", "median", "mode", "min", "max", "std", "quantile"})
 
 
@@ -33,6 +37,36 @@ def require_same_operands(code: Variables, earlier: Place, later: Place) -> None
             require(first.text == second.text and code.strings(name), "they take the same columns")
 
 
+def require_same_units(code: Variables, trained: Place, held_out: Place) -> None:
+    """What is learnt from a column after `log` is taken, say, does not suit a column that still awaits it."""
+    require(_rescalings(code, trained) == _rescalings(code, held_out), "both were prepared in the same way")
+
+
+def _rescalings(code: Variables, data: Place) -> list[str]:
+    """The earlier assignments that work out the values of a table or its columns, whichever table it is."""
+    table, found = _table_in(data), []
+    for mention in code.variable(table):
+        target, value = mention.statement.assignment or (None, None)
+        if (
+            not target
+            or not value
+            or target.root != mention
+            or mention.statement.order >= data.statement.order
+        ):
+            continue
+        if not _overlaps(target, data):
+            continue
+        is_own = any(name.name == table.name for name in value.names)
+        require(is_own or target.name or not value.names, "the column is worked out from its table")
+        if is_own and _ARITHMETIC.search(masked(value.text)):
+            found.append(re.sub(rf"\b{table.name}\b|\s", "", f"{target.text}={value.text}").replace('"', "'"))
+    return found
+
+
+def _overlaps(target: Place, data: Place) -> bool:
+    return bool(target.name) or recipe(target).strip("[]") == recipe(data).strip("[]")
+
+
 def reuse_statistics(
     code: Variables, statistics: list[Place], trained: list[Place], *, are_alike: bool
 ) -> Fix:
@@ -52,6 +86,7 @@ def reuse_statistics(
         require(statement.loops == statistic.statement.loops, "both are in the same loop")
         for twin in twins:
             require_same_operands(code, twin, statistic)
+            require_same_units(code, _source(twin), source)
             require(not any(type(outer) is cst.IfExp for outer in twin.ancestors), "it is always worked out")
         # Arithmetic with the summary of a whole frame would bring in the columns that only the other one has.
         user = statistic.receiving_call
@@ -62,15 +97,35 @@ def reuse_statistics(
         uses = [*twins, statistic]
         firsts = [use.access for use in uses if use.access and use.access.key and use.access.key.text == "0"]
         uses = firsts if len(firsts) == len(uses) else uses
-        value = uses[0].text
+        value, named = uses[0].text, assigned_name(uses[0])
+        if named:
+            _use_name(code, patch, named, uses[-1])
+            continue
         if value not in names:
             name = _name_for(code, source, statistic.member)
             require(name not in names.values(), "each summary has its own name")
             names[value] = name
             patch.insert_before(statement, [f"{name} = {value}"])
+        require(not assigned_name(uses[-1]), "no name says that it is of the held-out rows")
         for use in uses:
             patch.replace(use, names[value])
     return patch.finish("apply the training rows' value to both parts")
+
+
+def _use_name(code: Variables, patch: Patch, named: Place, statistic: Place) -> None:
+    """The author has named the training rows' summary. A name for the held-out rows' is not needed."""
+    own = assigned_name(statistic)
+    gone = [own.statement] if own else []
+    reads = code.reads(own) if own else [statistic]
+    for read in reads:
+        if own:
+            call = read.receiving_call
+            is_operand = type(read.parent.node) is cst.BinaryOperation or (call and call.member == "fillna")
+            require(is_operand and not is_shown(read) and code.bindings(read) == [own], "it is only applied")
+        require(code.is_steady(named, read.statement, [named.statement, *gone]), "the name keeps its value")
+        patch.replace(read, named.name)
+    for statement in gone:
+        require(reads and not patch.remove(statement), "no comment is lost")
 
 
 def _source(statistic: Place) -> Place:

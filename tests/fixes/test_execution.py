@@ -32,7 +32,9 @@ def tables(monkeypatch):
     monkeypatch.setattr(pd, "read_csv", lambda path: sample(0).read(path).copy())
 
 
-@pytest.mark.parametrize("name", ["refit", "refit_second_step", "refit_statistics"])
+@pytest.mark.parametrize(
+    "name", [name for name in PAIRS if name.startswith("refit") and name != "refit_statistic"]
+)
 def test_a_held_out_row_no_longer_depends_on_the_others(tables, name):
     def first_row(text, size):
         fewer = f"random_state=0)\nX_test, y_test = X_test[:{size}], y_test[:{size}]\n"
