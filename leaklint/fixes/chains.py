@@ -203,9 +203,8 @@ class Chain:
             names = {name.name for name in own.names}
             made = {result.name for each in self.steps for result in each.results}
             require(names.isdisjoint(made), "the names of the columns outlast the move")
-            require(
-                step.worker.keeps_width or (step.variable and step.variable.name in names), "they all fit"
-            )
+            are_fixed = step.worker.keeps_width and step.worker.entry.learns is not Learns.SELECTION
+            require(are_fixed or (step.variable and step.variable.name in names), "the names suit any fit")
             columns = own.text
         return f"columns={columns}, index={part}.index" if columns else f"index={part}.index"
 

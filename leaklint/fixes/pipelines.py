@@ -41,7 +41,7 @@ def plan(chain: Chain, leaking: set[Place]) -> Fix:
             patch.insert_before(call_with_cv(code, calls[0]).statement, comments, is_shown=False)
     elif all(chain.is_at_hand(call.statement, once_removed=False) for call in calls):
         # The folds fit copies of the step, so the fit that other code uses can stay.
-        chain.bypass(patch, taken)
+        chain.bypass(patch, taken, _named_data(chain, patch) if len(calls) > 1 else None)
     else:
         _postpone(chain, patch, calls, others)
         chain.bypass(patch, taken)
@@ -100,6 +100,18 @@ def wrap_model(code: Variables, patch: Patch, model: Place, module: str, workers
         patch.surround(model.positional[0], f"{steps}, ", "")
     else:
         patch.surround(model, f"{spelling(code, patch, dotted, model.statement)}({steps}, ", ")")
+
+
+def _named_data(chain: Chain, patch: Patch) -> str | None:
+    """Name the raw data if it is worked out in the step's argument list, so as not to repeat that."""
+    step = chain.steps[0]
+    if type(step.data.node) is not cst.Call or not step.fit.statement.action:
+        return None
+    name = chain.code.fresh("features", "raw_features")
+    patch.insert_before(step.fit.statement, [f"{name} = {step.data.text}"])
+    for given in {step.data, step.given}:
+        patch.replace(given, name)
+    return name
 
 
 def _is_idle(code: Variables, patch: Patch, worker: Place) -> bool:

@@ -139,7 +139,7 @@ class Variables(Outline):
     def _is_module(self, name: Place) -> bool:
         return bool(self.importing(name.name) and self.dotted(name))
 
-    def changes(self, mention: Place) -> bool:
+    def changes(self, mention: Place, depth: int = 0) -> bool:
         """Whether a mention assigns to the variable, or may alter its value in place."""
         place = mention
         while access := place.access:
@@ -152,9 +152,25 @@ class Variables(Outline):
         call = mention.receiving_call
         if call is None or type(call.node) is not cst.Call:
             return False
-        # The author's own function may change what it is given.
-        is_own = bool(call.callee.name) and self.is_assigned(call.callee.name)
-        return is_own or self.called(call).endswith("random.shuffle")
+        if call.callee.name and self.is_assigned(call.callee.name):
+            return depth > 2 or self._is_changed_by(call, mention, depth + 1)
+        return self.called(call).endswith("random.shuffle")
+
+    def _is_changed_by(self, call: Place, argument: Place, depth: int) -> bool:
+        """Whether the author's own function may alter what it is given, or keep it to alter later."""
+        definitions = [each for each in self.mentions(call.callee.name) if each.is_target]
+        function = definitions[0].statement.node
+        if len(definitions) > 1 or type(function) is not cst.FunctionDef or function.decorators:
+            return True
+        parameters = [*function.params.posonly_params, *function.params.params]
+        given = (each for at, each in enumerate(parameters) if call.argument(at, each.name.value) == argument)
+        if not (parameter := next(given, None)):
+            return True
+        return any(
+            self.changes(use, depth) or not (use.access or use.receiving_call)
+            for use in self.variable(definitions[0].at(parameter.name))
+            if _is_read(use)
+        )
 
     def are_only_shown(self, reads: Iterable[Place], before: Statement, depth: int = 0) -> bool:
         """Whether these reads, and whatever is made from them, end in a display ahead of a statement."""
