@@ -227,5 +227,5 @@ def _merged(first: Column, second: Column) -> Column:
         first.sources,
         first.is_certain and second.is_certain,
         first.is_date,
-        first.constants + second.constants,
+        tuple(dict.fromkeys(first.constants + second.constants)),
     )

@@ -56,7 +56,8 @@ def _start(
             ours, theirs = context.Pipe()
             cleanup.enter_context(ours)
             with theirs:
-                worker = context.Process(target=_work, args=(task, entries, taken, theirs), daemon=True)
+                job = (task, entries, taken, theirs, [*connections, ours])
+                worker = context.Process(target=_work, args=job, daemon=True)
                 worker.start()
             cleanup.callback(worker.join)
             cleanup.callback(worker.kill)
@@ -89,14 +90,19 @@ def _take(taken: MutableSequence[int]) -> Iterator[int]:
             yield index
 
 
-def _work(task: Task, entries: list[Path], taken: MutableSequence[int], connection: Connection) -> None:
+def _work(
+    task: Task,
+    entries: list[Path],
+    taken: MutableSequence[int],
+    connection: Connection,
+    parents_ends: list[Connection],
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
-    parent = multiprocessing.parent_process()
+    for end in parents_ends:  # so that sending fails, and does not block, once the parent is gone
+        end.close()
 
     def work() -> None:
         for index in _take(taken):
-            if parent is not None and not parent.is_alive():
-                return
             connection.send((index, task(entries[index])))
 
     with garbage.deferred(), suppress(ConnectionError):

@@ -26,6 +26,10 @@ PROGRAMS = {
         FOUND,
     ),
     "branches": ("".join(f"if k{n}:\n    X = X + {n}\n" for n in range(3_000)), FOUND),
+    "flag_column_under_branches": (
+        "df['part'] = 'a'\n" + "".join(f"if k{n}:\n    df['c{n}'] = 0\n" for n in range(100)),
+        FOUND,
+    ),
     "early_returns": (
         "def f(X):\n" + "".join(f"    if k{n}:\n        return X\n" for n in range(3_000)),
         FOUND,

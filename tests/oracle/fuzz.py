@@ -5,6 +5,7 @@ error will not.
 """
 
 import ast
+import faulthandler
 import re
 import time
 from copy import deepcopy
@@ -37,7 +38,10 @@ STATEMENTS = [
     *("try:\n _\nexcept other as X:\n pass\nfinally:\n _", "match other:\n case [X, *y]:\n  _"),
     *("def f(X=other):\n _\n return f(X)\nf()", "@other\ndef f():\n _", "async def f():\n _\n await other"),
     *("class C(other):\n _\nX = C(other)", "from . import X", "from sklearn import *"),
+    # Whatever doubles with each statement or branch runs out of time or memory here.
+    *("_\n" * 40, "if undefined():\n _\n" * 40, "for X in undefined():\n _\n" * 40),
 ]
+LONGEST_SECONDS = 60
 
 
 @cache
@@ -158,6 +162,7 @@ def main(seconds, seed):
         if time.monotonic() > deadline:
             break
         checked += 1
+        faulthandler.dump_traceback_later(LONGEST_SECONDS, exit=True)
         if (error := crash(text)) and error not in errors:
             errors.add(error)
             click.echo(f"=== {error}\n{minimised(text)}\n")

@@ -83,6 +83,20 @@ analysis.analyse = analyse
     assert len(json.loads(done.stdout)["findings"]) == 4
 
 
+@needs_fork
+def test_a_worker_does_not_outlive_its_parent(write, root):
+    write({f"own_{n}.py": LEAKY for n in range(4)})
+    dying = """
+import os, signal
+from leaklint.running.task import Task
+parent = os.getpid()
+Task.__call__ = lambda *_: os.kill(parent, signal.SIGKILL) or "more than a pipe holds" * 10**6
+"""
+    # A worker that is left behind keeps the output open, and this never returns.
+    done = command_line("--jobs=2", folder=root, prelude=WITH_WORKERS.format(method="fork") + dying)
+    assert (done.returncode, done.stderr) == (-9, "")
+
+
 def test_the_parent_works_too(root, monkeypatch):
     monkeypatch.setattr(workers, "start_method", lambda: "spawn")
     results = list(workers.shared(Rendezvous(root), ENTRIES, workers=1))

@@ -145,7 +145,8 @@ def _note_fold_pieces(machine: Machine, rows: Value, value: Value) -> None:
     if selector is None or not selector.rows:
         return
     chosen = selector.mask.chosen if selector.mask else selector.rows
-    folds = {cut.split.recipe or cut.split for cut in chosen[0].cuts if cut.split.by is By.FOLDS}
+    splits = (cut.split for part in chosen[:1] for cut in part.cuts)
+    folds = {split.recipe or split for split in splits if split.by is By.FOLDS}
     for learning in of_kind(value.marks, Learning):
         if any((cut.split.recipe or cut.split) in folds for part in learning.rows for cut in part.cuts):
             learning.spans_folds = True
