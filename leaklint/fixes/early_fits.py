@@ -39,9 +39,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         is_holdout = all(_first_split(each) is split for each in exposures) and split.by is not By.FOLDS
         require(is_holdout, "every model is trained on this split")
         require(not any(map(_is_inner, exposures)), "the training part is not split again")
-        callers = only(
-            (each.learning.step.context.callers for each in exposures), "it is called from one place"
-        )
+        callers = only((each.learning.step.context.callers for each in exposures), "it has one caller")
         model_fits = {code.place(each.evaluation.fit.step) for each in exposures}
         return rankings.plan(code, fit, [code.place_of(site) for site in callers], model_fits)
 

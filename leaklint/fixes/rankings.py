@@ -15,11 +15,10 @@ def plan(code: Variables, measure: Place, callers: list[Place], model_fits: set[
     """`callers` lead to the measure, if it is in a function of the author's."""
     entry = require(code.entry(measure), "a library measures the columns")
     require(entry.kind is Kind.RELEVANCE, "it ranks columns")
-    if measure.statement.scope and all(
-        fit.statement.scope is not measure.statement.scope for fit in model_fits
-    ):
+    helper = measure.statement.scope
+    if helper and all(fit.statement.scope is not helper for fit in model_fits):
         ranking = only(callers, "one call leads to it")
-        _require_no_other_rows(code, ranking, measure.statement.scope)
+        _require_no_other_rows(code, ranking, helper)
     else:
         ranking = measure
         require(entry.parameters[:2] == ("X", "y"), "it takes every column")

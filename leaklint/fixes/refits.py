@@ -67,39 +67,42 @@ def _reuse_step(code: Variables, refit: Place, trained: list[Place]) -> Fix:
     second = assigned_name(worker.maker) if worker.maker != original.maker else None
     require(_name(refit) in ("", name, second and second.name), "it has one name")
 
-    gone = [second.statement] if second else []
-    require(
-        all(each is refit.statement or each.precedes(refit.statement) for each in gone), "it is made here"
-    )
+    gone = _remove_needless(code, patch, refit, second)
+    refits = [] if refit.statement in gone else [refit]
     users = _later_users(code, second, refit) if second and second.name != name else []
-    for user in users:
-        patch.replace(user, name)
-    refits, anchor = [refit], refit.statement
-    if refit.member == "fit" and refit.accessed != "transform":
-        stands_alone = type(refit.parent.node) is cst.Expr or assigned_name(refit)
-        anchor = require(code.following(refit.statement), "something follows the fit")
-        require(stands_alone and refit.statement.precedes(anchor), "the fit stands alone")
-        refits, gone = [], list(dict.fromkeys([*gone, refit.statement]))
-    if comments := [line for statement in gone for line in patch.remove(statement)]:
-        patch.insert_before(anchor, comments, is_shown=False)
-
     if holder:
         end = max((each.statement for each in (refit, *users)), key=lambda each: each.order)
         require(code.is_steady(holder, end, [fit.statement, *gone]), "it is the same step")
-        for call in _fits_between(code, holder, fit, end):
-            if call != refit:
-                is_twin = call.member == "fit_transform" and recipe(_features(call)) == recipe(_features(fit))
-                require(is_twin and _is_sibling(_features(call), _features(refit)), "nothing else refits it")
-                refits.append(call)
+        siblings = [call for call in _fits_between(code, holder, fit, end) if call != refit]
+        require(all(_is_sibling(call, refit) for call in siblings), "it is not fitted on anything else first")
+        refits += siblings
     else:
         patch.insert_before(fit.statement, [f"{name} = {original.place.text}"])
         patch.replace(original.place, name)
+    for user in users:
+        patch.replace(user, name)
     for call in refits:
         applied = call.access if call.member == "fit" and call.access else call
         patch.replace(applied, f"{name}.transform({_features(applied).text})")
     if not refits and not users:
-        return patch.finish(f"delete this fit: `{name}` is fitted on the training rows already")
+        return patch.finish(f"delete this fit, since `{name}` has been fitted on the training rows")
     return patch.finish("apply the step that was fitted on the training rows")
+
+
+def _remove_needless(code: Variables, patch: Patch, refit: Place, second: Place | None) -> list[Statement]:
+    """Delete the statements that make a second step, or that do nothing but fit it."""
+    anchor, gone = refit.statement, []
+    if second and second.statement is not refit.statement:
+        require(second.statement.precedes(refit.statement), "the second step is made for this")
+        gone.append(second.statement)
+    if refit.member == "fit" and refit.accessed != "transform":
+        stands_alone = type(refit.parent.node) is cst.Expr or assigned_name(refit)
+        anchor = require(code.following(refit.statement), "something follows the fit")
+        require(stands_alone and refit.statement.precedes(anchor), "the fit stands alone")
+        gone.append(refit.statement)
+    if comments := [line for statement in gone for line in patch.remove(statement)]:
+        patch.insert_before(anchor, comments, is_shown=False)
+    return gone
 
 
 def _twin_fit(code: Variables, refit: Place, worker: Worker, trained: list[Place]) -> Place:
@@ -145,11 +148,13 @@ def _fits_between(code: Variables, step: Place, fit: Place, end: Statement) -> I
             yield read.access
 
 
-def _is_sibling(table: Place, held_out: Place) -> bool:
-    """Whether it is another held-out part of the same data, as `X_val` is beside `X_test`."""
+def _is_sibling(call: Place, refit: Place) -> bool:
+    """Whether a call does the same to another held-out part, as `X_val` is beside `X_test`."""
+    table, held_out = _features(call), _features(refit)
     names = table.root.name, held_out.root.name
     stems = {re.sub(r"valid(ation)?|val|test|dev", "", name.lower()) for name in names}
-    return len(stems) == 1 and role_of(names[0]) in (Role.TEST, Role.VALIDATION)
+    is_held_out = len(stems) == 1 and role_of(names[0]) in (Role.TEST, Role.VALIDATION)
+    return is_held_out and call.member == "fit_transform" and recipe(table) == recipe(held_out)
 
 
 def _holder(fit: Place) -> Place | None:

@@ -46,15 +46,11 @@ def _rescalings(code: Variables, data: Place) -> list[str]:
     """The earlier assignments that work out the values of a table or its columns, whichever table it is."""
     table, found = _table_in(data), []
     for mention in code.variable(table):
-        target, value = mention.statement.assignment or (None, None)
-        if (
-            not target
-            or not value
-            or target.root != mention
-            or mention.statement.order >= data.statement.order
-        ):
+        assignment = mention.statement.assignment
+        if not assignment or mention.statement.order >= data.statement.order:
             continue
-        if not _overlaps(target, data):
+        target, value = assignment
+        if target.root != mention or not _overlaps(target, data):
             continue
         is_own = any(name.name == table.name for name in value.names)
         require(is_own or target.name or not value.names, "the column is worked out from its table")
