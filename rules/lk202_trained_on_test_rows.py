@@ -26,7 +26,7 @@ from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation
 from leaklint.flow.facts import Facts, is_watched
 from leaklint.flow.leaks import Leak, called, held_out_rows, through_split
-from leaklint.flow.relations import border, overlap
+from leaklint.flow.relations import border, surely_overlap
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK102", "LK103", "LK104", "LK201")
@@ -54,4 +54,4 @@ def check(facts: Facts) -> Iterator[Leak]:
 
 def _shares_rows(evaluation: Evaluation) -> bool:
     trained, held = evaluation.training_rows, evaluation.rows
-    return overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)
+    return surely_overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)

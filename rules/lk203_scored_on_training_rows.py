@@ -26,7 +26,7 @@ from leaklint.findings import Severity
 from leaklint.flow.events import Fit
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, called, cross_validated
-from leaklint.flow.relations import apart, contain, share_origin
+from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.roles import Role, roles_in
 from leaklint.flow.rows import Rows
 
@@ -63,7 +63,8 @@ def check(facts: Facts) -> Iterator[Leak]:
 def _has_estimate(rows: Rows, facts: Facts) -> bool:
     """Predictions that could not be followed may be one, unless they are of these rows or other data."""
     truths = (truth.rows for truth, _ in facts.flow.unexplained_scores)
-    return any(share_origin(other.training_rows, rows) for other in facts.estimates) or any(
+    elsewhere = [e for e in facts.flow.evaluations if e.scores and not overlap(e.training_rows, e.rows)]
+    return any(share_origin(other.training_rows, rows) for other in (*facts.estimates, *elsewhere)) or any(
         not contain(truth, rows) and (truth[0].role or not apart(truth, rows)) for truth in truths
     )
 
@@ -71,4 +72,10 @@ def _has_estimate(rows: Rows, facts: Facts) -> bool:
 def _is_called_training(fit: Fit, facts: Facts) -> bool:
     scores = [other for other in facts.scores if other.evaluations[0].fit is fit]
     words = [text for score in scores for text in (*score.names, *(report.text for report in score.reports))]
+    words += [
+        caller.subject
+        for score in scores
+        for caller in score.step.context.callers
+        if caller not in fit.step.context.callers
+    ]
     return any(Role.TRAINING in roles_in(text) for text in words)

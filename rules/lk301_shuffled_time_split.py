@@ -30,8 +30,12 @@ SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
+    seen = set()
     for split, evaluation in facts.splits.items():
-        if split.is_random and not split.respects_time and (timeline := timeline_of(evaluation, split)):
+        is_mixed = split.is_random and not split.respects_time
+        cause = split.recipe if split.by is By.POSITION else split  # slices of one shuffled table
+        if is_mixed and cause not in seen and (timeline := timeline_of(evaluation, split)):
+            seen.add(cause)
             fix = "TimeSeriesSplit(5)" if split.by is By.FOLDS else "train_test_split(..., shuffle=False)"
             yield Leak(
                 f"`{split.edited_at.site.subject}` splits rows at random that are a sequence in time",

@@ -30,9 +30,9 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Choice, Evaluation
-from leaklint.flow.facts import Facts
+from leaklint.flow.facts import Facts, is_watched
 from leaklint.flow.leaks import Leak, held_out_name, training_name
-from leaklint.flow.relations import apart, contain, share_origin
+from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.roles import Role, role_of
 from leaklint.flow.rows import Part
 
@@ -47,7 +47,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         if not choice.is_kept or contest in contests or not all(map(_is_test_part, choice.rows)):
             continue
         reported = next((e for e in facts.estimates if _reports_on(e, choice)), None)
-        if reported and not any(_is_untouched(e, choice, reported) for e in facts.estimates):
+        if reported and not any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
             contests.add(contest)
             held, training = held_out_name(reported), training_name(reported)
             how = (
@@ -87,9 +87,12 @@ def _reports_on(evaluation: Evaluation, choice: Choice) -> bool:
     )
 
 
-def _is_untouched(evaluation: Evaluation, choice: Choice, reported: Evaluation) -> bool:
+def _is_untouched(evaluation: Evaluation, choice: Choice, reported: Evaluation, facts: Facts) -> bool:
+    """Rows that were scored before the choice count only if they chose nothing themselves."""
+    is_later = any(score.step.index > choice.picked_at.index for score in evaluation.scores)
+    is_idle = not any(overlap(other.rows, evaluation.rows) for other in facts.flow.choices)
     return (
-        any(score.step.index > choice.picked_at.index for score in evaluation.scores)
+        (is_later or (is_idle and evaluation.is_reported and not is_watched(evaluation)))
         and apart(choice.rows, evaluation.rows)
         and apart(reported.training_rows, evaluation.rows)
         and share_origin(reported.training_rows, evaluation.training_rows)

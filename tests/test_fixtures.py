@@ -18,7 +18,9 @@ from leaklint.catalog import rules
 from leaklint.sources.reading import read
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-SCRIPTS = sorted(p for kind in ("examples", "rules", "libraries") for p in FIXTURES.glob(f"{kind}/*.py"))
+SCRIPTS = sorted(
+    p for kind in ("examples", "rules", "libraries", "idioms") for p in FIXTURES.glob(f"{kind}/*.py")
+)
 PROJECTS = sorted(FIXTURES.glob("projects/*/"))
 MARK = re.compile(r"# (expect|todo|todo-false): (LK\d{3}(?:, LK\d{3})*)")
 

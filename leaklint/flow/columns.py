@@ -36,6 +36,11 @@ class Field(NamedTuple):
     table: object
     name: Hashable
 
+    @property
+    def key(self) -> Hashable:
+        """Columns of one name are taken to mean the same in every table."""
+        return self if self.name is None else self.name
+
 
 class Span(NamedTuple):
     """A range of column positions in a table whose names are not known."""
@@ -174,11 +179,12 @@ class Columns(NamedTuple):
     def assign(self, name: Hashable, column: Column) -> "Columns":
         return Columns({**self.named, name: column}, self.rest, self.dropped)
 
-    def written_through(self, name: Hashable, marks: Marks) -> "Columns":
-        """After a write through an unknown name, which adds lineage and replaces none."""
-        marked = self.marked(frozenset(mark for mark in marks - self.marks if not mark.needs_certainty))
-        if name is not UNNAMED:
-            return marked
+    def written_through(self, marks: Marks) -> "Columns":
+        """After a write to columns that are not known, which adds lineage and replaces none."""
+        return self.marked(frozenset(mark for mark in marks - self.marks if not mark.needs_certainty))
+
+    def marked_where_unnamed(self, marks: Marks) -> "Columns":
+        marked = self.marked(marks)
         return marked._replace(named={**self.named, **marked._anonymous})
 
     def beside(self, other: "Columns") -> "Columns":

@@ -37,6 +37,8 @@ class Learning(Mark):
     """How many rows ahead it reads."""
     is_fitted: bool = False
     """Learnt by a library's transformer or sampler, not by hand."""
+    picks_columns: bool = False
+    """It is applied by keeping some columns, though it saw no labels."""
     spans_folds: bool = False
     """Learnt once for each fold, with the pieces written back to make a whole column."""
 

@@ -5,11 +5,11 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from leaklint.flow.columns import Field
-from leaklint.flow.events import Evaluation, Fit, Flow, Learning, Lesson, Score
+from leaklint.flow.events import Evaluation, Fit, Flow, Learning, Lesson, Score, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.graph import Graph
 from leaklint.flow.handovers import assumed_evaluations
-from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin
+from leaklint.flow.relations import apart, contain, overlap, perhaps_apart, separating_cut, share_origin
 from leaklint.flow.roles import Role
 from leaklint.flow.rows import By, Cut, Part, Rows, Split
 from leaklint.flow.steps import Step
@@ -89,7 +89,7 @@ class Facts:
     @cached_property
     def estimates(self) -> list[Evaluation]:
         """All of those but separate files that are only predicted, which estimate nothing."""
-        return [e for e in self.held_out if e.scores or share_origin(e.training_rows, e.rows)]
+        return [e for e in self.held_out if e.scores or _is_split_off(e)]
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -112,7 +112,7 @@ class Facts:
 
     @cached_property
     def target_names(self) -> set[Hashable]:
-        return {target.name for fit in self.flow.fits if (target := target_of(fit))} - {None}
+        return {target.key for fit in self.flow.fits if (target := target_of(fit))}
 
     @cached_property
     def _training_files(self) -> set[str | None]:
@@ -131,7 +131,10 @@ class Facts:
     def lesson(self, learning: Learning) -> Lesson:
         """What a learning amounts to, now that the target is known."""
         if not self.target_names.isdisjoint(learning.subjects or ()):
-            if learning.lesson is Lesson.GROUP_STATISTIC:
+            is_one_group = all(part.cuts and part.cuts[-1].is_a_group for part in learning.rows)
+            if learning.lesson is Lesson.GROUP_STATISTIC or (
+                learning.lesson is Lesson.STATISTIC and is_one_group
+            ):
                 return Lesson.TARGET_ENCODING
             if learning.lesson is Lesson.CORRELATION:
                 return Lesson.SELECTION
@@ -143,12 +146,15 @@ class Facts:
         for evaluation in self.estimates:
             side = held_out_side(evaluation)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
-            for learning in learnings_in(evaluation.fit.features, target_of(evaluation.fit)):
+            for learning in _learnings_behind(evaluation.fit):
                 rows = _rows_seen(learning, side)
                 if (
                     self._overlap(rows, evaluation.rows)
                     and self._overlap(rows, evaluation.training_rows)
                     and not any(map(learning.step.excludes, places))
+                    and not (
+                        side and learning.data.is_grouped and side.split.column in learning.data.grouped_by
+                    )
                 ):
                     found.setdefault(self.lesson(learning), []).append(Exposure(learning, evaluation))
         return found
@@ -189,10 +195,10 @@ class Facts:
                 return True
         return any(
             evaluation.scores[-1].step.index > since
-            and apart(rows, evaluation.rows)
+            and perhaps_apart(rows, evaluation.rows)
             and share_origin(rows, evaluation.training_rows)
-            for evaluation in self.held_out
-            if evaluation.scores
+            for evaluation in self.flow.evaluations
+            if evaluation.scores and not contain(evaluation.training_rows, evaluation.rows)
         )
 
     @cached_property
@@ -220,6 +226,24 @@ class Facts:
             if evaluation.scores
             for inner in evaluation.fit.settings
         )
+
+
+def _is_split_off(evaluation: Evaluation) -> bool:
+    """Not a separate file, and not rows that a final refit has taken in."""
+    trained, rows = evaluation.training_rows, evaluation.rows
+    return share_origin(trained, rows) and not contain(trained, rows)
+
+
+def _learnings_behind(fit: Fit) -> list[Learning]:
+    """Copied rows show in the labels too, where the making of the features could not be followed."""
+    features = fit.features
+    if fit.labels and not resamplings_in(features.columns.marks):
+        features = features._replace(
+            columns=features.columns.marked(resamplings_in(fit.labels.columns.marks))
+        )
+    # What is learnt down a transposed table is learnt within each row.
+    learnings = learnings_in(features, target_of(fit))
+    return [learning for learning in learnings if features.is_transposed or not learning.data.is_transposed]
 
 
 def _splits_in(rows: Rows) -> set[Split]:

@@ -26,9 +26,12 @@ class Frame(NamedTuple):
     selected: Step | None = None
     """Where the columns were last chosen."""
     is_array: bool = False
+    is_transposed: bool = False
     is_summary: bool = False
     """Computed from many rows. It has rows of its own only if it has one for each group."""
     is_grouped: bool = False
+    grouped_by: frozenset[str] = frozenset()
+    """The columns by which it was last grouped."""
     grouped_by_date: Step | None = None
     is_one_row: bool = False
     """The current row or window of a loop, which stands for each of `rows` in turn."""

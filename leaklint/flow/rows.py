@@ -44,6 +44,9 @@ class By(Enum):
     UNKNOWN = auto()
 
 
+EACH_GROUP = "each group"
+
+
 class Interval(NamedTuple):
     start: Amount
     stop: Amount
@@ -70,6 +73,8 @@ class Split:
     """Made inside the call that also fits the model."""
     moves: bool = False
     """Where it cuts depends on a loop."""
+    column: Hashable = None
+    """The column each of whose values lies wholly on one side."""
     seed: Hashable = None
     recipe: Hashable = None
     """Splits with one recipe hold out the same rows."""
@@ -115,6 +120,8 @@ class Cut(NamedTuple):
         names = self.names[:1] if self.is_incidental else self.names
         if named := next(filter(None, map(role_of, names)), None):
             return named
+        if self.inside and isinstance(self.piece, Condition):
+            return None  # the rows of one city may be a fold, or that city's whole data set
         if self.split.by in (By.HOLDOUT, By.FOLDS):
             return Role.TEST if self.inside and self.piece else Role.TRAINING
         return None
@@ -127,6 +134,12 @@ class Cut(NamedTuple):
                 weight < 1 for _, weight in self.piece.stop.terms if weight > 0
             )
         return self.role is Role.TRAINING
+
+    @property
+    def is_a_group(self) -> bool:
+        """Whether it is the rows that share a value, as in a loop over the groups."""
+        is_equal = isinstance(self.piece, Condition) and not self.piece.is_bound and self.inside
+        return self.role is None and (is_equal or self.split.recipe == EACH_GROUP)
 
     @property
     def is_incidental(self) -> bool:

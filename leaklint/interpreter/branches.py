@@ -18,11 +18,17 @@ def _nothing() -> None:
 
 
 def fork(
-    it: Interpreter, node: cst.CSTNode, test: Value, then: Arm, otherwise: Arm = _nothing
+    it: Interpreter,
+    node: cst.CSTNode,
+    test: Value,
+    then: Arm,
+    otherwise: Arm = _nothing,
+    values: Sequence[Value] = (),
 ) -> Exit | None:
+    """`values` is where the arms of a conditional expression leave theirs."""
     if (known := truth(test)) is not None:
         return then() if known else otherwise()
-    statement, guard = it.statement, it.guard
+    statement, guard, returned = it.statement, it.guard, len(it.activation.returned)
     yes = decision_of(test)
     decisions = (yes, yes._replace(holds=not yes.holds))
     arms = []
@@ -32,7 +38,7 @@ def fork(
             arms.append((arm(), changes, decision))
     it.statement, it.guard = statement, guard
     it.begin(node, test)
-    decide(it, test, arms[0][1], returns=arms[0][0] is Exit.RETURN or isinstance(node, cst.IfExp))
+    decide(it, test, arms[0][1], [*values, *it.activation.returned[returned:]])
     endings = {ending for ending, _, _ in arms}
     going_on = [arm for arm in arms if arm[0] in (None, Exit.JUMP)]
     returning = [changes for ending, changes, _ in arms if ending is Exit.RETURN]
@@ -64,6 +70,7 @@ def _conditional(it: Interpreter, node: cst.IfExp) -> Value:
         test,
         lambda: values.append(it.evaluate(node.body)),
         lambda: values.append(it.evaluate(node.orelse)),
+        values,
     )
     return picked_by(test, join_all(values))
 

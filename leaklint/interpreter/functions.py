@@ -51,6 +51,7 @@ class Function(Routine):
         if (
             len(it.running) >= _DEEPEST_CALL
             or self in it.running
+            or self._refuses(keywords)
             or self._is_routine([*arguments, *keywords.values()])
         ):
             return Unknown(Seq.of(*arguments).marks)
@@ -66,6 +67,13 @@ class Function(Routine):
         for changes in activation.left_early:
             it.heap.join([{}, changes])
         return activation.yielded if activation.is_generator else join_all(activation.returned or [NONE])
+
+    def _refuses(self, keywords: Keywords) -> bool:
+        """A call that does not fit the signature raises before the body runs."""
+        if not keywords or self.node.params.star_kwarg or self.decorators:
+            return False
+        names = {parameter.name.value for parameter in self.parameters}
+        return any(name.isidentifier() and name not in names for name in keywords)
 
     def _is_routine(self, given: Sequence[Value]) -> bool:
         """Whether it has been followed many times already, and is now given no data."""

@@ -15,7 +15,7 @@ from leaklint.libraries.frames.timing import Window
 from leaklint.libraries.learning.estimator import Estimator, estimator
 from leaklint.libraries.learning.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
 from leaklint.libraries.learning.modelling import unknown_model
-from leaklint.libraries.learning.networks import ForwardPass, backward, forward
+from leaklint.libraries.learning.networks import ForwardPass, backward, forward, optimiser_step
 from leaklint.libraries.learning.scoring import show
 from leaklint.libraries.learning.splitting import fold_positions
 from leaklint.libraries.python import callables  # noqa: F401
@@ -150,7 +150,9 @@ class Dispatcher(Machine, ABC):
     ) -> Value:
         receiver, keywords = receiver.settled, keywords or {}
         if method == "backward":
-            return backward(self, receiver)
+            return backward(self, arguments[0] if arguments and not receiver.marks else receiver)
+        if method == "step" and isinstance(receiver, Unknown):
+            return optimiser_step(self)
         if isinstance(receiver, Table):
             return self._send_to_table(receiver, method, arguments, keywords)
         if isinstance(receiver, Estimator):

@@ -25,6 +25,10 @@ class Machine(ABC):
         """What the enclosing conditions pass on to the lists that are filled under them."""
         self.operands: Sequence[Value] = ()
         self.current: Step | None = None
+        self.heading: tuple[Sequence[Value], int] = ((), 0)
+        """What was last shown without a score, and how many fits came before it."""
+        self.next_update: Callable[[], None] | None = None
+        """The training that the latest gradients will do."""
         self.files: dict[Hashable, Value] = {}
         self.origins: dict[Hashable, Origin] = {}
         self._symbols: dict[Hashable, Unknown] = {}

@@ -13,7 +13,7 @@ from leaklint.sources.project import Project
 from leaklint.sources.reading import from_text
 from leaklint.syntax import parse
 
-SAME, CONTAINS, WITHIN, OVERLAPS, BORDERS, APART, UNKNOWN = Relation
+SAME, CONTAINS, WITHIN, OVERLAPS, CROSSES, BORDERS, APART, UNKNOWN = Relation
 CASES = [
     ("a, b = df, pd.read_csv('./all.csv')", SAME),
     ("a, b = df, pd.read_csv('other.csv')", APART),

@@ -1,6 +1,6 @@
 """Selecting, dropping and assigning a table's columns."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
 from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span
@@ -23,6 +23,12 @@ def names_of(frame: Frame) -> Seq:
     if len(names) < len(columns.all):
         names.append(ANY_OTHER_NAME)
     return Seq(Items(tuple(names), is_exact, selection_in(columns.marks)))
+
+
+def name_of(frame: Frame) -> Hashable:
+    """The name that a single column had in its table."""
+    column = frame.columns.only
+    return column.field.name if column and column.field else None
 
 
 def key_of(name: Value) -> Hashable:
@@ -110,16 +116,18 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
     if isinstance(value, Const):
         column = column._replace(constants=((value.value, frame.rows),))
     is_exact = not isinstance(key, Seq) or key.items.is_exact
+    if not is_exact or not any(isinstance(name, str) for name in names):
+        return adopt(frame._replace(columns=add_to_columns(columns, names, column.marks)), given)
     matching = list(given.columns.all) if given and given.columns.rest is None else []
     for position, name in enumerate(names):
         if len(names) == len(matching) > 1:
             column = matching[position]
-        if isinstance(name, str) and is_exact:
+        if isinstance(name, str):
             columns = columns.assign(
                 name, _named(column if len(names) in (1, len(matching)) else _part(column), name)
             )
         else:
-            columns = add_to_column(columns, name, column.marks)
+            columns = add_to_columns(columns, [name], column.marks)
     return adopt(frame._replace(columns=columns), given)
 
 
@@ -135,14 +143,18 @@ def _named(column: Column, name: str) -> Column:
     return column._replace(field=field, is_certain=True)
 
 
-def add_to_column(columns: Columns, name: Hashable, marks: Marks) -> Columns:
-    """After a write that may leave some of the column's values as they were."""
-    if isinstance(name, str):
-        return columns.assign(name, columns.get(name).marked(marks))
-    written = columns.written_through(name, marks)
-    if name is UNNAMED or not marks:
-        return written
-    return written.assign(name, Column(marks, Field(object(), name), is_certain=False))
+def add_to_columns(columns: Columns, names: Iterable[Hashable], marks: Marks) -> Columns:
+    """After a write that may leave some of these columns' values as they were."""
+    # What a write through an unknown name took from one of the columns does not spread to the others.
+    new = frozenset(mark for mark in marks - columns.marks if not mark.needs_certainty)
+    for name in names:
+        if isinstance(name, str):
+            columns = columns.assign(name, columns.get(name).marked(marks))
+        elif name is UNNAMED:
+            columns = columns.marked_where_unnamed(new)
+        elif marks:
+            columns = columns.marked(new).assign(name, Column(marks, Field(object(), name), is_certain=False))
+    return columns
 
 
 def adopt(frame: Frame, given: Frame | None) -> Frame:

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.columns import keys_in, select_columns
+from leaklint.libraries.frames.joining import relabelled
 from leaklint.libraries.frames.rowwise import hand_over
 from leaklint.libraries.frames.table import Table, made, source
 from leaklint.libraries.frames.timing import in_time, is_date
@@ -52,6 +53,8 @@ def reader(call: Call) -> Value:
         sheet = call.get("sheet_name", "key")
         key = (_key(path), *(identity(part) for part in (sheet, call.get("skiprows")) if part))
         frame = source(machine, key, _file_name(sheet or path), is_known=bool(text_of(path)))
+    if isinstance(header := call.get("names"), Seq) and not call.get("usecols", "index_col"):
+        frame = frame._replace(columns=relabelled(frame, header))
     frame = _with_dates(call, frame)
     if isinstance(names := call.get("usecols"), Seq) and all(
         isinstance(name, str) for name in keys_in(names)
@@ -99,7 +102,13 @@ def loader(call: Call) -> Value:
     key = machine.step() if is_drawn_anew else (call.name, *map(identity, asked))
     part = call.get("subset", "split")
     frame = source(machine, key, text_of(part) if part else "", is_known=True)
-    return made(machine, in_time(machine, frame) if call.entry.timed else frame)
+    table = made(machine, in_time(machine, frame) if call.entry.timed else frame)
+    if call.is_set("return_X_y"):
+        parts = (machine.attribute(table, name) for name in ("data", "target"))
+        return Seq.of(
+            *(part if call.is_set("as_frame") else machine.send(part, "to_numpy") for part in parts)
+        )
+    return table
 
 
 _FORMS = ("return_X_y", "as_frame")

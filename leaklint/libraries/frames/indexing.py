@@ -1,11 +1,12 @@
 """Reading and writing `table[key]`, also through `.loc` and `.iloc`."""
 
+from leaklint.flow.columns import NO_MARKS
 from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By
 from leaklint.libraries.frames.columns import (
-    add_to_column,
+    add_to_columns,
     adopt,
     assign_columns,
     keys_in,
@@ -17,9 +18,10 @@ from leaklint.libraries.frames.table import Table, change, known_frame, made, of
 from leaklint.libraries.learning.choosing import selection_in
 from leaklint.libraries.python.numbers import Range
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value
+from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
 
 _EVERYTHING = Slice(NONE, NONE)
+_MISSING = ("numpy.nan", "pandas.na")
 _SELECTOR_WORDS = ("idx", "ind", "mask", "msk", "rows", "perm")
 
 
@@ -59,7 +61,7 @@ class Row(Table):
 def write_through(machine: Machine, table: Value) -> None:
     if isinstance(table, Row):
         whole = table.whole.frame
-        change(machine, table.whole, whole._replace(columns=whole.columns.written_through(None, table.marks)))
+        change(machine, table.whole, whole._replace(columns=whole.columns.written_through(table.marks)))
     if isinstance(table, View):
         change(machine, table.whole, assign_columns(machine, table.whole.frame, table.key, table))
 
@@ -87,7 +89,13 @@ def _names_columns(frame: Frame, key: Value) -> bool:
         return isinstance(key.value, str)
     if isinstance(key, Seq) and key.items.values and all(isinstance(name, str) for name in keys_in(key)):
         return True
-    if isinstance(key, Slice | Range) or frame.is_array or (frame.columns.only and not frame.is_grouped):
+    is_mask = isinstance(key, Table) and key.frame.mask and key.frame.rows == frame.rows
+    if (
+        is_mask
+        or isinstance(key, Slice | Range)
+        or frame.is_array
+        or (frame.columns.only and not frame.is_grouped)
+    ):
         return False
     if any(isinstance(part, Table) and part.frame.rows and not part.frame.is_summary for part in key.walk()):
         return False
@@ -119,17 +127,15 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
         change(machine, table, assign_columns(machine, frame, columns, value))
         return
     given = known_frame(machine, value)
-    marks = (given.columns.blended.marks if given else value.marks) | rows.marks
+    # Values that are blanked are about to be dropped, or filled by a step of their own.
+    is_blanked = value is NONE or str(identity(value)).lower() in _MISSING
+    marks = (given.columns.blended.marks if given else value.marks) | (NO_MARKS if is_blanked else rows.marks)
     marks -= resamplings_in(marks)
     _note_fold_pieces(machine, rows, value)
     if by_position or isinstance(columns, Slice):
-        lineage = (
-            frame.columns.marked(marks) if frame.columns.only else frame.columns.written_through(None, marks)
-        )
+        lineage = frame.columns.marked(marks) if frame.columns.only else frame.columns.written_through(marks)
     else:
-        lineage = frame.columns
-        for name in keys_in(columns):
-            lineage = add_to_column(lineage, name, marks)
+        lineage = add_to_columns(frame.columns, keys_in(columns), marks)
     if given and given.is_one_row and not given.is_summary:
         given = given._replace(rows=swept(given.rows), is_one_row=False)
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):

@@ -7,10 +7,12 @@ from itertools import combinations
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Learning, Lesson, resamplings_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.relations import Relation, relate
-from leaklint.flow.rows import By, counted_by, share_rows, union
+from leaklint.flow.relations import Relation, relate, share_origin
+from leaklint.flow.rows import By, Interval, Part, counted_by, share_rows, union
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.columns import keys_in
+from leaklint.libraries.frames.rowwise import detached
+from leaklint.libraries.frames.selecting import drop_rows
 from leaklint.libraries.frames.table import (
     Table,
     frame_of,
@@ -19,8 +21,9 @@ from leaklint.libraries.frames.table import (
     made,
     main_frame,
     swept,
+    with_rows,
 )
-from leaklint.libraries.python.numbers import amount_of
+from leaklint.libraries.python.numbers import amount_of, cursor_in
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all
 
@@ -30,7 +33,7 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     filled = [frame for frame in frames if frame.rows] or frames
     columns = reduce(Columns.merged, (frame.columns for frame in filled))
     columns = columns.marked(frozenset().union(*(frame.columns.marks for frame in frames if not frame.rows)))
-    rows = union(*(swept(frame.rows) if frame.is_one_row else frame.rows for frame in filled))
+    rows = union(*(swept(frame.rows) if _moves(frame) else frame.rows for frame in filled))
     timeline = next(filter(None, (frame.timeline for frame in filled)), None)
     stacked = filled[0]._replace(
         rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""
@@ -41,6 +44,13 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     return stacked._replace(
         columns=columns.marked(frozenset({Learning(Lesson.RESAMPLING, machine.step(), copied)}))
     )
+
+
+def _moves(frame: Frame) -> bool:
+    """Whether it is a loop's current row or window, as opposed to all the rows before it."""
+    pieces = (cut.piece for part in frame.rows for cut in part.cuts)
+    grows = any(isinstance(at, Interval) and cursor_in(at.stop) and not cursor_in(at.start) for at in pieces)
+    return frame.is_one_row and not grows
 
 
 def _copied(first: Frame, second: Frame) -> Frame | None:
@@ -76,7 +86,17 @@ def _pieces(machine: Machine, tables: Value) -> list[Frame]:
     values = tables.items.values if isinstance(tables, Seq) else list(tables.parts)[1::2] or [tables]
     if isinstance(tables, Seq) and tables.items.over:
         return [frame_of(machine, tables)]
-    return [frame_of(machine, value) for value in values] or [frame_of(machine, Unknown())]
+    frames = [frame_of(machine, value) for value in values] or [frame_of(machine, Unknown())]
+    return list(map(_other_folds, frames)) if isinstance(tables, Seq) and tables.items.is_partial else frames
+
+
+def _other_folds(frame: Frame) -> Frame:
+    """Folds that are gathered under a condition are all but the one that is held out."""
+    last = frame.rows[0].cuts[-1:] if len(frame.rows) == 1 else ()
+    if not last or last[0].split.by is not By.FOLDS or last[0] != last[0].split.held_out:
+        return frame
+    origin, cuts = frame.rows[0]
+    return frame._replace(rows=(Part(origin, (*cuts[:-1], last[0].complement)),))
 
 
 @handler
@@ -109,10 +129,16 @@ def merge(call: Call) -> Value:
     """A lookup: the rows are those of the table that is not a summary, or else of the left one."""
     machine = call.machine
     left, right = frame_of(machine, call.first), frame_of(machine, call.get("right", "other") or Unknown())
+    if call.constant("how") in ("anti", "left_anti", "leftanti"):
+        return made(machine, drop_rows(machine, left, Table(right)))
     if left.is_summary and not right.is_summary:
         left, right = right, left
     keys = [name for name in keys_in(call.get("on", "right_on") or Seq.of()) if isinstance(name, str)]
     looked_up = right.columns.drop(keys)
+    if keys and share_origin(
+        left.rows, right.rows
+    ):  # its values may come from other rows, such as next year's
+        looked_up = detached(looked_up)
     if right.is_summary and looked_up.rest and left.columns.rest:
         looked_up = Columns({**looked_up.named, object(): looked_up.rest})
     columns = left.columns.beside(looked_up)
@@ -136,6 +162,8 @@ def construct(call: Call) -> Value:
         frame = frame_of(machine, data or record)._replace(columns=by_name.columns)
     else:
         frame = frame_of(machine, data) if data else Frame((), Columns({}))
+        if isinstance(data, Seq) and not data.items.is_exact:
+            frame = with_rows(machine, frame, data)
         if names and not isinstance(data, Dict):
             frame = frame._replace(columns=relabelled(frame, names))
     index = known_frame(machine, call.get("index") or Const(None))

@@ -2,8 +2,9 @@
 
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Columns, Field
-from leaklint.flow.events import Learning
+from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Mask
+from leaklint.flow.relations import share_origin
 from leaklint.flow.rows import By, complement, take
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.columns import (
@@ -11,10 +12,11 @@ from leaklint.libraries.frames.columns import (
     assign_columns,
     drop_columns,
     keys_in,
+    name_of,
     select_columns,
 )
 from leaklint.libraries.frames.expressions import Expression, on
-from leaklint.libraries.frames.rowwise import combine, detached, result
+from leaklint.libraries.frames.rowwise import combine, detached, recast, result
 from leaklint.libraries.frames.selecting import (
     between,
     compared,
@@ -34,7 +36,7 @@ from leaklint.libraries.frames.table import (
     positions_of,
     unexplained_subset,
 )
-from leaklint.libraries.frames.timing import in_time, is_date
+from leaklint.libraries.frames.timing import holds_dates, in_time, is_date
 from leaklint.libraries.learning.choosing import choose, rank, take_first
 from leaklint.libraries.python.numbers import amount_of
 from leaklint.runtime.values import NONE, Const, Dict, Items, Seq, Unknown, Value, identity
@@ -78,6 +80,18 @@ def difference(call: Call) -> Value:
     machine, removed = call.machine, call.get("other") or Unknown()
     frame = frame_of(machine, call.first)
     return made(machine, drop_rows(machine, frame, removed))
+
+
+@handler
+def column_by_name(call: Call) -> Value:
+    return call.machine.item(call.first, call.get("key") or Unknown())
+
+
+@handler
+def reindex(call: Call) -> Value:
+    frame = frame_of(call.machine, call.first)
+    names = call.get("columns") or (call.get("labels") if call.along_columns else None)
+    return made(call.machine, select_columns(call.machine, frame, names) if names else frame)
 
 
 @handler
@@ -147,6 +161,18 @@ def thin(call: Call) -> Value:
 
 
 @handler
+def deduplicate(call: Call) -> Value:
+    """Dropping every copy of the rows that were stacked under a table takes them out of it."""
+    if call.constant("keep") is not False:
+        return thin(call)
+    frame = frame_of(call.machine, call.first)
+    columns = frame.columns.each(lambda c: c._replace(marks=c.marks - resamplings_in(c.marks)))
+    return result(
+        call, frame._replace(rows=unexplained_subset(call.machine, frame.rows[:1]), columns=columns)
+    )
+
+
+@handler
 def dummies(call: Call) -> Value:
     """The encoded columns take new names, so what is dropped afterwards cannot be followed."""
     frame = frame_of(call.machine, call.first)
@@ -206,6 +232,10 @@ def is_among(call: Call) -> Value:
     mask = compared(machine, frame, "in", values)
     if others and others.rows and not others.is_summary:
         chosen = take(frame.rows, others.rows)
+        if not (frame.is_positions or holds_dates(frame) or share_origin(frame.rows, others.rows)):
+            for cut in others.rows[0].cuts:  # it was a list of groups that was split
+                cut.split.respects_time = cut.split.respects_groups = True
+                cut.split.column = name_of(frame)
         left = complement(frame.rows, chosen)
         mask = Mask(chosen, left) if left and frame.rows != chosen else None
     columns = frame.columns.marked(values.marks if others is None or others.is_summary else frozenset())
@@ -295,3 +325,12 @@ def rearrange(call: Call) -> Value:
     return made(
         machine, frame._replace(rows=rows, columns=detached(frame.columns.uncertain()).mixed(), mask=None)
     )
+
+
+@handler
+def transpose(call: Call) -> Value:
+    """With axes given, it is taken to reorder those within a row."""
+    frame = known_frame(call.machine, call.first)
+    if frame is None or call.values[1:] or frame.columns.only or isinstance(call.first, Seq):
+        return recast(call)
+    return made(call.machine, frame._replace(is_transposed=not frame.is_transposed))

@@ -21,8 +21,8 @@ from leaklint.flow.rows import (
     take,
 )
 from leaklint.flow.seams import parts_between
-from leaklint.libraries.frames.table import Table, as_table, known_frame, unexplained_subset
-from leaklint.libraries.learning.choosing import take_first
+from leaklint.libraries.frames.table import Table, as_table, known_frame, of_kind, unexplained_subset
+from leaklint.libraries.learning.choosing import BestPosition, choose, take_first
 from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
@@ -35,6 +35,8 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if not frame.rows or frame.is_summary:
         if identity(key) in (0, -1) or (isinstance(key, Slice) and identity(key.stop) == 1):
             frame = frame._replace(columns=frame.columns.marked(take_first(machine, frame.columns.marks)))
+        if of_kind(key.marks, BestPosition):
+            frame = frame._replace(columns=frame.columns.marked(choose(machine, frame.columns.marks)))
         frame = frame._replace(columns=frame.columns.marked(key.marks))
     if not frame.rows or frame.is_one_row:
         return frame
@@ -50,7 +52,7 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if isinstance(key, Unknown) and key.decision:
         key = as_table(machine, key)
     selector = known_frame(machine, key)
-    if selector is None or not selector.rows or selector.is_summary:
+    if selector is None or not selector.rows or (selector.is_summary and not selector.mask):
         return frame._replace(rows=_named_by(machine, frame.rows, key))
     if selector.is_positions:
         shuffled = selector.shuffled or frame.shuffled
@@ -63,10 +65,12 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
 
 
 def drop_rows(machine: Machine, frame: Frame, labels: Value) -> Frame:
-    removed = known_frame(machine, labels)
-    if removed is None or removed.is_one_row:
+    if all(isinstance(label, Const | Seq) for label in labels.walk()):
         return frame._replace(thinned=machine.step())
-    left = complement(frame.rows, take(frame.rows, removed.rows))
+    removed = known_frame(machine, labels)
+    left = (
+        complement(frame.rows, take(frame.rows, removed.rows)) if removed and not removed.is_one_row else None
+    )
     return frame._replace(rows=left or unexplained_subset(machine, frame.rows))
 
 
@@ -125,7 +129,8 @@ def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) 
 
 
 def _by_value(machine: Machine, column: Hashable, by: By = By.VALUE) -> Split:
-    return Split(by, machine.step(), respects_time=True, respects_groups=True, recipe=("value", column))
+    recipe = "value", column
+    return Split(by, machine.step(), respects_time=True, respects_groups=True, column=column, recipe=recipe)
 
 
 def _mask(rows: Rows, cut: Cut) -> Mask:

@@ -20,9 +20,10 @@ from leaklint.libraries.frames.table import (
     source,
     summary,
 )
-from leaklint.libraries.frames.timing import Window, is_date
+from leaklint.libraries.frames.timing import Window, holds_dates, is_date
 from leaklint.libraries.learning.choosing import choose
 from leaklint.libraries.learning.scoring import is_prediction, record_score, score_of
+from leaklint.libraries.vocabulary import Kind
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value, identity, marks_of
 
@@ -39,13 +40,14 @@ _SPREADS = (
     "quantile",
     *_EXTREMES,
 )
+_DOWN_THE_ROWS = (0, "index", "rows")
 _COUNTS = ("count", "size", "len")
 
 
 def _names_in(column: Column) -> frozenset[Hashable]:
     """The columns whose values are in this one, also by way of their group's statistics."""
     grouped = (mark for mark in of_kind(column.marks, Learning) if mark.lesson is Lesson.GROUP_STATISTIC)
-    return frozenset(field.name for field in column.fields).union(*(mark.subjects or () for mark in grouped))
+    return frozenset(field.key for field in column.fields).union(*(mark.subjects or () for mark in grouped))
 
 
 def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Columns:
@@ -53,6 +55,8 @@ def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Col
     lesson = Lesson.GROUP_STATISTIC if frame.is_grouped else Lesson.STATISTIC
 
     def learnt(column: Column) -> Column:
+        if frame.is_grouped and _is_group_statistic(column, frame):  # so this only makes a lookup of it
+            return column
         subjects = None if column is frame.columns.rest else _names_in(column)
         learning = Learning(lesson, machine.step(), frame, subjects if of_values else frozenset())
         kept = (mark for mark in column.marks if not mark.needs_certainty and of_values)
@@ -61,11 +65,23 @@ def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Col
     return frame.columns.each(learnt)
 
 
+def _is_group_statistic(column: Column, frame: Frame) -> bool:
+    return not column.sources and any(
+        learning.lesson is Lesson.GROUP_STATISTIC and learning.data.grouped_by == frame.grouped_by
+        for learning in of_kind(column.marks, Learning)
+        if learning.rows == frame.rows and frame.grouped_by
+    )
+
+
 def _summary_of(machine: Machine, frame: Frame, columns: Columns) -> Table:
     """A summary has no rows, unless it has one for each group: then it can be a data set of its own."""
     rows = source(machine, machine.step(), "", is_known=False).rows if frame.is_grouped else ()
     timeline = frame.grouped_by_date if frame.is_grouped else None
     return made(machine, Frame(rows, columns, frame.step, timeline=timeline, is_summary=True))
+
+
+def _across_columns(machine: Machine, frame: Frame) -> Table:
+    return made(machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None))
 
 
 @handler
@@ -83,18 +99,24 @@ def statistic(call: Call) -> Value:
         return summary(machine, marks_of(call.values))
     if isinstance(data, Seq) and is_prediction(frame.columns.marks):  # an ensemble's predictions
         return made(machine, frame)
-    if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in (
-        0,
-        "index",
-        "rows",
+    if _is_list_of_columns(data) and (
+        axis == 0 if call.get("axis") else call.entry.kind is not Kind.STATISTIC
     ):
-        return made(
-            machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None)
-        )
+        return combine(machine, data.parts)
+    if call.constant("level") == 0:
+        return made(machine, frame._replace(columns=detached(frame.columns)))
+    if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in _DOWN_THE_ROWS:
+        return _across_columns(machine, frame)
     is_count = frame.mask is not None and call.name in ("sum", "count_nonzero")
-    if (is_count or frame.columns.blended.is_date) and not frame.is_grouped:
+    if (is_count or frame.columns.blended.is_date or holds_dates(frame)) and not frame.is_grouped:
         return Unknown()
     return _summary_of(machine, frame, summarised(machine, frame, of_values=call.name not in _COUNTS))
+
+
+def _is_list_of_columns(data: Value) -> bool:
+    frames = [part.frame for part in data.parts if isinstance(part, Table)]
+    are_whole = all(frame.rows == frames[0].rows and not frame.is_one_row for frame in frames)
+    return isinstance(data, Seq) and 0 < len(frames) == len(data.parts) and are_whole
 
 
 def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
@@ -155,6 +177,11 @@ def normaliser(call: Call) -> Value:
 
 
 @handler
+def unit_norm(call: Call) -> Value:
+    return normaliser(call) if call.constant("axis") == 0 else combine(call.machine, call.values)
+
+
+@handler
 def bin_values(call: Call) -> Value:
     """`cut` with a number of bins spreads them over the range of the values."""
     return normaliser(call) if isinstance(call.constant("bins"), int) else combine(call.machine, call.values)
@@ -175,22 +202,29 @@ def relevance(call: Call) -> Value:
         )
         return summary(machine, frozenset({Learning(Lesson.CORRELATION, machine.step(), whole, subjects)}))
     learning = Learning(Lesson.SELECTION, machine.step(), whole)
-    if frames[1:] and all(frame.columns.only for frame in frames) and frames[0].rows == frames[1].rows:
+    if frames[1:] and frames[0].rows == frames[1].rows and _are_two_columns(*frames):
         subjects = frozenset().union(*(_names_in(frame.columns.blended) for frame in frames))
         learning = Learning(Lesson.CORRELATION, machine.step(), whole, subjects)
     return summary(machine, frozenset({learning}))
+
+
+def _are_two_columns(first: Frame, second: Frame) -> bool:
+    """As opposed to the features and their labels. Columns at unknown places of one table look alike."""
+    return bool(first.columns.only and second.columns.only) or first.columns == second.columns
 
 
 @handler
 def group(call: Call) -> Value:
     machine = call.machine
     frame = frame_of(machine, call.first)
-    if call.along_columns:
+    # The first level of an index gathers again the pieces that one row was exploded or stacked into.
+    if call.along_columns or call.constant("level") == 0:
         return Window(frame._replace(columns=frame.columns.uncertain()))
     keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
     machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
     by_date = len(keys) == 1 and is_date(frame.columns, keys[0])
-    return made(machine, frame._replace(is_grouped=True, grouped_by_date=machine.step() if by_date else None))
+    frame = frame._replace(is_grouped=True, grouped_by=frozenset(keys))
+    return made(machine, frame._replace(grouped_by_date=machine.step() if by_date else None))
 
 
 @handler
@@ -198,6 +232,8 @@ def aggregate(call: Call) -> Value:
     machine = call.machine
     table = as_table(machine, call.first)
     frame, how = table.frame, call.get("func")
+    if call.along_columns:
+        return _across_columns(machine, frame)
     named: dict[Hashable, Column] = {}
     if isinstance(how, Dict):
         for name, (key, functions) in how.entries.items():

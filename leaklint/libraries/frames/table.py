@@ -2,13 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import TypeVar
 
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Column, Columns, Mark, Marks
-from leaklint.flow.events import BestScore, Learning, Score
+from leaklint.flow.events import BestScore, Learning, Lesson, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.relations import contain
+from leaklint.flow.relations import contain, share_origin
 from leaklint.flow.rows import (
     By,
     Cut,
@@ -29,18 +30,26 @@ from leaklint.libraries.python.numbers import Range, amount_of, cursor_in
 from leaklint.runtime.heap import Box
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import Dict, Either, Seq, Unknown, Value, identity
+from leaklint.runtime.values import Dict, Either, Items, Seq, Unknown, Value, identity
 
 M = TypeVar("M", bound=Mark)
 
 
 def join_frames(first: Frame, second: Frame) -> Frame:
-    """Where branches differ in rows, the narrower are kept: they show the fewer leaks."""
-    if first.rows != second.rows and (not first.rows or contain(first.rows, second.rows)):
+    if first.rows != second.rows and _is_more_telling(second, first):
         first, second = second, first
     return first._replace(
         columns=first.columns.merged(second.columns), timeline=first.timeline or second.timeline
     )
+
+
+def _is_more_telling(frame: Frame, other: Frame) -> bool:
+    """Of one data set the narrower rows, which show fewer leaks. Of two, the one that was worked on here."""
+    if not other.rows or contain(other.rows, frame.rows):
+        return True
+    is_untouched = not other.columns.marks and not any(part.cuts for part in other.rows)
+    is_worked_on = bool(frame.rows and (frame.columns.marks or frame.rows[0].cuts))
+    return is_untouched and is_worked_on and not share_origin(frame.rows, other.rows)
 
 
 class Table(Value):
@@ -225,6 +234,8 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
     records = [item for item in items.values if isinstance(item, Dict)]
     if records and len(records) == len(items.values):
         columns = reduce(Columns.merged, (frame_of(machine, record).columns for record in records))
+        if any(not score.is_watched for score in of_kind(columns.marks, Score)):
+            return Frame((), columns)  # a table of results, which may hold their predictions too
     else:
         columns = Columns.open(sequence, sequence.marks)
     if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
@@ -244,10 +255,29 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         rows = unexplained_subset(machine, rows, recipe=sequence)
     if not frames:
         return Frame(rows, columns, is_array=True)
+    if copy := _second_of_a_row(items):
+        copied = Learning(Lesson.RESAMPLING, copy, frames[0]._replace(rows=rows, name=""))
+        columns = columns.marked(frozenset({copied}))
     timeline = next(filter(None, (frame.timeline or _window_cut(frame) for frame in frames)), None)
     return frames[0]._replace(
         rows=rows, columns=columns, timeline=timeline, is_one_row=False, mask=None, is_array=True
     )
+
+
+def _second_of_a_row(items: Items) -> Step | None:
+    """Where an altered copy of the current row was made, to be listed beside the row itself."""
+    rows = [item.frame for item in items.values if isinstance(item, Table) and item.frame.is_one_row]
+    for first, second in pairwise(rows if items.over and not items.is_partial else ()):
+        is_alike = first.rows == second.rows and first.is_array and first.columns.rest == second.columns.rest
+        if (
+            is_alike
+            and first.columns.rest
+            and first.step
+            and second.step
+            and first.step in second.step.inputs
+        ):
+            return second.step
+    return None
 
 
 def _is_swept(frame: Frame, sequence: Seq) -> bool:

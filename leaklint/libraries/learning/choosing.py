@@ -1,6 +1,6 @@
 """Choices: the best of several scored candidates is kept."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from leaklint.flow.columns import NO_MARKS, Mark, Marks
@@ -8,9 +8,13 @@ from leaklint.flow.events import BestScore, Choice, Learning, Lesson, Score
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
 from leaklint.libraries.frames.table import Table, of_kind
+from leaklint.libraries.learning.estimator import Estimator
 from leaklint.runtime.heap import Changes
 from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Instance
 from leaklint.runtime.values import Items, Unknown, Value, Variable, join
+
+_ABOUT_COLUMNS = (Lesson.SELECTION, Lesson.CORRELATION)
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +42,13 @@ class SearchResults(Mark):
 
     step: Step
     search: Learning
+
+
+@dataclass(eq=False, slots=True)
+class BestPosition(Mark):
+    """Where a search's winner is in its table of scores."""
+
+    step: Step
 
 
 def read_best_score(machine: Machine, searches: Iterable[Learning]) -> Marks:
@@ -95,22 +106,36 @@ def look_up(marks: Marks) -> None:
         choice.is_kept = True
 
 
-def decide(machine: Machine, test: Value, changes: Changes, *, returns: bool) -> None:
-    """A branch on a score chooses if it stores the best so far, or one of two models."""
+def decide(machine: Machine, test: Value, changes: Changes, results: Sequence[Value]) -> None:
+    """A branch on a score chooses if it stores the best so far, or gives one of two models."""
     if not of_kind(test.marks, Contest):
         return
     scores = of_kind(test.marks, Score)
-    stored = [value for box, value in changes.items() if value and not isinstance(value, Items)]
-    replaced = [value for box, value in changes.items() if isinstance(box, Variable) and box.value and value]
-    entries = [entry[1] for value in stored if isinstance(value, dict) for entry in value.values()]
-    for box, items in changes.items():
-        if isinstance(items, Items) and len(items.values) == len(box.value.values):  # replaced, not appended
-            entries += [
-                new for new, old in zip(items.values, box.value.values, strict=True) if new is not old
-            ]
-    keeps_score = any(not value.marks.isdisjoint(scores) for value in (*replaced, *entries))
-    if keeps_score or ((stored or returns) and len(scores) > 1):
-        choose(machine, test.marks, among_passes=keeps_score)
+    keeps_score = any(not value.marks.isdisjoint(scores) for value in _replacements(changes))
+    given = [*results, *(value for value in changes.values() if isinstance(value, Value))]
+    if keeps_score or (len(scores) > 1 and any(map(_is_candidate, given))):
+        chosen = choose(machine, test.marks, among_passes=keeps_score)
+        for box, value in changes.items():
+            if isinstance(value, Table) and not value.frame.rows:
+                changes[box] = value.marked(chosen)
+
+
+def _replacements(changes: Changes) -> Iterator[Value]:
+    """What took the place of an earlier value, as opposed to being added beside it."""
+    for box, new in changes.items():
+        if isinstance(box, Variable) and box.value and new:
+            yield new
+        elif isinstance(new, dict):
+            yield from (value for _, value in new.values())
+        elif isinstance(new, Items) and len(new.values) == len(box.value.values):
+            yield from (
+                item for item, old in zip(new.values, box.value.values, strict=True) if item is not old
+            )
+
+
+def _is_candidate(value: Value) -> bool:
+    """A model, its predictions or its score, and not a verdict in words."""
+    return any(isinstance(part, Estimator | Instance) or part.step for part in value.walk())
 
 
 def selection_in(marks: Marks) -> Marks:
@@ -118,7 +143,7 @@ def selection_in(marks: Marks) -> Marks:
     return frozenset(
         mark
         for mark in marks
-        if isinstance(mark, Learning) and mark.lesson in (Lesson.SELECTION, Lesson.CORRELATION)
+        if isinstance(mark, Learning) and (mark.picks_columns or mark.lesson in _ABOUT_COLUMNS)
     )
 
 

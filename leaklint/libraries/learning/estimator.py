@@ -1,6 +1,7 @@
 """A library object that can be fitted or configured: a model, transformer, splitter or search."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from leaklint.flow.columns import NO_MARKS, Marks
@@ -101,24 +102,22 @@ def estimator(call: Call) -> Estimator:
     return Estimator(call.entry, settings_of(call), call.machine.step())
 
 
-def cloned(value: Value, within: Iterable[Value] = ()) -> Value:
-    """An unfitted copy, as cross-validation makes one."""
+def cloned(value: Value, within: Iterable[Value] = (), *, keeps_fit: bool = False) -> Value:
+    """An unfitted copy, as cross-validation makes one, or else a deep copy."""
     value = value.settled
     if value in within:
         return value
-    within = (*within, value)
+    part = partial(cloned, within=(*within, value), keeps_fit=keeps_fit)
     if isinstance(value, Estimator):
-        settings = {
-            name: (key, cloned(given, within)) for name, (key, given) in value.settings.entries.items()
-        }
+        settings = {name: (key, part(given)) for name, (key, given) in value.settings.entries.items()}
         copy = Estimator(value.entry, Dict(settings), value.made)
         copy.name = value.name
+        copy.box.value = value.fitted if keeps_fit else Fitted()
         return copy
     if isinstance(value, Seq):
-        items = tuple(cloned(item, within) for item in value.items.values)
-        return Seq(Items(items, *value.items[1:]), is_tuple=value.is_tuple)
+        return Seq(Items(tuple(map(part, value.items.values)), *value.items[1:]), is_tuple=value.is_tuple)
     if isinstance(value, Either):
-        return Either([cloned(option, within) for option in value.options])
+        return Either(list(map(part, value.options)))
     return value.copy() if isinstance(value, Instance) else value
 
 

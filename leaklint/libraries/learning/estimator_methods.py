@@ -1,11 +1,12 @@
 """The methods and attributes of estimators, by the kind that their table entry gives them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from leaklint.flow.events import Learning, Lesson
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.rowwise import unknown_call
-from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
+from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, of_kind, summary
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.fitting import (
     apply_transformer,
@@ -158,7 +159,11 @@ def estimator_attribute(machine: Machine, estimator: Estimator, name: str) -> Va
         return summary(machine, estimator.importances)
     if name == "labels_" and fitted.fits:
         return predict(machine, estimator, Table(fitted.fits[0].features))
-    is_result = name.endswith("_") or name.startswith(("get_support", "get_feature_names", "k_feature"))
+    if name == "get_support":
+        picks = (replace(mark, picks_columns=True) for mark in of_kind(fitted.learnings, Learning))
+        machine.step(fitted.step)
+        return summary(machine, frozenset(picks))
+    is_result = name.endswith("_") or name.startswith(("get_feature_names", "k_feature"))
     if (
         is_result
         and fitted.learnings

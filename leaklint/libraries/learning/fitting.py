@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from leaklint.flow.columns import NO_MARKS, Columns, Marks
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
-from leaklint.libraries.frames.columns import add_to_column, drop_columns, keys_in, select_columns
+from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
 from leaklint.libraries.frames.table import Table, as_table, frame_of, made
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
@@ -47,8 +47,7 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
     if names and output:
         columns = columns.assign(identity(output), columns.select(keys_in(names)).blended.marked(learnings))
     elif names:
-        for name in keys_in(names):
-            columns = add_to_column(columns, name, learnings)
+        columns = add_to_columns(columns, keys_in(names), learnings)
     elif transformer.learns is Learns.SELECTION:
         columns = columns.uncertain().marked(learnings)
     else:

@@ -31,7 +31,21 @@ def forward(machine: Machine, network: Estimator, data: Value) -> Value:
 
 
 def backward(machine: Machine, loss: Value) -> Value:
-    for this in of_kind(loss.marks, ForwardPass):
-        machine.flow.evaluations[:] = [e for e in machine.flow.evaluations if e not in this.evaluations]
-        fit_model(machine, this.network, [Table(this.batch)], {})
+    """Gradients train a network only if an optimiser then takes a step. They also explain or attack one."""
+    passes, here = of_kind(loss.marks, ForwardPass), machine.step()
+
+    def train() -> None:
+        machine.current = here
+        for this in passes:
+            machine.flow.evaluations[:] = [e for e in machine.flow.evaluations if e not in this.evaluations]
+            fit_model(machine, this.network, [Table(this.batch)], {})
+
+    machine.next_update = train
+    return NONE
+
+
+def optimiser_step(machine: Machine) -> Value:
+    train, machine.next_update = machine.next_update, None
+    if train:
+        train()
     return NONE

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.columns import Marks
+from leaklint.flow.columns import NO_MARKS, Marks
 from leaklint.flow.events import BestScore, Choice, Evaluation, Handover, Report, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart, contain, overlap, share_origin
@@ -92,14 +92,20 @@ def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -
     parts = [part for value in values for part in value.walk()]
     shown = {mark for part in parts for mark in part.own_marks if isinstance(mark, Score | BestScore)}
     if not shown:
+        machine.heading = (values, len(machine.flow.fits))
         return
-    report = Report(machine.step(), " ".join(map(text_of, parts)), is_drawn)
+    heading, fits = machine.heading
+    words = map(text_of, [*(heading if fits == len(machine.flow.fits) else ()), *parts])
+    names = (part.name for part in parts if isinstance(part, Seq))
+    report = Report(machine.step(), " ".join([*words, *names]), is_drawn)
     for score in shown:
         score.reports.append(report)
-    for part in parts:
-        if not is_drawn and not part.own_marks.isdisjoint(shown):
-            for choice in of_kind(part.own_marks, Choice):
-                choice.is_kept = True
+    scored = (part.own_marks for part in parts if not is_drawn and not part.own_marks.isdisjoint(shown))
+    choices = of_kind(NO_MARKS.union(*scored), Choice)
+    for choice in choices:
+        # The highest beside the lowest is the range of the scores.
+        twins = [other for other in choices if other.step is choice.step]
+        choice.is_kept |= len({other.picked_at.site.subject for other in twins}) < 2
 
 
 @handler

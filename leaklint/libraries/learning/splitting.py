@@ -9,6 +9,8 @@ from leaklint.flow.events import IgnoredGroups, Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
 from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.frames.columns import name_of
+from leaklint.libraries.frames.rowwise import recast
 from leaklint.libraries.frames.table import (
     Table,
     as_table,
@@ -120,6 +122,8 @@ def folds_of(
         split.respects_time = split.respects_groups = split.is_stratified = True
     if groups and not split.respects_groups:
         machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split))
+    elif groups and (labels := known_frame(machine, groups)):
+        split.column = name_of(labels)
     return split
 
 
@@ -156,15 +160,16 @@ def oversampled(machine: Machine, frames: list[Frame], *, is_fitted: bool = Fals
 
 def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: bool) -> Value:
     machine = call.machine
-    if replaces:
-        frames = oversampled(machine, frames)
-    elif is_everything:
+    if is_everything and not replaces:
         frames = [frame._replace(shuffled=machine.step()) for frame in frames]
     else:
         split = Split(
             By.SAMPLE, machine.step(), is_random=True, seed=_given(call.get("random_state", "seed"))
         )
-        frames = [side_of(frame, Cut(split, 0)) for frame in frames]
+        drawn = [side_of(frame, Cut(split, 0)) for frame in frames]
+        frames = (
+            oversampled(machine, [drawn[0]._replace(name=frames[0].name), *drawn[1:]]) if replaces else drawn
+        )
     tables = [made(machine, frame._replace(is_grouped=False)) for frame in frames]
     return tables[0] if len(tables) == 1 else Seq.of(*tables)
 
@@ -238,3 +243,11 @@ def noise(call: Call) -> Value:
 @handler
 def sample_everything(call: Call) -> Value:
     return _sampled(call, [frame_of(call.machine, call.first)], replaces=False, is_everything=True)
+
+
+@handler
+def repeat(call: Call) -> Value:
+    machine, frame = call.machine, known_frame(call.machine, call.first)
+    if frame and frame.rows and not frame.is_one_row and (frame.is_positions or call.constant("axis") == 0):
+        return made(machine, oversampled(machine, [frame])[0])
+    return recast(call)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import Columns
+from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Evaluation, Learning, Lesson, Score
 from leaklint.flow.facts import split_of
 from leaklint.flow.frames import Frame
@@ -11,7 +11,7 @@ from leaklint.flow.rows import By, Part, Split, take, union
 from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, of_kind, summary
-from leaklint.libraries.learning.choosing import SearchResults, choose, read_best_score
+from leaklint.libraries.learning.choosing import BestPosition, SearchResults, choose, read_best_score
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.fitting import steps_of
 from leaklint.libraries.learning.modelling import booster, unknown_model
@@ -122,11 +122,14 @@ def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | 
     if name in ("best_score_", "best_value", "value", "values"):
         machine.step(fitted.step)
         return summary(machine, scores | read_best_score(machine, of_kind(fitted.learnings, Learning)))
-    if name in ("cv_results_", "grid_scores_", "trials_dataframe", "trials"):
+    if name in ("cv_results_", "grid_scores_", "trials_dataframe", "trials", "best_index_"):
         tables = frozenset(
             SearchResults(machine.step(), learning) for learning in of_kind(fitted.learnings, Learning)
         )
-        return summary(machine, scores | tables)
+        if name == "best_index_":
+            return Unknown(frozenset({BestPosition(machine.step())}))
+        results = summary(machine, scores | tables).frame
+        return Table(results._replace(columns=results.columns.assign("params", Column())))
     return None
 
 

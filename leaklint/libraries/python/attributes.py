@@ -37,9 +37,7 @@ from leaklint.runtime.values import (
     join_all,
 )
 
-_SAME_TABLE = frozenset(
-    {"values", "T", "array", "A", "real", "dataset", "history", "write", "importances_mean"}
-)
+_SAME_TABLE = frozenset({"values", "array", "A", "real", "dataset", "history", "write", "importances_mean"})
 _NO_DATA = frozenset(
     {"dtypes", "dtype", "ndim", "size", "name", "empty", "feature_names", "target_names", "device"}
 )
@@ -112,6 +110,8 @@ def _table_attribute(machine: Machine, table: Table, name: str) -> Value:
     if name in ("plot", "style"):
         return Method(table, "plot")
     if name not in frame.columns.named:
+        if name == "T":
+            return machine.send(table, "transpose")
         if name in _SAME_TABLE:
             return made(machine, frame._replace(is_array=frame.is_array or name == "values"))
         if name in _NO_DATA:

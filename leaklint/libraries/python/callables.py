@@ -1,10 +1,12 @@
 """Calls that are made by way of another function."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from leaklint.libraries.call import Call, handler
-from leaklint.runtime.objects import Keywords, Routine
-from leaklint.runtime.values import External, Unknown, Value
+from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.vocabulary import Kind
+from leaklint.runtime.objects import Instance, Keywords, Routine
+from leaklint.runtime.values import Const, External, Unknown, Value
 
 
 class Partial(Routine):
@@ -31,9 +33,29 @@ def run_aside(call: Call) -> Value:
     return Unknown()
 
 
+def _has_attribute(owner: Value, name: Hashable) -> bool | None:
+    if isinstance(owner, Instance) and isinstance(name, str):
+        found = owner.find(name)
+        is_doubtful = isinstance(found, Unknown) or (
+            found is None and owner.of.foreign_bases and owner.stand_in
+        )
+        return None if is_doubtful else found is not None
+    if isinstance(owner, Estimator) and owner.entry.kind is Kind.TRANSFORMER and str(name).endswith("_"):
+        return owner.fitted.step is not None
+    return None
+
+
+@handler
+def has_attribute(call: Call) -> Value:
+    has = _has_attribute(call.first, call.constant("name"))
+    return Unknown() if has is None else Const(has)
+
+
 @handler
 def attribute_by_name(call: Call) -> Value:
     name = call.constant("name")
+    if call.arguments[2:] and _has_attribute(call.first, name) is False:
+        return call.arguments[2]
     return call.machine.attribute(call.first, name) if isinstance(name, str) else Unknown()
 
 

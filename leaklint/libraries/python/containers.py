@@ -6,11 +6,13 @@ from typing import Any
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Marks
 from leaklint.flow.rows import length
+from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.rowwise import passed_on
 from leaklint.libraries.frames.statistics import statistic
 from leaklint.libraries.frames.table import Table, frame_of, known_frame
 from leaklint.libraries.learning.choosing import choose, look_up, rank, selection_in, take_first
+from leaklint.libraries.learning.estimator import Estimator, cloned
 from leaklint.libraries.python.iteration import items_of
 from leaklint.libraries.python.numbers import amount_of
 from leaklint.runtime.machine import Machine
@@ -114,7 +116,7 @@ def list_method(
             _without(sequence, given.items if isinstance(given, Seq) else Items((given,)), frozenset())
         )
     elif name == "pop":
-        machine.heap.set(sequence.box, items._replace(is_exact=False))
+        machine.heap.set(sequence.box, items._replace(is_exact=False, is_partial=bool(machine.context.loops)))
         return join_all(items.values)
     elif name == "sort":
         machine.heap.set(sequence.box, _sorted(machine, items, keywords.get("key")))
@@ -143,7 +145,8 @@ def _ordering(machine: Machine, items: Items, key: Value | None) -> Marks:
             item.items.values[0] if isinstance(item, Seq) and item.items.values else item
             for item in items.values
         )
-    return marks_of(machine.invoke(key, [item]) for item in items.values[:16])
+    with machine.looping(Loop(items.is_exact)):
+        return marks_of([machine.invoke(key, [item]) for item in items.values[:16]])
 
 
 def _sorted(machine: Machine, items: Items, key: Value | None) -> Items:
@@ -305,4 +308,6 @@ def copied(call: Call) -> Value:
     value = call.first
     if isinstance(value, Instance):
         return value.copy()
+    if isinstance(value, Estimator):
+        return cloned(value, keeps_fit=True)
     return call.machine.send(value, "copy") if isinstance(value, Table | Seq | Dict) else value

@@ -6,7 +6,7 @@ from dataclasses import replace
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Columns
 from leaklint.flow.roles import role_of
-from leaklint.flow.rows import By, Cut, counted_by, length
+from leaklint.flow.rows import EACH_GROUP, By, Cut, counted_by, length
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Row
@@ -69,7 +69,7 @@ def passes_over(machine: Machine, value: Value, most: int) -> Items:
 def _items_of_table(machine: Machine, table: Table) -> Items:
     frame = table.frame
     if frame.is_grouped:
-        rows = unexplained_subset(machine, frame.rows, By.FILTER)
+        rows = unexplained_subset(machine, frame.rows, By.FILTER, EACH_GROUP)
         return Items((Seq.of(Unknown(), made(machine, frame._replace(rows=rows, is_grouped=False))),), False)
     if not frame.rows or frame.is_summary:
         return Items((table,), False, table.marks)

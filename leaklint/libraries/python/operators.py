@@ -8,6 +8,7 @@ from leaklint.flow.amounts import ONE, Amount
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.steps import Decision
+from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.expressions import Expression, deferred
 from leaklint.libraries.frames.joining import stack
 from leaklint.libraries.frames.rowwise import combine, passed_on
@@ -15,6 +16,7 @@ from leaklint.libraries.frames.selecting import both, compared, drop_rows, inver
 from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, of_kind, swept
 from leaklint.libraries.learning.choosing import contest, look_up
 from leaklint.libraries.learning.scoring import record_comparison
+from leaklint.libraries.python.containers import is_row_list
 from leaklint.libraries.python.numbers import Range, amount_of
 from leaklint.libraries.python.strings import concatenated, is_text, percent_formatted
 from leaklint.runtime.machine import Machine
@@ -94,8 +96,8 @@ def _folded(operator: str, left: Const, right: Const) -> Value:
 
 def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     frames = [frame for value in (left, right) if (frame := known_frame(machine, value)) and frame.rows]
-    is_row_list = [isinstance(value, Seq) and not value.items.is_exact for value in (left, right)]
-    if len(frames) == 2 and all(is_row_list) and not frames[0].is_summary:
+    are_row_lists = all(isinstance(value, Seq) and is_row_list(machine, value) for value in (left, right))
+    if len(frames) == 2 and are_row_lists and not frames[0].is_summary:
         if operator == "-":
             return made(machine, drop_rows(machine, frames[0], right))
         return made(machine, stack(machine, frames))
@@ -118,6 +120,8 @@ def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Val
 
 
 def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    if operator == "-" and all(isinstance(side, Table) and side.frame.is_positions for side in (left, right)):
+        return made(machine, drop_rows(machine, frame_of(machine, left), right))  # as sets
     value = combine(machine, [left, right])
     if not isinstance(value, Table) or not value.frame.rows:
         return value
@@ -236,3 +240,8 @@ def truth(value: Value) -> bool | None:
 
 def decision_of(test: Value) -> Decision:
     return test.decision if isinstance(test, Unknown) and test.decision else Decision(test, True, True)
+
+
+@handler
+def invert(call: Call) -> Value:
+    return unary(call.machine, "~", call.first)
