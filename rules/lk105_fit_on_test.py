@@ -35,6 +35,7 @@ from leaklint.flow.leaks import Leak, called, held_out_name, on_training_rows, t
 from leaklint.flow.relations import apart, overlap
 
 SEVERITY = Severity.WARNING
+SUPERSEDES = ("LK101", "LK104")
 
 
 _APPLIED = (Lesson.TRANSFORM, Lesson.TARGET_ENCODING, Lesson.STATISTIC)

@@ -24,14 +24,15 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Facts
+from leaklint.flow.facts import Exposure, Facts
 from leaklint.flow.leaks import Leak, called, exposed, is_cross_validation, on_training_rows, training_name
+from leaklint.flow.relations import contain
 
 SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.RESAMPLING):
+    for exposure in facts.exposures(Lesson.RESAMPLING, _is_split):
         learning, evaluation = exposure
         sampler = learning.step.site.subject
         if is_cross_validation(evaluation) and learning.is_fitted:
@@ -46,3 +47,8 @@ def check(facts: Facts) -> Iterator[Leak]:
             label="new rows are made from rows on both sides of the split",
             help=help,
         )
+
+
+def _is_split(exposure: Exposure) -> bool:
+    """A model that is fitted on all the rows has a fault of its own."""
+    return not contain(exposure.evaluation.training_rows, exposure.evaluation.rows)

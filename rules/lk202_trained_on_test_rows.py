@@ -54,4 +54,6 @@ def check(facts: Facts) -> Iterator[Leak]:
 
 def _shares_rows(evaluation: Evaluation) -> bool:
     trained, held = evaluation.training_rows, evaluation.rows
+    if evaluation.fit.features.is_one_row:  # its rows could not be followed
+        return False
     return surely_overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)

@@ -20,10 +20,11 @@ A score that is called a training score, a program that also holds rows out of t
 statistical inference, clustering and out-of-bag scores.
 """
 
+import re
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Fit
+from leaklint.flow.events import Evaluation, Fit
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, called, cross_validated
 from leaklint.flow.relations import apart, contain, overlap, share_origin
@@ -31,6 +32,8 @@ from leaklint.flow.roles import Role, roles_in
 from leaklint.flow.rows import Rows
 
 SEVERITY = Severity.WARNING
+
+_ON_TRAINING_ROWS = re.compile(r"\btrain(ing)?[ _](set|data|acc|score|err|loss)|in.sample", re.IGNORECASE)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -44,7 +47,7 @@ def check(facts: Facts) -> Iterator[Leak]:
                 and fit.is_supervised
                 and fit in reported
                 and not score.is_watched
-                and all(part.origin.root.is_known for part in evaluation.rows)
+                and _is_the_whole_story(evaluation)
                 and contain(evaluation.training_rows, evaluation.rows)
                 and not _is_called_training(fit, facts)
                 and not _has_estimate(evaluation.rows, facts)
@@ -58,6 +61,15 @@ def check(facts: Facts) -> Iterator[Leak]:
                     [(score.step, "scores the training rows"), (fit.step, "trained on the same rows here")],
                     evaluation,
                 )
+
+
+def _is_the_whole_story(evaluation: Evaluation) -> bool:
+    """A function's unknown argument, or a table that is named for training, may be tested elsewhere."""
+    context = evaluation.step.context
+    is_run = context.uncalled is None and context.callers == evaluation.fit.step.context.callers
+    is_run &= not context.loops
+    origins = (part.origin.root for part in evaluation.rows)
+    return all(origin.is_known or (is_run and origin.role is None) for origin in origins)
 
 
 def _has_estimate(rows: Rows, facts: Facts) -> bool:
@@ -78,4 +90,6 @@ def _is_called_training(fit: Fit, facts: Facts) -> bool:
         for caller in score.step.context.callers
         if caller not in fit.step.context.callers
     ]
-    return any(Role.TRAINING in roles_in(text) for text in words)
+    steps = (step for score in scores for step in (score.step, *(e.step for e in score.evaluations)))
+    is_remarked = any(_ON_TRAINING_ROWS.search(step.site.comments) for step in steps)
+    return is_remarked or any(Role.TRAINING in roles_in(text) for text in words)

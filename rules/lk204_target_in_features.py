@@ -22,6 +22,7 @@ be followed.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
+from leaklint.flow.columns import Field
 from leaklint.flow.facts import Facts, target_of
 from leaklint.flow.leaks import Leak, called
 
@@ -30,6 +31,7 @@ SUPERSEDES = ("LK303",)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
+    seen: set[Field | None] = set()
     for fit in facts.flow.fits:
         features, target = fit.features, target_of(fit)
         if not (target and fit.labels and fit.is_supervised and features.columns.holds(target)):
@@ -38,6 +40,10 @@ def check(facts: Facts) -> Iterator[Leak]:
             continue  # a made-up target is computed from its features on purpose
         if features.rows != fit.labels.rows or features.columns == fit.labels.columns:
             continue
+        computed = {c.field for c in features.columns.all if c.field != target and target in c.sources}
+        if computed and computed <= seen:
+            continue
+        seen |= computed
         name = f"`{target.name}`" if isinstance(target.name, str) else called(fit.labels, "column")
         dropped = repr(target.name) if isinstance(target.name, str) else "target"
         selected = [(features.selected, "these columns take in the target")] if features.selected else []

@@ -33,7 +33,7 @@ from leaklint.flow.events import Choice, Evaluation
 from leaklint.flow.facts import Facts, is_watched
 from leaklint.flow.leaks import Leak, held_out_name, training_name
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.roles import Role, role_of
+from leaklint.flow.roles import Role, names_development, role_of
 from leaklint.flow.rows import Part
 
 SEVERITY = Severity.ERROR
@@ -73,7 +73,8 @@ def check(facts: Facts) -> Iterator[Leak]:
 def _is_test_part(part: Part) -> bool:
     side = part.side
     is_fold = side is not None and (side.split.is_a_fold or side.split.is_internal)
-    is_validation = side is not None and Role.VALIDATION in map(role_of, side.names)
+    names = side.names if side else []
+    is_validation = any(role_of(name) is Role.VALIDATION or names_development(name) for name in names)
     return part.role is Role.TEST and not is_fold and not is_validation
 
 

@@ -173,7 +173,7 @@ class Columns(NamedTuple):
     def drop(self, names: Sequence[Hashable]) -> "Columns":
         named = {name: column for name, column in self.named.items() if name not in names}
         left = Columns(named, self.rest, self.dropped.union(names))
-        followed = all(isinstance(name, str) or name in self.named for name in names)
+        followed = all(name in self.named or (self.rest and isinstance(name, str)) for name in names)
         return left if followed else left.uncertain()
 
     def assign(self, name: Hashable, column: Column) -> "Columns":

@@ -9,12 +9,10 @@ from leaklint.flow.events import Evaluation, Fit, Flow, Learning, Lesson, Score,
 from leaklint.flow.frames import Frame
 from leaklint.flow.graph import Graph
 from leaklint.flow.handovers import assumed_evaluations
-from leaklint.flow.relations import apart, contain, overlap, perhaps_apart, separating_cut, share_origin
-from leaklint.flow.roles import Role
+from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin, surely_overlap
+from leaklint.flow.roles import HELD_OUT, Role
 from leaklint.flow.rows import By, Cut, Part, Rows, Split
 from leaklint.flow.steps import Step
-
-_HELD_OUT = (Role.TEST, Role.VALIDATION)
 
 
 class Exposure(NamedTuple):
@@ -126,7 +124,10 @@ class Facts:
     def is_presented_as_held_out(self, rows: Rows, at: Step) -> bool:
         """A file called `test.csv` may be the only data set, so it takes a training file beside it."""
         has_training_file = not self._training_files.isdisjoint((None, at.context.uncalled))
-        return all(part.role in _HELD_OUT and (part.side or has_training_file) for part in rows)
+        return all(
+            part.role in HELD_OUT and (_is_one_of_two(part) if part.side else has_training_file)
+            for part in rows
+        )
 
     def lesson(self, learning: Learning) -> Lesson:
         """What a learning amounts to, now that the target is known."""
@@ -144,13 +145,14 @@ class Facts:
     def _exposures(self) -> dict[Lesson, list[Exposure]]:
         found: dict[Lesson, list[Exposure]] = {}
         for evaluation in self.estimates:
-            side = held_out_side(evaluation)
+            side, is_apart = held_out_side(evaluation), apart(evaluation.training_rows, evaluation.rows)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
             for learning in _learnings_behind(evaluation.fit):
                 rows = _rows_seen(learning, side)
                 if (
                     self._overlap(rows, evaluation.rows)
                     and self._overlap(rows, evaluation.training_rows)
+                    and (is_apart or surely_overlap(rows, evaluation.rows))
                     and not any(map(learning.step.excludes, places))
                     and not (
                         side and learning.data.is_grouped and side.split.column in learning.data.grouped_by
@@ -191,12 +193,13 @@ class Facts:
         for truth, step in self.flow.unexplained_scores:
             first = truth.rows[0]
             is_related = share_origin(rows, truth.rows) or not first.side
-            if first.role in _HELD_OUT and step.index > since and is_related and apart(rows, truth.rows):
+            if first.role in HELD_OUT and step.index > since and is_related and apart(rows, truth.rows):
                 return True
         return any(
             evaluation.scores[-1].step.index > since
-            and perhaps_apart(rows, evaluation.rows)
             and share_origin(rows, evaluation.training_rows)
+            and not surely_overlap(rows, evaluation.rows)
+            and (apart(rows, evaluation.rows) or contain(rows, evaluation.training_rows))
             for evaluation in self.flow.evaluations
             if evaluation.scores and not contain(evaluation.training_rows, evaluation.rows)
         )
@@ -228,6 +231,12 @@ class Facts:
         )
 
 
+def _is_one_of_two(part: Part) -> bool:
+    """Rows that a filter calls valid may only be those without gaps, unless others are for training."""
+    is_filtered = part.side is not None and part.side.split.by in (By.FILTER, By.VALUE, By.UNKNOWN)
+    return not is_filtered or part.role is Role.TEST or part.origin.root.has_training_part
+
+
 def _is_split_off(evaluation: Evaluation) -> bool:
     """Not a separate file, and not rows that a final refit has taken in."""
     trained, rows = evaluation.training_rows, evaluation.rows
@@ -241,9 +250,14 @@ def _learnings_behind(fit: Fit) -> list[Learning]:
         features = features._replace(
             columns=features.columns.marked(resamplings_in(fit.labels.columns.marks))
         )
-    # What is learnt down a transposed table is learnt within each row.
     learnings = learnings_in(features, target_of(fit))
-    return [learning for learning in learnings if features.is_transposed or not learning.data.is_transposed]
+    return [learning for learning in learnings if not _is_within_a_row(learning.data, features)]
+
+
+def _is_within_a_row(data: Frame, features: Frame) -> bool:
+    """Learnt down a table that lies the other way round, or from groups that each become one row."""
+    is_own_group = data.is_grouped and bool(features.unique_by) and features.unique_by <= data.grouped_by
+    return is_own_group or data.is_transposed != features.is_transposed
 
 
 def _splits_in(rows: Rows) -> set[Split]:

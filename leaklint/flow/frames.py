@@ -32,6 +32,8 @@ class Frame(NamedTuple):
     is_grouped: bool = False
     grouped_by: frozenset[str] = frozenset()
     """The columns by which it was last grouped."""
+    unique_by: frozenset[str] = frozenset()
+    """The columns that tell its rows apart, if the code shows them."""
     grouped_by_date: Step | None = None
     is_one_row: bool = False
     """The current row or window of a loop, which stands for each of `rows` in turn."""

@@ -11,7 +11,7 @@ class Relation(Enum):
     CONTAINS = auto()
     WITHIN = auto()
     OVERLAPS = auto()
-    CROSSES = auto()  # a random draw and a filter, which meet unless the filter was made from the draw
+    CROSSES = auto()  # they meet, unless a step that could not be followed keeps them apart
     BORDERS = auto()  # slices that share a few rows, as a window's run-up does
     APART = auto()
     UNKNOWN = auto()
@@ -19,6 +19,7 @@ class Relation(Enum):
 
 _SURELY_SHARING = (Relation.SAME, Relation.CONTAINS, Relation.WITHIN, Relation.OVERLAPS)
 _SHARING = (*_SURELY_SHARING, Relation.CROSSES)
+_DRAWS = (By.HOLDOUT, By.FOLDS, By.SAMPLE)
 _SEPARATE = (Relation.APART, Relation.BORDERS)
 
 
@@ -32,12 +33,6 @@ def surely_overlap(first: Rows, second: Rows) -> bool:
 
 def apart(first: Rows, second: Rows) -> bool:
     return bool(first and second) and all(relate(a, b) in _SEPARATE for a in first for b in second)
-
-
-def perhaps_apart(first: Rows, second: Rows) -> bool:
-    """Apart, or else two subsets that were each picked in a way that could not be followed."""
-    a, b = ({c for part in rows for c in part.cuts if c.split.by is By.UNKNOWN} for rows in (first, second))
-    return apart(first, second) or bool(a - b and b - a and not overlap(first, second))
 
 
 def border(first: Rows, second: Rows) -> bool:
@@ -85,8 +80,10 @@ def relate(first: Part, second: Part) -> Relation:
     if all(_relate_cuts(a, b) is Relation.OVERLAPS for a in only_first for b in only_second):
         return Relation.OVERLAPS
     if _drawn_blindly(only_first, only_second) or _drawn_blindly(only_second, only_first):
-        is_filtered = any(cut.split.by is By.FILTER for cut in (*only_first, *only_second))
-        return Relation.CROSSES if is_filtered else Relation.OVERLAPS
+        sides = (only_first, only_second)
+        is_opaque = any(cut.is_incidental for cuts in sides for cut in cuts)
+        are_both_narrowed = all(any(cut.split.by not in _DRAWS for cut in cuts) for cuts in sides)
+        return Relation.CROSSES if is_opaque or are_both_narrowed else Relation.OVERLAPS
     return Relation.UNKNOWN
 
 
@@ -100,7 +97,7 @@ def _relate_origins(first: Part, second: Part) -> Relation:
 def _drawn_blindly(drawn: list[Cut], others: list[Cut]) -> bool:
     """Whether a split among `drawn` takes no notice of `others`, and so must take some of their rows."""
     splits = (cut.split for cut in drawn if not isinstance(cut.piece, Condition) or cut.split.is_random)
-    blind = [split for split in splits if split.by in (By.HOLDOUT, By.FOLDS, By.SAMPLE)]
+    blind = [split for split in splits if split.by in _DRAWS]
     return any(
         all(
             other.split.by is not By.UNKNOWN

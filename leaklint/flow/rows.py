@@ -17,6 +17,8 @@ class Origin:
     name: str
     is_known: bool
     same_as: "Origin | None" = None
+    has_training_part: bool = False
+    """Whether some of its rows were ever named for training."""
 
     @property
     def root(self) -> "Origin":

@@ -31,6 +31,10 @@ class Site(Protocol):
     def subject(self) -> str:
         """Who acts: `scaler` in `scaler.fit(X)`, and `scale` in `scale(X)`."""
 
+    @property
+    def comments(self) -> str:
+        """Those on the statement's lines, and just above them."""
+
     def note(self, message: str) -> Note: ...
 
 
@@ -56,6 +60,7 @@ class Loop:
     unrolled: bool
     over: "Rows" = ()
     """The rows that it visits one by one."""
+    items: tuple[object, ...] = ()
 
 
 class Context(NamedTuple):

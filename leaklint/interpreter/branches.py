@@ -39,16 +39,21 @@ def fork(
     it.statement, it.guard = statement, guard
     it.begin(node, test)
     decide(it, test, arms[0][1], [*values, *it.activation.returned[returned:]])
-    endings = {ending for ending, _, _ in arms}
-    going_on = [arm for arm in arms if arm[0] in (None, Exit.JUMP)]
-    returning = [changes for ending, changes, _ in arms if ending is Exit.RETURN]
-    it.heap.join([changes for _, changes, _ in going_on] or returning)
-    if not going_on:
-        return Exit.RETURN if returning else Exit.RAISE
-    if returning:
+    going_on = [(changes, decision) for ending, changes, decision in arms if ending is None]
+    jumping, returning = (
+        [changes for ending, changes, _ in arms if ending is way] for way in (Exit.JUMP, Exit.RETURN)
+    )
+    it.heap.join([changes for changes, _ in going_on] or jumping or returning)
+    if going_on or jumping:
         it.activation.left_early += returning
-        it.context = it.context._replace(decisions=(*it.context.decisions, going_on[0][2]))
-    return None if None in endings else Exit.JUMP
+    if not going_on:
+        return Exit.JUMP if jumping else Exit.RETURN if returning else Exit.RAISE
+    if jumping:
+        it.jumped += jumping
+        it.guard |= selection_in(test.marks)
+    if jumping or returning:
+        it.context = it.context._replace(decisions=(*it.context.decisions, going_on[0][1]))
+    return None
 
 
 @executes(cst.If)

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 from leaklint.flow.steps import Context
 from leaklint.interpreter import branches, loops  # noqa: F401  (they register statements)
@@ -11,7 +10,10 @@ from leaklint.interpreter.modules import Module
 from leaklint.interpreter.state import Activation, Interpreter
 from leaklint.runtime.objects import Class, Instance
 from leaklint.runtime.values import External, Value
+from leaklint.sources.scanning import masked
 from leaklint.syntax import Program
+
+_CALL = re.compile(r"(?<!def )(\.?\b\w++)\(")
 
 
 def interpret(it: Interpreter, program: Program) -> None:
@@ -21,19 +23,16 @@ def interpret(it: Interpreter, program: Program) -> None:
     routines = [*defined, *(method for value in defined for method in _methods_of(value))]
     if all(routine.key in it.called for routine in routines if isinstance(routine, Function)):
         return
-    texts = {block.cell.text for block in program.blocks}
-    mentions = Counter(name for text in texts for name in re.findall(r"\b(\w++)\(", text))
-    for function in _outermost_first([value for value in defined if isinstance(value, Function)], mentions):
-        with it.heap.trial():
-            _run_alone(it, function, None)
+    code = masked("\n".join({block.cell.text for block in program.blocks}))
+    calls = Counter(_CALL.findall(code))
+    for function in defined:
+        # One that is called somewhere is reached from there with real arguments, or else switched off.
+        if isinstance(function, Function) and not calls[function.name]:
+            with it.heap.trial():
+                _run_alone(it, function, None)
     for value in defined:
         if isinstance(value, Class) and not _is_test_case(value):
-            _run_methods(it, value, mentions)
-
-
-def _outermost_first(functions: Sequence[Function], mentions: Counter[str]) -> list[Function]:
-    """A function that another calls should be reached from there, with real arguments."""
-    return sorted(functions, key=lambda function: mentions[function.name] > 1)
+            _run_methods(it, value, calls)
 
 
 def _methods_of(defined: Value | None) -> list[Function]:
@@ -46,15 +45,14 @@ def _is_test_case(defined: Class) -> bool:
     return any(name.endswith("TestCase") for name in bases)
 
 
-def _run_methods(it: Interpreter, defined: Class, mentions: Counter[str]) -> None:
+def _run_methods(it: Interpreter, defined: Class, calls: Counter[str]) -> None:
     methods = _methods_of(defined)
     if all(method.key in it.called for method in methods):
         return
     instance = Instance(defined)
     with it.heap.trial():
-        for method in sorted(
-            _outermost_first(methods, mentions), key=lambda method: method.name != "__init__"
-        ):
+        # A method that another calls should be reached from there, with real arguments.
+        for method in sorted(methods, key=lambda m: (m.name != "__init__", calls[f".{m.name}"] > 0)):
             _run_alone(it, method, None if "staticmethod" in method.decorators else instance)
 
 

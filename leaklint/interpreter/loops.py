@@ -1,18 +1,20 @@
 """Loops and comprehensions. Short known collections are unrolled; otherwise one pass stands for all."""
 
 from collections.abc import Callable
+from functools import partial
 
 import libcst as cst
 
 from leaklint.flow.steps import Loop
 from leaklint.interpreter.assignments import assign
+from leaklint.interpreter.branches import fork
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
 from leaklint.libraries.learning.choosing import selection_in
 from leaklint.libraries.python.containers import extend, set_dict_item
 from leaklint.libraries.python.iteration import items_of, passes_over
 from leaklint.libraries.python.operators import truth
-from leaklint.runtime.values import Dict, Items, Seq, Value, join_all
+from leaklint.runtime.values import Const, Dict, Items, Seq, Unknown, Value, join_all
 
 _MOST_REPEATS = 48
 _STEPS_TO_UNROLL = 1500
@@ -27,16 +29,28 @@ def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exi
     it.repeats *= len(items.values)
     it.guard |= selection_in(items.marks)
     ending = None
-    with it.looping(Loop(items.is_exact, items.over)):
+    with it.looping(Loop(items.is_exact, items.over, items.values)):
         waiting, allowed_until = list(reversed(items.values)), it.steps_left - _STEPS_TO_UNROLL
         while waiting and ending in (None, Exit.JUMP):
             if it.steps_left < allowed_until:
                 waiting = [join_all(reversed(waiting))]
             it.statement = statement
-            assign(it, node.target, waiting.pop(), names_it=False)
-            ending = body()
+            item = waiting.pop()
+            assign(it, node.target, item, names_it=False)
+            is_doubtful = isinstance(item, Const) and not items.is_exact and item.value not in items.sure
+            ending = _one_pass(it, partial(fork, it, node.iter, Unknown(), body) if is_doubtful else body)
     it.statement, it.repeats, it.guard = statement, repeats, guard
     return ending if ending is Exit.RETURN and items.is_exact else None
+
+
+def _one_pass(it: Interpreter, body: Callable[[], Exit | None]) -> Exit | None:
+    outer, it.jumped = it.jumped, []
+    context, guard = it.context, it.guard
+    ending = body()
+    for changes in it.jumped:
+        it.heap.join([{}, changes])
+    it.jumped, it.context, it.guard = outer, context, guard
+    return ending
 
 
 @executes(cst.For)
@@ -49,7 +63,7 @@ def _for(it: Interpreter, node: cst.For) -> Exit | None:
 def _while(it: Interpreter, node: cst.While) -> None:
     it.evaluate(node.test)
     with it.looping(Loop(unrolled=False)):
-        it.execute(node.body.body)
+        _one_pass(it, lambda: it.execute(node.body.body))
 
 
 @evaluates(cst.ListComp, cst.SetComp, cst.GeneratorExp, cst.DictComp)
@@ -58,25 +72,24 @@ def _comprehension(
 ) -> Value:
     sequence, dictionary = Seq(Items(()), loops=len(it.context.loops)), Dict({})
 
-    def add() -> None:
+    def add(is_certain: bool) -> None:
         if isinstance(node, cst.DictComp):
             set_dict_item(it, dictionary, it.evaluate(node.key), it.evaluate(node.value))
         else:
-            extend(it, sequence, Items((it.evaluate(node.elt),)))
+            extend(it, sequence, Items((it.evaluate(node.elt),), is_certain))
 
-    def one_pass(clause: cst.CompFor) -> None:
+    def one_pass(clause: cst.CompFor, is_certain: bool = True) -> None:
         for test in (it.evaluate(condition.test) for condition in clause.ifs):
             if truth(test) is False:
                 return
             if truth(test) is None:
                 marks = sequence.items.marks | selection_in(test.marks)
-                it.heap.set(
-                    sequence.box, sequence.items._replace(is_exact=False, is_partial=True, marks=marks)
-                )
+                it.heap.set(sequence.box, sequence.items._replace(is_partial=True, marks=marks))
+                is_certain = False
         if inner := clause.inner_for_in:
-            _repeat(it, inner, lambda: one_pass(inner))
+            _repeat(it, inner, lambda: one_pass(inner, is_certain))
         else:
-            add()
+            add(is_certain)
 
     outer, it.scope = it.scope, Scope(it.scope)
     _repeat(it, node.for_in, lambda: one_pass(node.for_in))

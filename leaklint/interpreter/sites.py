@@ -1,5 +1,6 @@
 """Where in the author's code an operation is."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +44,13 @@ class CodeSite(NamedTuple):
             ("fit", "partial_fit", "adapt", "split", "optimize", "score", "evaluate", "predict")
         )
         return self._text(callee.value if isinstance(callee, cst.Attribute) and is_method else callee)
+
+    @property
+    def comments(self) -> str:
+        lines, statement = self.block.cell.lines, self.statement
+        above = takewhile(lambda line: line.lstrip().startswith("#"), reversed(lines[: statement.line - 1]))
+        own = lines[statement.line - 1 : statement.end_line]
+        return " ".join(line.partition("#")[2] for line in (*above, *own))
 
     def note(self, message: str) -> Note:
         location = self.location

@@ -83,6 +83,8 @@ class Interpreter(Dispatcher):
         self.statement = self.node = block.body[0]
         self.scope = Scope()
         self.activation = Activation()
+        self.jumped: list[Changes] = []
+        """What the branches that left the current pass of a loop had changed."""
         self.running: list[Routine] = []
         self.repeats = 1
         """How many times unrolled loops repeat the current statement."""

@@ -233,6 +233,8 @@ class Dispatcher(Machine, ABC):
             show(self, values)
         elif method == "copy":
             return Unknown(receiver.marks, receiver.step, reveal=lambda: receiver)
+        elif method == "get" and arguments and isinstance(arguments[0], Const):
+            return self.item(receiver, arguments[0])
         elif method in _DRAWS and values:
             return self.invoke(External(f"numpy.random.{method}"), arguments, keywords)
         elif method not in _COMMON_METHODS and not receiver.text and self.catalogue.find(f"frame.{method}"):

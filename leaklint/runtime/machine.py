@@ -95,5 +95,7 @@ class Machine(ABC):
             with self.supposing(Decision(options, str(number), True)) as changes:
                 results.append(act(option))
             branches.append(changes)
-        self.heap.join(branches)
+        done = {box: value for changes in branches for box, value in changes.items()}
+        # What is done to one option need not be weighed against the runs in which it is not the one.
+        self.heap.join([{**done, **changes} for changes in branches])
         return join_all(results)

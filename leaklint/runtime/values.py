@@ -180,6 +180,17 @@ class Items(NamedTuple):
     is_partial: bool = False
     """Some items were added under a condition."""
     shuffled: Step | None = None
+    sure: frozenset[Hashable] = frozenset()
+    """The constants that are in it even if it is not exact."""
+
+    @property
+    def certain(self) -> frozenset[Hashable]:
+        constants = (item.value for item in self.values if isinstance(item, Const))
+        return frozenset(constants) if self.is_exact else self.sure
+
+    def some(self) -> "Items":
+        """Some of these items, with no telling which."""
+        return self._replace(is_exact=False, sure=frozenset())
 
     def joined(self, other: "Items") -> "Items":
         marks = self.marks | other.marks
@@ -187,7 +198,8 @@ class Items(NamedTuple):
             return Items(tuple(map(join, self.values, other.values)), True, marks)
         values = tuple(dict.fromkeys(self.values + other.values))
         is_partial = self.is_partial or other.is_partial or len(self.values) != len(other.values)
-        return Items(values[-_MOST_ITEMS:], False, marks, self.over or other.over, is_partial, self.shuffled)
+        over, sure = self.over or other.over, self.certain & other.certain
+        return Items(values[-_MOST_ITEMS:], False, marks, over, is_partial, self.shuffled, sure)
 
 
 class Seq(Value):
@@ -247,12 +259,14 @@ def _join_entries(first: Entries, second: Entries) -> Entries:
 
 
 class Dict(Value):
-    __slots__ = ("box", "factory")
+    __slots__ = ("box", "factory", "is_one_of_two")
 
     def __init__(self, entries: Entries, factory: Value | None = None) -> None:
         self.box = Box(entries, _join_entries)
         self.factory = factory
         """What makes the value of a missing key."""
+        self.is_one_of_two = False
+        """It has the keys of both, so any of them may be missing."""
 
     @staticmethod
     def of(values: Mapping[Any, Value]) -> "Dict":
@@ -263,11 +277,21 @@ class Dict(Value):
         return self.box.value
 
     @property
+    def keys(self) -> Items:
+        keys = Items(tuple(key for key, _ in self.entries.values()))
+        is_exact = all(isinstance(key, Const) for key in keys.values)
+        return keys._replace(is_exact=is_exact, sure=keys.certain)
+
+    @property
     def parts(self) -> Sequence[Value]:
         return [part for entry in self.box.value.values() for part in entry]
 
     def joined(self, other: Value) -> Value:
-        return Dict(_join_entries(self.entries, other.entries)) if isinstance(other, Dict) else self
+        if not isinstance(other, Dict):
+            return self
+        either = Dict(_join_entries(self.entries, other.entries))
+        either.is_one_of_two = True
+        return either
 
 
 def _join_bindings(first: Value | None, second: Value | None) -> Value | None:

@@ -22,7 +22,8 @@ def names_of(frame: Frame) -> Seq:
     is_exact = len(names) == len(columns.all) and all(column.is_certain for column in columns.all)
     if len(names) < len(columns.all):
         names.append(ANY_OTHER_NAME)
-    return Seq(Items(tuple(names), is_exact, selection_in(columns.marks)))
+    sure = frozenset(name for name, column in columns.named.items() if column.is_certain)
+    return Seq(Items(tuple(names), is_exact, selection_in(columns.marks), sure=sure))
 
 
 def name_of(frame: Frame) -> Hashable:
@@ -40,13 +41,19 @@ def keys_in(names: Value) -> list[Hashable]:
     return [key_of(name) for name in (names.items.values if isinstance(names, Seq) else [names])]
 
 
+def names_among(keys: Value) -> frozenset[str]:
+    return frozenset(name for name in keys_in(keys) if isinstance(name, str))
+
+
 def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
     key = key.settled
     if isinstance(key, Slice):
         return select_positions(machine, frame, key)
     columns = frame.columns.select(keys_in(key))
     if isinstance(key, Seq) and not key.items.is_exact:
-        columns = columns.uncertain()
+        sure = {name: column for name, column in columns.named.items() if name in key.items.sure}
+        doubted = columns.uncertain()
+        columns = doubted._replace(named={**doubted.named, **sure})
     if frame.is_summary:
         named = {name: _about(column, name) for name, column in columns.named.items()}
         columns = columns._replace(named=named)
@@ -124,7 +131,7 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
             column = matching[position]
         if isinstance(name, str):
             columns = columns.assign(
-                name, _named(column if len(names) in (1, len(matching)) else _part(column), name)
+                name, under_name(column if len(names) in (1, len(matching)) else _part(column), name)
             )
         else:
             columns = add_to_columns(columns, [name], column.marks)
@@ -136,7 +143,7 @@ def _part(column: Column) -> Column:
     return Column(column.marks, Field(object(), None))
 
 
-def _named(column: Column, name: str) -> Column:
+def under_name(column: Column, name: Hashable) -> Column:
     field = column.field
     if field is None or field.name is None:
         field = Field(field.table if field else object(), name)

@@ -13,6 +13,8 @@ from leaklint.libraries.frames.columns import (
     drop_columns,
     keys_in,
     name_of,
+    names_among,
+    names_of,
     select_columns,
 )
 from leaklint.libraries.frames.expressions import Expression, on
@@ -162,14 +164,13 @@ def thin(call: Call) -> Value:
 
 @handler
 def deduplicate(call: Call) -> Value:
-    """Dropping every copy of the rows that were stacked under a table takes them out of it."""
-    if call.constant("keep") is not False:
-        return thin(call)
-    frame = frame_of(call.machine, call.first)
-    columns = frame.columns.each(lambda c: c._replace(marks=c.marks - resamplings_in(c.marks)))
-    return result(
-        call, frame._replace(rows=unexplained_subset(call.machine, frame.rows[:1]), columns=columns)
-    )
+    machine, frame = call.machine, frame_of(call.machine, call.first)
+    if call.constant("keep") is False:  # this takes out of a table the rows that were stacked under it
+        columns = frame.columns.each(lambda c: c._replace(marks=c.marks - resamplings_in(c.marks)))
+        frame = frame._replace(rows=unexplained_subset(machine, frame.rows[:1]), columns=columns)
+    if keys := call.get("subset") or (None if frame.columns.rest else names_of(frame)):
+        frame = frame._replace(unique_by=names_among(keys))
+    return result(call, frame._replace(thinned=machine.step(), mask=None))
 
 
 @handler

@@ -16,7 +16,7 @@ from leaklint.libraries.frames.table import (
     main_frame,
     unexplained_subset,
 )
-from leaklint.libraries.learning.scoring import is_prediction, score_of
+from leaklint.libraries.learning.scoring import is_prediction, may_be_truth, score_of
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity, marks_of
 
@@ -153,7 +153,7 @@ def unknown_call(machine: Machine, values: Sequence[Value]) -> Value:
     frames = [part.frame for value in values for part in _shallow(value) if isinstance(part, Table)]
     frames = [frame for frame in frames if frame.rows and not frame.is_summary]
     predicted = [frame for frame in frames if is_prediction(frame.columns.marks)]
-    if predicted and len(predicted) < len(frames):
+    if predicted and any(may_be_truth(frame, predicted[0]) for frame in frames if frame not in predicted):
         return score_of(machine, frames)
     if len({frame.rows for frame in frames}) != 1:
         hand_over(machine, values)

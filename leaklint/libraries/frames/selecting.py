@@ -174,7 +174,7 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
         flagged = {part for _, rows in column.constants for part in rows}
         if not chosen and (mask := _parts_mask(frame.rows, flagged)) and operator != "!=":
             frame = frame._replace(rows=mask.others)
-    if frame.shuffled and column.field is None and not frame.is_positions:
+    if frame.shuffled and frame.shuffled is frame.step and frame.is_array and not frame.is_positions:
         split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
     else:
         by = By.FOLDS if is_equality and (varies_by_pass(amount_of(other)) or is_current_item) else By.VALUE

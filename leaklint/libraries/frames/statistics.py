@@ -44,7 +44,7 @@ _DOWN_THE_ROWS = (0, "index", "rows")
 _COUNTS = ("count", "size", "len")
 
 
-def _names_in(column: Column) -> frozenset[Hashable]:
+def names_in(column: Column) -> frozenset[Hashable]:
     """The columns whose values are in this one, also by way of their group's statistics."""
     grouped = (mark for mark in of_kind(column.marks, Learning) if mark.lesson is Lesson.GROUP_STATISTIC)
     return frozenset(field.key for field in column.fields).union(*(mark.subjects or () for mark in grouped))
@@ -57,7 +57,7 @@ def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Col
     def learnt(column: Column) -> Column:
         if frame.is_grouped and _is_group_statistic(column, frame):  # so this only makes a lookup of it
             return column
-        subjects = None if column is frame.columns.rest else _names_in(column)
+        subjects = None if column is frame.columns.rest else names_in(column)
         learning = Learning(lesson, machine.step(), frame, subjects if of_values else frozenset())
         kept = (mark for mark in column.marks if not mark.needs_certainty and of_values)
         return Column(frozenset({*kept, learning}), Field(object(), None), is_certain=column.is_certain)
@@ -108,7 +108,9 @@ def statistic(call: Call) -> Value:
     if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in _DOWN_THE_ROWS:
         return _across_columns(machine, frame)
     is_count = frame.mask is not None and call.name in ("sum", "count_nonzero")
-    if (is_count or frame.columns.blended.is_date or holds_dates(frame)) and not frame.is_grouped:
+    if (
+        is_count or frame.is_positions or frame.columns.blended.is_date or holds_dates(frame)
+    ) and not frame.is_grouped:
         return Unknown()
     return _summary_of(machine, frame, summarised(machine, frame, of_values=call.name not in _COUNTS))
 
@@ -131,7 +133,11 @@ def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
         if call.name in ("mean", "average"):
             score.means.append(machine.step())
     # Beside a mean, an extreme shows the spread. On a curve, it is a metric of its own.
-    picks = call.name in _EXTREMES and not any(score.means or score.is_curve for score in scores)
+    picks = (
+        call.name in _EXTREMES
+        and not call.along_columns
+        and not any(score.means or score.is_curve for score in scores)
+    )
     chosen = choose(machine, marks, is_kept=False) if picks else frozenset()
     return made(machine, Frame((), frame.columns.marked(chosen), is_summary=True))
 
@@ -167,7 +173,7 @@ def normaliser(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
     if call.along_columns or frame.is_one_row or not frame.rows or call.get(call.entry.given_by):
         return combine(call.machine, call.values)
-    subjects = _names_in(frame.columns.blended)
+    subjects = names_in(frame.columns.blended)
     learning = Learning(Lesson.STATISTIC, call.machine.step(), frame, subjects)
     values = made(
         call.machine, frame._replace(columns=frame.columns.marked(frozenset({learning})), mask=None)
@@ -184,6 +190,9 @@ def unit_norm(call: Call) -> Value:
 @handler
 def bin_values(call: Call) -> Value:
     """`cut` with a number of bins spreads them over the range of the values."""
+    bins = call.get("bins")
+    if isinstance(bins, Seq) and bins.items.is_exact:  # the outer edges only let every value in
+        return combine(call.machine, [call.first, *bins.items.values[1:-1]])
     return normaliser(call) if isinstance(call.constant("bins"), int) else combine(call.machine, call.values)
 
 
@@ -198,12 +207,12 @@ def relevance(call: Call) -> Value:
     whole = frames[0]._replace(rows=tuple(dict.fromkeys(part for frame in frames for part in frame.rows)))
     if call.entry.handler and call.name != "corrwith":
         subjects = (
-            frozenset().union(*(_names_in(frame.columns.blended) for frame in frames)) if frames[1:] else None
+            frozenset().union(*(names_in(frame.columns.blended) for frame in frames)) if frames[1:] else None
         )
         return summary(machine, frozenset({Learning(Lesson.CORRELATION, machine.step(), whole, subjects)}))
     learning = Learning(Lesson.SELECTION, machine.step(), whole)
     if frames[1:] and frames[0].rows == frames[1].rows and _are_two_columns(*frames):
-        subjects = frozenset().union(*(_names_in(frame.columns.blended) for frame in frames))
+        subjects = frozenset().union(*(names_in(frame.columns.blended) for frame in frames))
         learning = Learning(Lesson.CORRELATION, machine.step(), whole, subjects)
     return summary(machine, frozenset({learning}))
 

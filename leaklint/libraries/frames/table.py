@@ -188,7 +188,7 @@ def _counted(machine: Machine, numbers: Range) -> Frame:
     """The positions in a range: all the rows that its end counts, or else a slice of some table."""
     whole = counted_by(numbers.stop)
     rows = whole or source(machine, "positions", "", is_known=False).rows
-    if numbers.start != ZERO or (not whole and numbers.stop.only(Length).terms):
+    if numbers.start != ZERO or numbers.stop != length(rows):
         split = Split(By.POSITION, machine.step(), recipe="range")
         rows = narrow(rows, Cut(split, Interval(numbers.start, numbers.stop)))
     return positions_of(Frame(rows, Columns({})))
@@ -228,7 +228,8 @@ def _collected(machine: Machine, sequence: Seq) -> Frame:
 
 
 def _of_items(machine: Machine, sequence: Seq) -> Frame:
-    items = sequence.items
+    inner = (part.items.over for part in sequence.walk() if isinstance(part, Seq))
+    items = sequence.items._replace(over=next(filter(None, inner), ()))
     frames = [part.frame for part in sequence.walk() if isinstance(part, Table) and part.frame.rows]
     frames = [frame for frame in frames if not frame.is_summary]
     records = [item for item in items.values if isinstance(item, Dict)]

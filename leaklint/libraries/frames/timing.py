@@ -8,7 +8,7 @@ from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.columns import keys_in
+from leaklint.libraries.frames.columns import keys_in, names_among, under_name
 from leaklint.libraries.frames.rowwise import detached, passed_on, renewed, result
 from leaklint.libraries.frames.table import frame_of, known_frame, made, positions_of, source
 from leaklint.libraries.python.numbers import amount_of
@@ -39,6 +39,9 @@ def holds_dates(frame: Frame) -> bool:
 
 
 def in_time(machine: Machine, frame: Frame) -> Frame:
+    if frame.is_summary and frame.rows:  # an aggregate that is used as a series is a data set of its own
+        named = {name: under_name(column, name) for name, column in frame.columns.named.items()}
+        frame = frame._replace(columns=frame.columns._replace(named=named), is_summary=False)
     return frame._replace(timeline=frame.timeline or machine.step())
 
 
@@ -101,6 +104,12 @@ def resample_time(call: Call) -> Value:
 @handler
 def running_total(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
+    return made(call.machine, frame._replace(columns=renewed(frame.columns), is_grouped=False, mask=None))
+
+
+@handler
+def from_other_rows(call: Call) -> Value:
+    frame = frame_of(call.machine, call.first)
     return made(call.machine, frame._replace(columns=detached(frame.columns), is_grouped=False, mask=None))
 
 
@@ -120,6 +129,8 @@ def set_index(call: Call) -> Value:
     given = known_frame(machine, keys)
     if holds_dates(given) if given else any(is_date(frame.columns, name) for name in keys_in(keys)):
         frame = in_time(machine, frame)
+    elif given is None:
+        frame = frame._replace(unique_by=names_among(keys))
     if given is None and call.constant("drop", True):
         frame = frame._replace(columns=frame.columns.drop(keys_in(keys)))
     return result(call, frame)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from leaklint.flow.columns import NO_MARKS, Mark, Marks
-from leaklint.flow.events import BestScore, Choice, Learning, Lesson, Score
+from leaklint.flow.events import BestScore, Choice, Fit, Learning, Lesson, Score
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
 from leaklint.libraries.frames.table import Table, of_kind
@@ -72,6 +72,8 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
     rows = evaluations[0].rows
     if not all(contain(rows, other.rows) and contain(other.rows, rows) for other in evaluations):
         return NO_MARKS
+    if _have_different_targets({evaluation.fit for evaluation in evaluations}):
+        return NO_MARKS
     repeated = any(score.step.repeats_without(None if among_passes else here) for score in scores)
     models = {score.evaluations[0].fit for score in scores}
     curves = {score for score in scores if score.is_curve}
@@ -81,6 +83,18 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
     choice = Choice(innermost.step, rows, here, frozenset(models | curves), is_kept and not curves)
     machine.flow.choices.append(choice)
     return frozenset({choice})
+
+
+def _have_different_targets(fits: set[Fit]) -> bool:
+    """Models of different things are no rivals. A target that a loop names stands for several."""
+    targets = [(fit, fit.labels.columns.blended) for fit in fits if fit.labels]
+    names = {frozenset(field.name for field in target.fields) - {None} for _, target in targets}
+    return len(names - {frozenset()}) > 1 or any(
+        isinstance(field.name, Unknown) and field.name in loop.items
+        for fit, target in targets
+        for field in target.fields
+        for loop in fit.step.context.loops
+    )
 
 
 def _is_across_fits(score: Score, machine: Machine) -> bool:
@@ -113,7 +127,7 @@ def decide(machine: Machine, test: Value, changes: Changes, results: Sequence[Va
     scores = of_kind(test.marks, Score)
     keeps_score = any(not value.marks.isdisjoint(scores) for value in _replacements(changes))
     given = [*results, *(value for value in changes.values() if isinstance(value, Value))]
-    if keeps_score or (len(scores) > 1 and any(map(_is_candidate, given))):
+    if keeps_score or (len(scores) > 1 and any(_is_candidate(value, scores) for value in given)):
         chosen = choose(machine, test.marks, among_passes=keeps_score)
         for box, value in changes.items():
             if isinstance(value, Table) and not value.frame.rows:
@@ -133,9 +147,11 @@ def _replacements(changes: Changes) -> Iterator[Value]:
             )
 
 
-def _is_candidate(value: Value) -> bool:
-    """A model, its predictions or its score, and not a verdict in words."""
-    return any(isinstance(part, Estimator | Instance) or part.step for part in value.walk())
+def _is_candidate(value: Value, rivals: Sequence[Score]) -> bool:
+    """One model, or what it predicted or scored; not a verdict in words, or all the scores."""
+    if any(isinstance(part, Estimator | Instance) for part in value.walk()):
+        return True
+    return bool(value.steps) and not value.marks.issuperset(rivals)
 
 
 def selection_in(marks: Marks) -> Marks:

@@ -10,7 +10,10 @@ from leaklint.flow.rows import Rows
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.table import Table, known_frame, of_kind, summary
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Seq, Unknown, Value
+from leaklint.runtime.values import NONE, Const, External, Seq, Unknown, Value
+
+DRAWING = External("matplotlib.drawing")
+"""A figure or its axes. Its items are drawings too, and its methods draw."""
 
 
 def record_score(
@@ -51,6 +54,12 @@ def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) ->
             evaluations[number] = Evaluation(made.fit, made.rows_given._replace(rows=rows), made.step)
             machine.flow.evaluations.append(evaluations[number])
     return evaluations
+
+
+def may_be_truth(frame: Frame, predictions: Frame) -> bool:
+    """Whether a table that meets predictions in the author's own code could hold their labels."""
+    is_data = any(part.origin.root.is_known or part.role for part in frame.rows)
+    return is_data or share_origin(frame.rows, predictions.rows)
 
 
 def record_comparison(
@@ -117,4 +126,4 @@ def report(call: Call) -> Value:
 @handler
 def draw(call: Call) -> Value:
     show(call.machine, call.values, is_drawn=True)
-    return Unknown()
+    return DRAWING

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from itertools import pairwise
 
 from leaklint.flow.amounts import ZERO
-from leaklint.flow.columns import Column, Columns
+from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import IgnoredGroups, Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
@@ -235,7 +235,13 @@ def noise(call: Call) -> Value:
     size = size.items.values[0] if isinstance(size, Seq) and size.items.values else size
     if rows := counted_by(amount_of(size)):
         return made(
-            call.machine, Frame(rows, Columns.single(Column()), shuffled=call.machine.step(), is_array=True)
+            call.machine,
+            Frame(
+                rows,
+                Columns.single(Column(field=Field(object(), None))),
+                shuffled=call.machine.step(),
+                is_array=True,
+            ),
         )
     return Unknown()
 

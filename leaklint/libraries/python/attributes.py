@@ -1,9 +1,10 @@
 """Reading and writing attributes and items, whatever the value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Choice, Learning
+from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
 from leaklint.libraries.frames import indexing
 from leaklint.libraries.frames.columns import drop_columns, names_of
@@ -16,6 +17,7 @@ from leaklint.libraries.frames.timing import Window, holds_dates, in_time
 from leaklint.libraries.learning.choosing import Ranking
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.estimator_methods import estimator_attribute, pipeline_member
+from leaklint.libraries.learning.scoring import DRAWING
 from leaklint.libraries.learning.splitting import Folds
 from leaklint.libraries.python.containers import dict_item, length_of, list_item, set_dict_item, set_list_item
 from leaklint.libraries.python.numbers import Range, Shape
@@ -82,7 +84,7 @@ def _member(whole: Unknown, key: Value, as_part_of_table: Callable[[], Value]) -
     if (known := whole.members.get(at)) and known.value:
         return known.value
     name = at if isinstance(at, str) else ""
-    is_own_table = isinstance(at, int) or role_of(name) is not None
+    is_own_table = isinstance(at, int) or role_of(name) is not None or "df" in name.split("_")
     member = Unknown(
         whole.marks | key.marks, whole.step, name=name, reveal=None if is_own_table else as_part_of_table
     )
@@ -140,6 +142,8 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> No
     elif isinstance(owner, Table) and name == "index":
         if (index := known_frame(machine, value)) and holds_dates(index):
             change(machine, owner, in_time(machine, owner.frame))
+    elif isinstance(owner, Table) and name == "name" and (column := owner.frame.columns.only):
+        change(machine, owner, owner.frame._replace(columns=Columns.single(column, identity(value))))
     elif isinstance(owner, Table) and name not in _NO_DATA:
         set_item(machine, owner, Const(name), value)
     elif isinstance(owner, Estimator):
@@ -152,6 +156,8 @@ def get_item(machine: Machine, value: Value, key: Value) -> Value:
         if not _selects_from_table(key):
             return _member(value, key, lambda: get_item(machine, as_table(machine, value), key))
         value = as_table(machine, value)
+    if isinstance(value, Table) and _is_bundled_part(value.frame, identity(key)):
+        return _member(machine.symbol(value.frame.rows), key, Unknown)
     if isinstance(value, Table | Indexer):
         return indexing.read(machine, value, key)
     if isinstance(value, Seq):
@@ -184,8 +190,17 @@ def get_item(machine: Machine, value: Value, key: Value) -> Value:
             else Unknown(value.marks)
         )
     if isinstance(value, External):
+        if value is DRAWING:
+            return value
         return machine.invoke(value, [key]) if value.name.endswith(("c_", "r_")) else Unknown()
     return passed_on(machine, [key]) if not isinstance(key, Const) else Unknown()
+
+
+def _is_bundled_part(frame: Frame, name: Hashable) -> bool:
+    """What was taken for a table may be a bundle of them, such as a `.mat` file with an `Xval`."""
+    is_unexplained = all(not part.origin.root.is_known and not part.cuts for part in frame.rows)
+    is_a_part = isinstance(name, str) and name.lower().startswith(("x", "y")) and role_of(name) is not None
+    return is_a_part and is_unexplained and frame.columns.rest is not None and name not in frame.columns.named
 
 
 def _selects_from_table(key: Value) -> bool:
@@ -220,6 +235,6 @@ def delete_item(machine: Machine, owner: Value, key: Value) -> None:
         table = as_table(machine, owner)
         change(machine, table, drop_columns(machine, table.frame, key))
     elif isinstance(owner, Seq):
-        machine.heap.set(owner.box, owner.items._replace(is_exact=False))
+        machine.heap.set(owner.box, owner.items.some())
     elif isinstance(owner, Dict):
         machine.heap.set(owner.box, {at: entry for at, entry in owner.entries.items() if at != identity(key)})

@@ -49,7 +49,9 @@ def extend(machine: Machine, sequence: Seq, added: Items) -> None:
     if len(values) > _MOST_ITEMS:
         values, is_exact = values[-_MOST_ITEMS:], False
     marks = items.marks | added.marks | machine.guard
-    machine.heap.set(sequence.box, items._replace(values=values, is_exact=is_exact, marks=marks, over=over))
+    sure = frozenset() if is_exact else items.certain | added.certain
+    grown = items._replace(values=values, is_exact=is_exact, marks=marks, over=over, sure=sure)
+    machine.heap.set(sequence.box, grown)
 
 
 def is_row_list(machine: Machine, sequence: Seq) -> bool:
@@ -74,7 +76,7 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
         bounds: list[Any] = [identity(bound) for bound in (key.start, key.stop, key.stride)]
         if items.is_exact and all(isinstance(bound, int | None) for bound in bounds) and bounds[2] != 0:
             return Seq(items._replace(values=items.values[slice(*bounds)]), is_tuple=sequence.is_tuple)
-        return Seq(items._replace(is_exact=False))
+        return Seq(items.some())
     if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
         return _marked(items.values[position], marks)
     is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.decision)
@@ -116,7 +118,7 @@ def list_method(
             _without(sequence, given.items if isinstance(given, Seq) else Items((given,)), frozenset())
         )
     elif name == "pop":
-        machine.heap.set(sequence.box, items._replace(is_exact=False, is_partial=bool(machine.context.loops)))
+        machine.heap.set(sequence.box, items.some()._replace(is_partial=bool(machine.context.loops)))
         return join_all(items.values)
     elif name == "sort":
         machine.heap.set(sequence.box, _sorted(machine, items, keywords.get("key")))
@@ -135,7 +137,8 @@ def _without(sequence: Seq, removed: Items, guard: Marks) -> Items:
     kept = tuple(item for item in items.values if identity(item) not in names)
     is_exact = items.is_exact and removed.is_exact and all(isinstance(item, Const) for item in removed.values)
     marks = items.marks | guard | selection_in(removed.marks | marks_of(removed.values))
-    return items._replace(values=kept, is_exact=is_exact, marks=marks)
+    sure = items.certain - names if removed.is_exact and names <= removed.certain else frozenset()
+    return items._replace(values=kept, is_exact=is_exact, marks=marks, sure=sure)
 
 
 def _ordering(machine: Machine, items: Items, key: Value | None) -> Marks:
@@ -153,7 +156,10 @@ def _sorted(machine: Machine, items: Items, key: Value | None) -> Items:
     by = _ordering(machine, items, key)
     is_exact = items.is_exact and not by and all(isinstance(item, Const) for item in items.values)
     return items._replace(
-        is_exact=is_exact, marks=items.marks | selection_in(by) | rank(machine, by), shuffled=None
+        is_exact=is_exact,
+        marks=items.marks | selection_in(by) | rank(machine, by),
+        shuffled=None,
+        sure=items.certain,
     )
 
 
@@ -242,7 +248,7 @@ def dict_method(
         return Seq(keys)
     if name in ("values", "items"):
         values = (Seq.of(*entry) if name == "items" else entry[1] for entry in entries.values())
-        return Seq(keys._replace(values=tuple(values)))
+        return Seq(Items(tuple(values), keys.is_exact))
     if name in ("get", "pop", "setdefault"):
         found = dict_item(dictionary, key)
         if found is None and name == "setdefault":

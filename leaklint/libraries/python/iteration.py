@@ -12,6 +12,7 @@ from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Row
 from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, unexplained_subset
 from leaklint.libraries.learning.estimator import Estimator
+from leaklint.libraries.learning.scoring import DRAWING
 from leaklint.libraries.learning.splitting import Folds, fold_positions, side_of
 from leaklint.libraries.python.numbers import Range, Shape, amount_of
 from leaklint.libraries.vocabulary import Kind
@@ -27,8 +28,7 @@ def items_of(machine: Machine, value: Value) -> Items:
     if isinstance(value, Seq):
         return value.items
     if isinstance(value, Dict):
-        keys = tuple(key for key, _ in value.entries.values())
-        return Items(keys, all(isinstance(key, Const) for key in keys))
+        return value.keys
     if isinstance(value, Range):
         count = value.stop.minus(value.start)
         if (
@@ -52,7 +52,7 @@ def items_of(machine: Machine, value: Value) -> Items:
         size = value.setting("n")
         data = Range(ZERO, amount_of(size)) if size else value.setting("y", "labels") or Unknown()
         return fold_positions(machine, value, [data], None).items
-    return Items((Unknown(value.marks, value.step),), False)
+    return Items((value if value is DRAWING else Unknown(value.marks, value.step),), False)
 
 
 def passes_over(machine: Machine, value: Value, most: int) -> Items:
@@ -63,7 +63,7 @@ def passes_over(machine: Machine, value: Value, most: int) -> Items:
     )
     if 0 < len(items.values) <= (min(most, _SHORT_RANGE) if are_numbers else most) or len(items.values) == 1:
         return items
-    return items._replace(values=(join_all(items.values),), is_exact=False)
+    return items.some()._replace(values=(join_all(items.values),))
 
 
 def _items_of_table(machine: Machine, table: Table) -> Items:
@@ -110,7 +110,7 @@ def unpack(
     if isinstance(value, Folds):
         split = replace(value.split, by=By.HOLDOUT, respects_time=not value.split.is_random)
         return [Table(side_of(value.frame, Cut(split, piece))) for piece in range(count)]
-    return [Unknown(value.marks, value.step) for _ in names]
+    return [value if value is DRAWING else Unknown(value.marks, value.step) for _ in names]
 
 
 @handler
@@ -155,9 +155,12 @@ def zipped(call: Call) -> Value:
 def mapped(call: Call) -> Value:
     function, items = call.first, items_of(call.machine, call.arguments[-1] if call.arguments else NONE)
     if call.name == "filter":
-        return Seq(items._replace(is_exact=False, is_partial=True))
+        return Seq(items.some()._replace(is_partial=True))
     return Seq(
-        items._replace(values=tuple(call.machine.invoke(function, [item]) for item in items.values[:16]))
+        items._replace(
+            values=tuple(call.machine.invoke(function, [item]) for item in items.values[:16]),
+            sure=frozenset(),
+        )
     )
 
 

@@ -2,6 +2,7 @@
 
 from leaklint.flow.events import Score
 from leaklint.flow.frames import Frame
+from leaklint.flow.roles import Role, role_of
 from leaklint.flow.rows import By, Part
 from leaklint.libraries.frames.table import Table
 from leaklint.libraries.learning.scoring import is_prediction
@@ -36,6 +37,7 @@ def _name_rows(frame: Frame, name: str) -> None:
     origin = frame.rows[0].origin
     if frame.rows == (Part(origin),) and not origin.is_known:
         origin.name = origin.name or name
+    origin.root.has_training_part |= role_of(name) is Role.TRAINING
     last_cuts = {part.cuts[-1] if part.cuts else None for part in frame.rows}
     if len(last_cuts) == 1 and (cut := last_cuts.pop()):
         is_splitters_index = frame.is_positions and cut.split.by in (By.FOLDS, By.HOLDOUT)

@@ -11,11 +11,12 @@ from leaklint.flow.steps import Decision
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.expressions import Expression, deferred
 from leaklint.libraries.frames.joining import stack
-from leaklint.libraries.frames.rowwise import combine, passed_on
+from leaklint.libraries.frames.rowwise import combine, detached, passed_on
 from leaklint.libraries.frames.selecting import both, compared, drop_rows, inverted, mask_of
+from leaklint.libraries.frames.statistics import names_in
 from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, of_kind, swept
 from leaklint.libraries.learning.choosing import contest, look_up
-from leaklint.libraries.learning.scoring import record_comparison
+from leaklint.libraries.learning.scoring import may_be_truth, record_comparison
 from leaklint.libraries.python.containers import is_row_list
 from leaklint.libraries.python.numbers import Range, amount_of
 from leaklint.libraries.python.strings import concatenated, is_text, percent_formatted
@@ -111,7 +112,7 @@ def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Val
         items = Items(
             values if is_exact else tuple(dict.fromkeys(values)), is_exact, marks, first.over or second.over
         )
-        return Seq(items, loops=len(machine.context.loops))
+        return Seq(items._replace(sure=first.certain | second.certain), loops=len(machine.context.loops))
     if operator == "-":
         removed = set(map(identity, second.values))
         kept = tuple(value for value in first.values if identity(value) not in removed)
@@ -125,6 +126,8 @@ def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Va
     value = combine(machine, [left, right])
     if not isinstance(value, Table) or not value.frame.rows:
         return value
+    if operator == "-" and _takes_own_value_out(left, right):
+        return Table(value.frame._replace(columns=detached(value.frame.columns)))
     if operator in ("-", "==", "!="):
         value = _with_errors(machine, value, left, right)
     if operator in ("&", "|") and isinstance(left, Table) and isinstance(right, Table):
@@ -135,6 +138,12 @@ def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Va
     return value
 
 
+def _takes_own_value_out(total: Value, value: Value) -> bool:
+    """As in `group_sum - y`, which leaves the sum of the other rows."""
+    sums, own = (side.frame.columns.only if isinstance(side, Table) else None for side in (total, value))
+    return bool(sums and own and own.field and own.field != sums.field and own.field.key in names_in(sums))
+
+
 def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
     """Predictions set against the truth are scored, even before the errors are summed up."""
     predicted = [operand for operand in operands if of_kind(operand.marks, Evaluation)]
@@ -142,7 +151,10 @@ def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
         return value
     if any(isinstance(operand, Table) and not operand.frame.rows for operand in operands):
         return value
-    score = record_comparison(machine, [frame_of(machine, operand) for operand in operands], is_watched=True)
+    frames = [frame_of(machine, operand) for operand in operands]
+    if not all(may_be_truth(frame, frame_of(machine, predicted[0])) for frame in frames):
+        return value
+    score = record_comparison(machine, frames, is_watched=True)
     return Table(value.frame._replace(columns=value.frame.columns.marked(frozenset({score}))))
 
 
@@ -219,13 +231,11 @@ def _test(left: Value, right: Value, *, holds: bool) -> Unknown:
 
 def _membership(part: Value, whole: Value) -> Value:
     if isinstance(part, Const) and isinstance(whole, Seq | Dict):
-        members = whole.items.values if isinstance(whole, Seq) else [key for key, _ in whole.entries.values()]
-        is_complete = all(isinstance(member, Const) for member in members) and members
-        if isinstance(whole, Dict) or whole.items.is_exact:
-            if part.value in map(identity, members):
-                return TRUE
-            if is_complete:
-                return FALSE
+        items = whole.items if isinstance(whole, Seq) else whole.keys
+        if part.value in items.certain:
+            return Unknown() if isinstance(whole, Dict) and whole.is_one_of_two else TRUE
+        if items.is_exact and items.values and all(isinstance(item, Const) for item in items.values):
+            return FALSE
     return Unknown(part.marks | (whole.marks if isinstance(whole, Table | Seq | Unknown) else frozenset()))
 
 
