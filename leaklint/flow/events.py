@@ -85,6 +85,8 @@ class Evaluation(Mark):
     step: Step
     is_assumed: bool = False
     """The parts were saved or handed on, and no model was seen."""
+    is_thresholded: bool = False
+    """Its predictions were compared with a cut-off, which a loop could tune."""
     scores: list["Score"] = field(default_factory=list)
     is_prediction = True
 

@@ -21,6 +21,7 @@ from leaklint.libraries.frames.table import (
     made,
     main_frame,
     swept,
+    unexplained_subset,
     with_rows,
 )
 from leaklint.libraries.python.numbers import amount_of, cursor_in
@@ -148,6 +149,14 @@ def merge(call: Call) -> Value:
     # Columns that both tables have get suffixes, so a name that is dropped later may be any of them.
     columns = columns.each(lambda column: column._replace(sources=frozenset()))
     timeline = left.timeline or (None if right.is_summary else right.timeline)
+    is_inner = call.constant("how", "left" if call.name == "join" else "inner") == "inner"
+    if (
+        is_inner
+        and not right.is_summary
+        and any(part.cuts for part in right.rows)
+        and right.rows != left.rows
+    ):
+        left = left._replace(rows=unexplained_subset(machine, left.rows, recipe=right.rows))
     return made(machine, left._replace(columns=columns, timeline=timeline, mask=None))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import Evaluation, Grouping, Learning, Lesson, Score
 from leaklint.flow.frames import Frame
+from leaklint.flow.rows import union
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.expressions import Expression, assignments
@@ -196,30 +197,40 @@ def bin_values(call: Call) -> Value:
     return normaliser(call) if isinstance(call.constant("bins"), int) else combine(call.machine, call.values)
 
 
-@handler
-def relevance(call: Call) -> Value:
-    """How columns go with each other. It uses the labels if one of them turns out to be the target."""
+def _association(call: Call, *, takes_labels: bool) -> Value:
     machine = call.machine
     given = [value for value in call.values[:2] if not isinstance(value, Const)]
     frames = [frame for value in given if (frame := frame_of(machine, value)).rows]
     if not frames or frames[0].is_one_row or of_kind(marks_of(given), Evaluation):
         return summary(machine, marks_of(given))
-    whole = frames[0]._replace(rows=tuple(dict.fromkeys(part for frame in frames for part in frame.rows)))
-    if call.entry.handler and call.name != "corrwith":
-        subjects = (
-            frozenset().union(*(names_in(frame.columns.blended) for frame in frames)) if frames[1:] else None
-        )
-        return summary(machine, frozenset({Learning(Lesson.CORRELATION, machine.step(), whole, subjects)}))
-    learning = Learning(Lesson.SELECTION, machine.step(), whole)
-    if frames[1:] and frames[0].rows == frames[1].rows and _are_two_columns(*frames):
+    whole = frames[0]._replace(rows=union(*(frame.rows for frame in frames)))
+    if len(given) < 2 and (not takes_labels or not frames[0].columns.only):
+        learning = Learning(Lesson.CORRELATION, machine.step(), whole)
+    elif takes_labels and not _are_two_columns(frames):
+        learning = Learning(Lesson.SELECTION, machine.step(), whole)
+    else:
         subjects = frozenset().union(*(names_in(frame.columns.blended) for frame in frames))
         learning = Learning(Lesson.CORRELATION, machine.step(), whole, subjects)
     return summary(machine, frozenset({learning}))
 
 
-def _are_two_columns(first: Frame, second: Frame) -> bool:
+def _are_two_columns(frames: list[Frame]) -> bool:
     """As opposed to the features and their labels. Columns at unknown places of one table look alike."""
-    return bool(first.columns.only and second.columns.only) or first.columns == second.columns
+    first, second = frames[0], frames[-1]
+    are_alike = bool(first.columns.only and second.columns.only) or first.columns == second.columns
+    return len(frames) == 2 and first.rows == second.rows and are_alike
+
+
+@handler
+def relevance(call: Call) -> Value:
+    """How the features go with the labels."""
+    return _association(call, takes_labels=True)
+
+
+@handler
+def correlation(call: Call) -> Value:
+    """How columns go with each other. It uses the labels if one of them turns out to be the target."""
+    return _association(call, takes_labels=False)
 
 
 @handler

@@ -74,7 +74,10 @@ def choose(machine: Machine, marks: Marks, *, is_kept: bool = True, among_passes
         return NO_MARKS
     if _have_different_targets({evaluation.fit for evaluation in evaluations}):
         return NO_MARKS
-    repeated = any(score.step.repeats_without(None if among_passes else here) for score in scores)
+    outside = None if among_passes else here
+    # One model that is scored for each class, feature or resample has no rivals.
+    varies = any(e.is_thresholded or e.fit.step.repeats_without(outside) for e in evaluations)
+    repeated = varies and any(score.step.repeats_without(outside) for score in scores)
     models = {score.evaluations[0].fit for score in scores}
     curves = {score for score in scores if score.is_curve}
     if not (repeated or len(models) > 1 or curves):

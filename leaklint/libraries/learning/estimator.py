@@ -1,6 +1,6 @@
 """A library object that can be fitted or configured: a model, transformer, splitter or search."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -66,6 +66,16 @@ class Estimator(Value):
         """Take on the parameters that these searches found."""
         if not searches <= self.own_marks:
             self.settings.box.value = {**self.settings.entries, searches: (NONE, Unknown(searches))}
+
+    def parts_within(self) -> Iterator["Estimator"]:
+        """The estimators among its settings, and among theirs."""
+        waiting, seen = [self], {self}
+        while waiting:
+            for part in waiting.pop().settings.walk():
+                if isinstance(part, Estimator) and part not in seen:
+                    seen.add(part)
+                    waiting.append(part)
+                    yield part
 
     def go_by(self, name: str) -> None:
         self.name = name

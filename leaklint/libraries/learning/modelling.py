@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import NO_MARKS, Column, Columns, Marks
+from leaklint.flow.columns import NO_MARKS, Column, Columns
 from leaklint.flow.events import Choice, Evaluation, Fit, Handover
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart
@@ -46,7 +46,7 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     if isinstance(first := data[0].settled, Labelled) and first.labels:
         data = [first, first.labels]
     features, *labels = together(machine, list(data[:2]))
-    features = features._replace(columns=features.columns.marked(_adapted_layers(model)))
+    features = features._replace(columns=_as_seen_inside(model, features.columns))
     watched = [frame_of(machine, value) for value in _watched(options)]
     if constant_of(options.get("validation_split"), 0) and not watched:
         is_random = features.shuffled is not None
@@ -76,9 +76,14 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     return summary(machine, scores)
 
 
-def _adapted_layers(model: Estimator) -> Marks:
-    layers = (value for value in model.settings.walk() if isinstance(value, Estimator))
-    return NO_MARKS.union(*(layer.fitted.learnings for layer in layers if layer.entry.survives_refit))
+def _as_seen_inside(model: Estimator, columns: Columns) -> Columns:
+    """The columns after the steps that a model wraps have picked among them, or applied what they know."""
+    for part in model.parts_within():
+        if part.entry.kind is Kind.UNION:
+            columns = columns.uncertain()
+        elif part.entry.survives_refit:
+            columns = columns.marked(part.fitted.learnings)
+    return columns
 
 
 def _watched(options: Keywords) -> list[Value]:

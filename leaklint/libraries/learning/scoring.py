@@ -1,6 +1,7 @@
 """Scores, and their being shown to someone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from leaklint.flow.columns import NO_MARKS, Marks
 from leaklint.flow.events import BestScore, Choice, Evaluation, Handover, Report, Score
@@ -51,7 +52,7 @@ def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) ->
     evaluations = of_kind(predictions.columns.marks, Evaluation)
     for number, made in enumerate(evaluations):
         if (rows := _rows_scored(made, predictions, truth)) != made.rows:
-            evaluations[number] = Evaluation(made.fit, made.rows_given._replace(rows=rows), made.step)
+            evaluations[number] = replace(made, rows_given=made.rows_given._replace(rows=rows), scores=[])
             machine.flow.evaluations.append(evaluations[number])
     return evaluations
 

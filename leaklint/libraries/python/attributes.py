@@ -47,6 +47,10 @@ _INDEXERS = {"loc": False, "at": False, "ix": False, "iloc": True, "iat": True}
 _ONLY_ON_TABLES = frozenset({"shape", "columns", "index", "str", "dt", *_INDEXERS})
 
 
+class _Member(Unknown):
+    __slots__ = ()
+
+
 def get_attribute(machine: Machine, value: Value, name: str) -> Value:
     value = value.settled
     if isinstance(value, Namespace):
@@ -85,7 +89,7 @@ def _member(whole: Unknown, key: Value, as_part_of_table: Callable[[], Value]) -
         return known.value
     name = at if isinstance(at, str) else ""
     is_own_table = isinstance(at, int) or role_of(name) is not None or "df" in name.split("_")
-    member = Unknown(
+    member = _Member(
         whole.marks | key.marks, whole.step, name=name, reveal=None if is_own_table else as_part_of_table
     )
     whole.members[at] = Variable(member)
@@ -153,6 +157,8 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> No
 def get_item(machine: Machine, value: Value, key: Value) -> Value:
     value, key = value.settled, key.settled
     if isinstance(value, Unknown):
+        if isinstance(value, _Member) and isinstance(identity(key), str):
+            value.reveal = None  # it has columns, so it is not one
         if not _selects_from_table(key):
             return _member(value, key, lambda: get_item(machine, as_table(machine, value), key))
         value = as_table(machine, value)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from leaklint.flow.amounts import ZERO
-from leaklint.flow.columns import Marks
+from leaklint.flow.columns import NO_MARKS, Marks
 from leaklint.flow.rows import length
 from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
@@ -175,23 +175,23 @@ def extreme(call: Call) -> Value:
     """`max` and `min`: of rows a statistic, of candidates a choice, and of numbers a number."""
     machine, key = call.machine, call.get("key")
     if len(call.arguments) > 1:
-        is_running_best = any(isinstance(value, Const) and not value.is_literal for value in call.arguments)
-        value = passed_on(
-            machine,
-            [
-                *call.arguments,
-                Unknown(
-                    choose(machine, marks_of(call.arguments), is_kept=False, among_passes=is_running_best)
-                ),
-            ],
-        )
-        largest = [amount_of(argument) for argument in call.arguments if not isinstance(argument, Const)]
-        value.amount = largest[0] if len(largest) == 1 else None
-        return value
+        return _extreme_of_numbers(machine, call.arguments)
     items = items_of(machine, call.first)
     if key or any(isinstance(item, Seq) for item in items.values):
         return _marked(join_all(items.values), choose(machine, _ordering(machine, items, key)))
     return summed(call)
+
+
+def _extreme_of_numbers(machine: Machine, numbers: Sequence[Value]) -> Value:
+    """A literal among them is a bound, and a variable's first value is the best so far."""
+    constants = [number for number in numbers if isinstance(number, Const)]
+    chosen = NO_MARKS
+    if not any(constant.is_literal for constant in constants):
+        chosen = choose(machine, marks_of(numbers), is_kept=False, among_passes=bool(constants))
+    value = passed_on(machine, [*numbers, Unknown(chosen)])
+    amounts = [amount_of(number) for number in numbers if not isinstance(number, Const)]
+    value.amount = amounts[0] if len(amounts) == 1 else None
+    return value
 
 
 @handler

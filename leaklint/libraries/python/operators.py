@@ -41,6 +41,7 @@ _ON_CONSTANTS: dict[str, Callable[[Any, Any], Hashable]] = {
 }
 _ON_AMOUNTS = {"+": Amount.plus, "-": Amount.minus, "*": Amount.times, "/": Amount.over, "//": Amount.over}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_BY_NAME = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _LARGEST = 1e15
 
 
@@ -204,6 +205,8 @@ def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value
     if isinstance(right, Table) and right.frame.rows and not (isinstance(left, Table) and left.frame.rows):
         return compare(machine, _MIRRORED.get(operator, operator), right, left)
     if isinstance(left, Table) and left.frame.rows:
+        for evaluation in of_kind(left.marks, Evaluation) if operator in _MIRRORED else ():
+            evaluation.is_thresholded = True
         value = _on_tables(machine, operator, left, right)
         return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
     if isinstance(left, Table) or isinstance(right, Table):
@@ -255,3 +258,8 @@ def decision_of(test: Value) -> Decision:
 @handler
 def invert(call: Call) -> Value:
     return unary(call.machine, "~", call.first)
+
+
+@handler
+def comparison(call: Call) -> Value:
+    return compare(call.machine, _BY_NAME[call.name], call.first, call.get("other") or Unknown())
