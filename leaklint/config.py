@@ -57,13 +57,17 @@ class Settings:
         """These settings under `layer`, whose paths start from `root`."""
         if layer.fail_on not in (None, *FAIL_LEVELS):
             raise UsageError(unknown("`fail-on` level", str(layer.fail_on), FAIL_LEVELS))
+        baseline = self.baseline
+        if layer.baseline is not None:
+            # An empty name, which click turns into `Path()`, sets the inherited baseline aside.
+            baseline = None if Path(layer.baseline) == Path() else root / layer.baseline
         return replace(
             self,
             codes=choose(self.codes, layer.select, layer.extend_select or (), layer.ignore or ()),
             exclude=self.exclude if layer.exclude is None else Patterns(root, layer.exclude),
             force_exclude=self.force_exclude if layer.force_exclude is None else layer.force_exclude,
             fail_on=layer.fail_on or self.fail_on,
-            baseline=root / layer.baseline if layer.baseline else self.baseline,
+            baseline=baseline,
         )
 
     def codes_for(self, path: Path) -> frozenset[str]:

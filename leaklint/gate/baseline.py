@@ -77,13 +77,22 @@ def _load(baseline: Path) -> Counter[Record]:
     except OSError as error:
         raise UsageError(f"{baseline}: {error.strerror}") from error
     except ValueError as error:
+        if isinstance(error, json.JSONDecodeError) and error.doc.startswith("<<<<<<<", error.pos):
+            raise UsageError(
+                f"{baseline} has merge conflict markers on line {error.lineno}; "
+                "keep either side, then use --write-baseline"
+            ) from error
         raise _damaged(baseline, f"it is not valid JSON: {error}") from error
     match document:
         case {"version": int(version)} if version > VERSION:
             raise UsageError(f"{baseline} is a version {version} baseline; upgrade leaklint to read it")
-        case {"version": 1, "findings": list(entries)} if all(map(_is_record, entries)):
+        case {"version": 1, "findings": list(entries)}:
+            for number, entry in enumerate(entries, 1):
+                if not _is_record(entry):
+                    fields = ", ".join(Record._fields)
+                    raise _damaged(baseline, f"finding {number} must have just these strings: {fields}")
             return Counter(Record(**entry) for entry in entries)
-    raise _damaged(baseline, "it does not hold what --write-baseline writes")
+    raise _damaged(baseline, f'it needs "version": {VERSION} and a list of "findings"')
 
 
 def _is_record(entry: object) -> bool:

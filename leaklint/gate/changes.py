@@ -47,19 +47,31 @@ def _changed(folder: Path, reference: str) -> set[Path]:
 
 
 def _merge_base(root: Path, reference: str) -> str:
-    branch = reference.removeprefix("origin/") if reference.startswith("origin/") else "BRANCH"
-    # Each attempt says beforehand what its failure would mean.
-    problem = (
-        f"git does not know `{reference}`. Check the spelling, or run "
-        f"`git fetch origin {branch}:refs/remotes/origin/{branch}` and use `origin/{branch}`."
-    )
+    commit = None
     try:
         commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
-        problem = f"`{reference}` and HEAD have no commit in common, so there is nothing to compare with."
         return _git(root, "merge-base", commit, "HEAD")
     except UsageError:
+        unrelated = f"`{reference}` and HEAD have no commit in common, so there is nothing to compare with."
+        problem = unrelated if commit else _unknown_reference(root, reference)
         shallow = _git(root, "rev-parse", "--is-shallow-repository") == "true"
         raise UsageError(f"--since: {problem}{_DEEPEN if shallow else ''}") from None
+
+
+def _unknown_reference(root: Path, reference: str) -> str:
+    from difflib import get_close_matches
+
+    known = _git(root, "for-each-ref", "--format=%(refname:lstrip=2)").split()
+    # A clone with one branch must be told to fetch, not to compare that branch with itself.
+    itself = _git(root, "branch", "--show-current")
+    others = [name for name in known if name.removeprefix("origin/") not in (itself, "HEAD")]
+    nearest = get_close_matches(reference, others, n=1)
+    spelling = f"Did you mean `{nearest[0]}`? If not," if nearest else "Check the spelling, or"
+    branch = (reference.startswith("origin/") and reference.removeprefix("origin/")) or "BRANCH"
+    return (
+        f"git does not know `{reference}`. {spelling} run "
+        f"`git fetch origin {branch}:refs/remotes/origin/{branch}` and use `origin/{branch}`."
+    )
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -68,7 +68,7 @@ def execute(request: Request) -> Exit:
     if not request.diff:
         _report(request, result)
     if accepted:
-        tell(f"{counted(accepted, 'finding')} in the baseline {'is' if accepted == 1 else 'are'} not shown.")
+        tell(f'The baseline hides {counted(accepted, "finding")}; use --baseline="" to set it aside.')
     _tell_problems(result, request.unused_suppressions)
     if result.errors or not is_written:
         return Exit.ERROR
@@ -104,6 +104,8 @@ def _refuse_conflicts(request: Request) -> None:
 def _paths(request: Request, checker: Checker) -> list[Path]:
     """The paths to check. Standard input goes into the checker's overlay."""
     names = request.paths or ((STDIN,) if request.stdin_filename else (".",))
+    if names[0] == "check" and not Path("check").exists():  # a habit from `ruff check`
+        raise UsageError("check: no such file or folder; leaklint has no subcommands, so leave it out")
     paths = [absolute(name) for name in names if name != STDIN]
     if STDIN in names:
         data, name = sys.stdin.buffer.read(), request.stdin_filename

@@ -15,13 +15,14 @@ def rule_named(word: str) -> Rule:
     spellings = {spelling: rule for rule in rules().values() for spelling in (rule.code, rule.name)}
     if rule := spellings.get(word.upper()) or spellings.get(word.lower()):
         return rule
+    if codes := _codes_starting(word):
+        raise UsageError(f"incomplete rule `{word}`; name one of {', '.join(codes)}")
     raise UsageError(unknown("rule", word, spellings))
 
 
 def codes_of(selector: str) -> frozenset[str]:
     """The rules meant by a code, a prefix of codes, a name or `ALL`."""
-    prefix = _as_prefix(selector)
-    return frozenset(code for code in rules() if code.startswith(prefix))
+    return frozenset(_codes_starting(_as_prefix(selector)))
 
 
 def choose(
@@ -44,6 +45,9 @@ def _as_prefix(selector: str) -> str:
     prefix = selector.upper()
     if prefix == "ALL":
         return "LK"
-    if prefix.startswith("LK") and any(code.startswith(prefix) for code in rules()):
-        return prefix
-    return rule_named(selector).code
+    return prefix if _codes_starting(prefix) else rule_named(selector).code
+
+
+def _codes_starting(word: str) -> list[str]:
+    prefix = word.upper()
+    return [code for code in rules() if code.startswith(prefix)] if prefix.startswith("LK") else []

@@ -5,6 +5,8 @@ from textwrap import indent
 
 import pytest
 
+import leaklint
+
 from .conftest import CHECKOUT
 from .programs import (
     CLEAN,
@@ -35,7 +37,8 @@ def test_only_new_findings_fail(here):
     written = here.run(*WRITE)
     assert (written.exit_code, written.stderr) == (0, "Recorded 1 finding in known.json.\n")
     passed = here.run(*USE)
-    assert (passed.exit_code, passed.stderr) == (0, "1 finding in the baseline is not shown.\n")
+    assert passed.exit_code == 0
+    assert passed.stderr.startswith("The baseline hides 1 finding;")
     here.write("b.py", SCALED)
     assert here.run(*USE).exit_code == 1
     assert here.found(*USE) == ["b.py LK101"]
@@ -129,9 +132,11 @@ def test_writing_for_some_files_or_rules_keeps_the_others(here):
 @pytest.mark.parametrize(
     ("text", "advice"),
     [
-        ("<<<<<<< HEAD\n{}", "not valid JSON"),
+        ("{,}", "not valid JSON"),
         ("[]", "not a leaklint baseline"),
-        ('{"version": 1, "findings": [{"path": "a.py"}]}', "not a leaklint baseline"),
+        ('{"version": 1, "findings": [{"path": "a.py"}]}', "finding 1 must have just these strings"),
+        ('{"version": "1", "findings": []}', 'needs "version": 1'),
+        ('{"version": 1, "findings": [\n<<<<<<< HEAD\n', "merge conflict markers on line 2"),
         ('{"version": 2, "findings": []}', "upgrade leaklint"),
     ],
 )
@@ -141,6 +146,16 @@ def test_anything_else_is_neither_read_nor_replaced(here, text, advice):
     assert advice in here.refusal(*USE)
     assert advice in here.refusal(*WRITE)
     assert path.read_text() == text
+
+
+def test_an_empty_name_sets_the_configured_baseline_aside(here):
+    here.write("a.py", SCALED)
+    here.run(*WRITE)
+    here.configure('baseline = "known.json"')
+    assert '--baseline=""' in here.run().stderr
+    assert (here.found(), here.found("--baseline=")) == ([], ["a.py LK101"])
+    assert [finding.code for finding in leaklint.check(baseline="")] == ["LK101"]
+    assert "Fixed 1 of 1 finding" in here.run("--baseline=", "--fix").stderr
 
 
 def test_a_missing_baseline_is_refused(here):

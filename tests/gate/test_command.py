@@ -70,6 +70,8 @@ def test_the_graph_marks_leaking_paths(here, text, leaks):
         ("--stdin-filename a.py b.py", "give `-` as a path"),
         ("--select=", "name at least one rule"),
         ("--jobs 0", "--jobs"),
+        ("--explain lk3", "name one of LK301, LK302, LK303"),
+        ("check a.py", "leaklint has no subcommands"),
     ],
 )
 def test_wrong_usage_is_refused(here, arguments, advice):

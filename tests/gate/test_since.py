@@ -71,6 +71,11 @@ def test_an_unknown_reference_is_refused(branch, reference):
     assert "git fetch origin" in message
 
 
+def test_the_nearest_other_branch_is_suggested(branch):
+    assert "Did you mean `main`?" in branch.refusal("--since", "mian")
+    assert "Did you mean" not in branch.refusal("--since", "featur")
+
+
 @pytest.mark.parametrize("breadth", ["--single-branch", "--no-single-branch"])
 def test_a_shallow_clone_is_refused_with_a_remedy_that_works(branch, monkeypatch, breadth):
     branch.write("new.py", RESAMPLED)

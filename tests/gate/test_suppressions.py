@@ -54,7 +54,7 @@ def test_not_silenced(here, step):
     [
         ("# leaklint: ignore[LK110]", "did you mean `LK101`"),
         ("# noqa: LK1O1", "did you mean `LK101`"),
-        ("# noqa: LK10", "unknown rule `LK10`"),
+        ("# noqa: LK10", "incomplete rule `LK10`; name one of LK101"),
         ("# leaklint: ignore", "silences nothing"),
         ("# leaklint: ignore[]", "silences nothing"),
         ("# leaklint: ignore[LK101", "silences nothing"),
