@@ -26,7 +26,7 @@ def _section(finding: Finding, cwd: Path) -> Iterator[str]:
     yield f"### {finding.code} {finding.name} in {_code_span(position(finding.location, cwd))}"
     yield f"**{finding.severity.capitalize()}:** {_prose(printable(finding.message))}"
     if finding.trace:
-        yield _fenced("mermaid", mermaid.flowchart(finding.trace, cwd))
+        yield _fenced("mermaid", mermaid.flowchart(finding.trace))
     if finding.excerpt:
         yield _fenced("text", excerpts.annotated(finding, cwd, Palette(enabled=False)))
     prose, code = suggestion(finding)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from leaklint.findings import Note
 from leaklint.reports.text import position, printable
@@ -19,12 +18,14 @@ _MARKUP = re.compile(
 )
 
 
-def flowchart(trace: Sequence[Note], cwd: Path) -> Iterator[str]:
+def flowchart(trace: Sequence[Note]) -> Iterator[str]:
     yield f"flowchart {'LR' if len(trace) <= WIDEST_ROW else 'TD'}"
     steps = [f"step{number}" for number, _ in enumerate(trace, 1)]
     for step, note in zip(steps, trace, strict=True):
         message = re.sub(r"`([^`]+)`", r"\1", printable(note.message))
-        yield f'    {step}["<b>{_label(position(note.location, cwd))}</b><br>{_label(message)}"]'
+        # Folders would widen each box, and so shrink the row. The excerpt below it has them.
+        place = position(note.location, note.location.path.parent)
+        yield f'    {step}["<b>{_label(place)}</b><br>{_label(message)}"]'
     yield f"    {' --> '.join(steps)}"
     yield f"    style {steps[0]} stroke:#cf222e,stroke-width:3px"
 

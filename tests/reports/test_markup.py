@@ -61,13 +61,13 @@ def test_mentions_and_addresses_are_set_as_code(tmp_path):
 
 @pytest.mark.parametrize("text", [text for text in MARKUP if "`" not in text])
 def test_mermaid_labels_spell_markup_as_entities(text, tmp_path):
-    _, node, *_ = mermaid.flowchart([note(tmp_path / "a.py", "fit", "fit", text)], tmp_path)
+    _, node, *_ = mermaid.flowchart([note(tmp_path / "a.py", "fit", "fit", text)])
     label = re.fullmatch(r' +step1\["<b>a.py#58;1#58;1</b><br>((?:[a-zA-Z ]|#\d+;)+)"\]', node)[1]
     assert re.sub(r"#(\d+);", lambda match: chr(int(match[1])), label) == text
 
 
 def test_mermaid_sees_no_maths_line_breaks_or_icons(tmp_path):
-    _, node, *_ = mermaid.flowchart([note(tmp_path / "a.py", "fit", "fit", "$$a\\n fa:fa-a")], tmp_path)
+    _, node, *_ = mermaid.flowchart([note(tmp_path / "a.py", "fit", "fit", "$$a\\n fa:fa-a")])
     assert node.endswith('<br>#36;#8288;#36;a#92;#8288;n fa#58;#8288;fa#45;a"]')
 
 
