@@ -62,13 +62,13 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
     it = Interpreter(project, Catalogue(models), program.blocks[0])
     try:
         interpret(it, program)
-    except OutOfSteps as spent:
-        where = spent.site.statement
-        message = f"the analysis passed its limit of {STEP_BUDGET:,} steps here"
+    except (OutOfSteps, RecursionError) as error:
+        limit = f"{STEP_BUDGET:,} steps" if isinstance(error, OutOfSteps) else "nested calls"
+        site = it.site()
+        message = f"the analysis passed its limit of {limit} here"
         remedy = "split the program into smaller ones, or exclude it"
-        return _Run(
-            Facts(Flow()), [*it.problems, Problem(where, message, spent.site.block.excerpt(where), remedy)]
-        )
+        problem = Problem(site.statement, message, site.block.excerpt(site.statement), remedy)
+        return _Run(Facts(Flow()), [*it.problems, problem])
     return _Run(Facts(it.flow), it.problems, frozenset(it.called), program.blocks)
 
 
@@ -104,13 +104,13 @@ def _finding(rule: catalog.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Find
         suggestion=fix.suggestion if fix else leak.help,
         excerpt=trace[0].excerpt,
         statement=leak.at.site.statement,
-        trace=(*trace, *_through_other_files(steps, facts)),
+        trace=(trace[0], *_on_the_way(steps, facts), *trace[1:]),
         fix=fix.edits if fix else (),
         assumes_uncalled=leak.assumes_uncalled,
     )
 
 
-def _through_other_files(steps: list[Step], facts: Facts) -> Iterator[Note]:
+def _on_the_way(steps: list[Step], facts: Facts) -> Iterator[Note]:
     """A note in each further file that the leak passes through, since a change there bears on it."""
     seen = {step.site.path for step in steps}
 

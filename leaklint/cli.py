@@ -44,7 +44,9 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @_list_option("--exclude", "GLOBS", "Pass over these files and folders.")
 @click.option("--force-exclude/--no-force-exclude", default=None, help="Exclude even paths that are named.")
 @click.option("--stdin-filename", metavar="NAME", help="The file that standard input stands for.")
-@click.option("--baseline", type=_FILE, help="Report only findings that are not recorded in this file.")
+@click.option(
+    "--baseline", type=_FILE, help='Report only findings that this file does not record; "" for none.'
+)
 @click.option("--write-baseline", type=_FILE, help="Record today's findings in this file.")
 @click.option("--since", metavar="REF", help="Report only findings that touch files changed since a git ref.")
 @click.option("--unused-suppressions", is_flag=True, help="List, and fail on, needless suppressions.")

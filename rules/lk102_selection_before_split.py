@@ -28,7 +28,7 @@ from functools import partial
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called, exposed, on_training_rows, refit_help
+from leaklint.flow.leaks import Leak, by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK104")
@@ -36,11 +36,8 @@ SUPERSEDES = ("LK101", "LK104")
 
 def check(facts: Facts) -> Iterator[Leak]:
     for exposure in facts.exposures(Lesson.SELECTION, partial(facts.misleads, despite_a_test_score=True)):
-        learning, evaluation = exposure
-        by_hand = (
-            "split first, then rank the columns on the training rows alone:\n"
-            f"{on_training_rows(learning, evaluation)}"
-        )
+        learning = exposure.learning
+        by_hand = by_hand_help(exposure, "then rank the columns on the training rows alone")
         yield exposed(
             exposure,
             message=f"`{learning.step.site.subject}` chooses features "

@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called, exposed, on_training_rows, refit_help
+from leaklint.flow.leaks import Leak, by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK104")
@@ -33,12 +33,9 @@ SUPERSEDES = ("LK101", "LK104")
 
 def check(facts: Facts) -> Iterator[Leak]:
     for exposure in facts.exposures(Lesson.TARGET_ENCODING, facts.misleads):
-        learning, evaluation = exposure
+        learning = exposure.learning
         site = learning.step.site
-        by_hand = (
-            "split first, aggregate the training rows alone, and map the result onto both parts:\n"
-            f"{on_training_rows(learning, evaluation)}"
-        )
+        by_hand = by_hand_help(exposure, "aggregate the training rows alone, and map that onto both parts")
         yield exposed(
             exposure,
             message=f"`{site.subject if learning.is_fitted else site.text}` encodes a feature "

@@ -29,18 +29,17 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called, exposed, on_training_rows
+from leaklint.flow.leaks import Leak, by_hand_help, called, exposed
 
 SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for exposure in facts.exposures(Lesson.STATISTIC, facts.misleads):
-        learning, evaluation = exposure
+        learning = exposure.learning
         yield exposed(
             exposure,
             message=f"`{learning.step.site.text}` is computed over all of {called(learning.data)}",
             label="summarises every row",
-            help="split first, compute it on the training rows alone, and apply that value to both parts:\n"
-            f"{on_training_rows(learning, evaluation)}",
+            help=by_hand_help(exposure, "compute it on the training rows, and apply that to both parts"),
         )

@@ -30,9 +30,8 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Learning, Lesson
-from leaklint.flow.facts import Facts, learnings_in, target_of
+from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak, called, held_out_name, on_training_rows, through_split
-from leaklint.flow.relations import apart, overlap
 
 SEVERITY = Severity.WARNING
 SUPERSEDES = ("LK101", "LK104")
@@ -43,14 +42,9 @@ _APPLIED = (Lesson.TRANSFORM, Lesson.TARGET_ENCODING, Lesson.STATISTIC)
 
 def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.held_out:
-        for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit)):
-            if (
-                (learning.is_fitted or facts.lesson(learning) in _APPLIED)
-                and learning.lesson is not Lesson.RESAMPLING
-                and overlap(learning.rows, evaluation.rows)
-                and apart(evaluation.training_rows, learning.rows)
-                and not learning.step.excludes(evaluation.step)
-            ):
+        for learning in facts.learnt_from_held_out(evaluation):
+            is_applied = learning.is_fitted or facts.lesson(learning) in _APPLIED
+            if is_applied and learning.lesson is not Lesson.RESAMPLING:
                 site, held = learning.step.site, called(learning.data, f"`{held_out_name(evaluation)}`")
                 if learning.is_fitted:
                     message = f"`{site.subject}` is fitted on {held}, which is held out"
@@ -58,7 +52,7 @@ def check(facts: Facts) -> Iterator[Leak]:
                 else:
                     message = f"`{site.text}` is computed over {held}, which is held out, and applied to it"
                     mended = on_training_rows(learning, evaluation)
-                    help = f"apply the training rows' value to both parts:\n{mended}"
+                    help = f"apply the training rows' value to both parts{mended}"
                 trace = [
                     (learning.step, "learns from the held-out rows alone"),
                     *through_split(evaluation, "scored on features unlike those it was trained on")[-1:],

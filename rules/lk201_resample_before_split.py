@@ -25,7 +25,7 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Exposure, Facts
-from leaklint.flow.leaks import Leak, called, exposed, is_cross_validation, on_training_rows, training_name
+from leaklint.flow.leaks import Leak, called, exposed, is_cross_validation, on_training_rows
 from leaklint.flow.relations import contain
 
 SEVERITY = Severity.ERROR
@@ -40,7 +40,7 @@ def check(facts: Facts) -> Iterator[Leak]:
             help = f"let each fold resample its own training rows:\n{pipeline}"
         else:
             mended = on_training_rows(learning, evaluation)
-            help = f"split first, then resample only `{training_name(evaluation)}`:\n{mended}"
+            help = f"split first, then resample only the training rows{mended}"
         yield exposed(
             exposure,
             message=f"`{sampler}` copies or blends rows of {called(learning.data)}",

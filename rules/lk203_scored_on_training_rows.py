@@ -26,6 +26,7 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation, Fit
 from leaklint.flow.facts import Facts
+from leaklint.flow.frames import Frame
 from leaklint.flow.leaks import Leak, called, cross_validated
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.roles import Role, roles_in
@@ -49,8 +50,9 @@ def check(facts: Facts) -> Iterator[Leak]:
                 and not score.is_watched
                 and _is_the_whole_story(evaluation)
                 and contain(evaluation.training_rows, evaluation.rows)
-                and not _is_called_training(fit, facts)
+                and _is_the_same_table(fit.features, evaluation.rows_given)
                 and not _has_estimate(evaluation.rows, facts)
+                and not _is_called_training(fit, facts)
             ):
                 seen.add(fit)
                 yield Leak(
@@ -70,6 +72,11 @@ def _is_the_whole_story(evaluation: Evaluation) -> bool:
     is_run &= not context.loops
     origins = (part.origin.root for part in evaluation.rows)
     return all(origin.is_known or (is_run and origin.role is None) for origin in origins)
+
+
+def _is_the_same_table(trained: Frame, scored: Frame) -> bool:
+    """Two tables that were made in different ways may differ in rows where that could not be followed."""
+    return trained.step is scored.step or trained.name == scored.name or trained.columns is scored.columns
 
 
 def _has_estimate(rows: Rows, facts: Facts) -> bool:

@@ -45,10 +45,19 @@ def check(facts: Facts) -> Iterator[Leak]:
             continue
         seen |= computed
         name = f"`{target.name}`" if isinstance(target.name, str) else called(fit.labels, "column")
-        dropped = repr(target.name) if isinstance(target.name, str) else "target"
+        named = features.columns.named.items()
+        culprits = [
+            key
+            for key, column in named
+            if isinstance(key, str) and column.is_certain and target in column.fields
+        ]
+        what = f"the target {name}"
+        if culprits and target.name not in culprits:
+            what = f"`{culprits[0]}`, which is computed from {what},"
+        dropped = culprits or [target.name if isinstance(target.name, str) else "target"]
         selected = [(features.selected, "these columns take in the target")] if features.selected else []
         yield Leak(
-            f"the target {name}, or a column computed from it, is among the features in {called(features)}",
+            f"{what} is among the features in {called(features)}",
             f"leave it, and whatever is computed from it, out of the features:\n"
             f"{features.name or 'features'}.drop(columns={dropped})",
             [*selected, (fit.step, "trained to predict one of its own inputs")],

@@ -26,27 +26,21 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Facts, learnings_in
-from leaklint.flow.leaks import Leak, called, through_split
-from leaklint.flow.relations import apart, overlap
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak, held_out_rows, through_split
 
 SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.estimates:
-        for learning in learnings_in(evaluation.rows_given, None):
+        for learning in facts.learnt_from_held_out(evaluation):
             is_bootstrap = not learning.is_fitted and learning.step.repeats_without(evaluation.fit.step)
-            if (
-                learning.lesson is Lesson.RESAMPLING
-                and not is_bootstrap
-                and overlap(learning.rows, evaluation.rows)
-                and apart(evaluation.training_rows, learning.rows)
-            ):
-                held = called(learning.data, "the held-out rows")
+            if learning.lesson is Lesson.RESAMPLING and not is_bootstrap:
                 yield Leak(
-                    f"`{learning.step.site.subject}` oversamples {held}, which is then scored",
-                    f"resample the training rows only, and score {held} as it is",
+                    f"`{learning.step.site.subject}` oversamples {held_out_rows(evaluation)}, "
+                    "which are then scored",
+                    "resample the training rows only, and score the held-out rows as they are",
                     [
                         (learning.step, "adds rows that were never observed"),
                         *through_split(evaluation, "scored on them here")[-1:],

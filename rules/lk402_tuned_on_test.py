@@ -49,7 +49,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         reported = next((e for e in facts.estimates if _reports_on(e, choice)), None)
         if reported and not any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
             contests.add(contest)
-            held, training = held_out_name(reported), training_name(reported)
+            held = held_out_name(reported)
             how = (
                 "decides when training stops"
                 if choice.stops_early
@@ -60,7 +60,7 @@ def check(facts: Facts) -> Iterator[Leak]:
             yield Leak(
                 f"`{held}` {how}, and the score on it is then reported",
                 f"choose on a validation part, and keep `{held}` for the final score:\n"
-                f"{training}, validation = train_test_split({training})",
+                + _validation_split(reported),
                 [
                     (choice.step, f"`{held}` is consulted here"),
                     *picked,
@@ -68,6 +68,13 @@ def check(facts: Facts) -> Iterator[Leak]:
                 ],
                 reported,
             )
+
+
+def _validation_split(evaluation: Evaluation) -> str:
+    features, labels = training_name(evaluation), evaluation.fit.labels
+    if labels and labels.name not in ("", features, evaluation.fit.features.name):
+        return f"{features}, X_val, {labels.name}, y_val = train_test_split({features}, {labels.name})"
+    return f"{features}, validation = train_test_split({features})"
 
 
 def _is_test_part(part: Part) -> bool:

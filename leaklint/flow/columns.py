@@ -1,20 +1,26 @@
 """Lineage, column by column: a leaky column matters only if it reaches the features."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import ClassVar, NamedTuple
+from itertools import count
+from typing import ClassVar, NamedTuple, TypeVar
 
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Step
+
+_serials = count()
 
 
 class Mark:
     """Something that a value depends on. Whatever is computed from the value carries it too."""
 
-    __slots__ = ()
+    __slots__ = ("serial",)
     step: Step
     is_prediction: ClassVar[bool] = False
     reaches_scores: ClassVar[bool] = False
     """Whether a score that is computed from the value carries it on."""
+
+    def __post_init__(self) -> None:
+        self.serial = next(_serials)
 
     @property
     def needs_certainty(self) -> bool:
@@ -24,6 +30,21 @@ class Mark:
 
 Marks = frozenset[Mark]
 NO_MARKS: Marks = frozenset()
+M = TypeVar("M", bound=Mark)
+
+
+def of_kind(marks: Iterable[Mark], kind: type[M]) -> list[M]:
+    """The marks of one kind, oldest first."""
+    found = [mark for mark in marks if isinstance(mark, kind)]
+    return sorted(found, key=lambda mark: (mark.step.index, mark.serial)) if len(found) > 1 else found
+
+
+def is_prediction(marks: Marks) -> bool:
+    return any(mark.is_prediction for mark in marks)
+
+
+def surviving_doubt(marks: Marks) -> Marks:
+    return frozenset(mark for mark in marks if not mark.needs_certainty)
 
 
 UNNAMED = object()
@@ -35,6 +56,10 @@ class Field(NamedTuple):
 
     table: object
     name: Hashable
+
+    @staticmethod
+    def fresh() -> "Field":
+        return Field(object(), None)
 
     @property
     def key(self) -> Hashable:
@@ -83,10 +108,10 @@ def blend(columns: Iterable[Column]) -> Column:
             marks.update(column.marks)
             certain.append(column)
         else:
-            marks.update(mark for mark in column.marks if not mark.needs_certainty)
+            marks.update(surviving_doubt(column.marks))
     fields = {column.field for column in certain if column.field}
     sources = frozenset[Field]().union(*(column.fields for column in certain))
-    field = next(iter(fields)) if len(fields) == 1 else Field(object(), None) if fields else None
+    field = next(iter(fields)) if len(fields) == 1 else Field.fresh() if fields else None
     return Column(frozenset(marks), field, sources, is_date=len(certain) == 1 and certain[0].is_date)
 
 
@@ -126,7 +151,7 @@ class Columns(NamedTuple):
     def blended(self) -> Column:
         if self.rest is None and len(self.named) == 1 and self.only:
             return self.only
-        rest = [self.rest._replace(field=Field(object(), None))] if self.rest and self.rest.is_certain else []
+        rest = [self.rest._replace(field=Field.fresh())] if self.rest and self.rest.is_certain else []
         return blend([*self.named.values(), *rest] if rest else self.all)
 
     def each(self, change: Callable[[Column], Column]) -> "Columns":
@@ -146,7 +171,7 @@ class Columns(NamedTuple):
     def mixed(self) -> "Columns":
         """New columns, each of which may be made of any of these."""
         blended = self.blended
-        return Columns({}, Column(blended.marks, Field(object(), None), blended.sources))
+        return Columns({}, Column(blended.marks, Field.fresh(), blended.sources))
 
     def get(self, name: Hashable) -> Column:
         if column := self.named.get(name):
@@ -181,7 +206,7 @@ class Columns(NamedTuple):
 
     def written_through(self, marks: Marks) -> "Columns":
         """After a write to columns that are not known, which adds lineage and replaces none."""
-        return self.marked(frozenset(mark for mark in marks - self.marks if not mark.needs_certainty))
+        return self.marked(surviving_doubt(marks - self.marks))
 
     def marked_where_unnamed(self, marks: Marks) -> "Columns":
         marked = self.marked(marks)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from leaklint.flow.columns import Field
+from leaklint.flow.columns import Field, of_kind
 from leaklint.flow.events import Evaluation, Fit, Flow, Learning, Lesson, Score, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.graph import Graph
@@ -56,7 +56,7 @@ def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
         for mark in column.marks
         if isinstance(mark, Learning) and (column.is_certain or not mark.needs_certainty)
     }
-    return sorted(learnings, key=lambda learning: (learning.step.index, learning.lesson.value))
+    return of_kind(learnings, Learning)
 
 
 class Facts:
@@ -64,12 +64,14 @@ class Facts:
         self.flow = flow
         self.graph = Graph(flow.steps)
         self._overlap = cache(overlap)
+        self._apart = cache(apart)
+        self.learnt_from_held_out = cache(self._learnt_from_held_out)
         self.has_untouched_score = cache(self._has_untouched_score)
 
     @cached_property
     def held_out(self) -> list[Evaluation]:
         """Evaluations on rows that the model did not train on, or are presented so. Scored ones first."""
-        unseen = {e for e in self.flow.evaluations if apart(e.training_rows, e.rows)}
+        unseen = {e for e in self.flow.evaluations if self._apart(e.training_rows, e.rows)}
         tested = {e.fit for e in unseen if e.scores or share_origin(e.training_rows, e.rows)}
         seen = [
             evaluation
@@ -145,7 +147,7 @@ class Facts:
     def _exposures(self) -> dict[Lesson, list[Exposure]]:
         found: dict[Lesson, list[Exposure]] = {}
         for evaluation in self.estimates:
-            side, is_apart = held_out_side(evaluation), apart(evaluation.training_rows, evaluation.rows)
+            side, is_apart = held_out_side(evaluation), self._apart(evaluation.training_rows, evaluation.rows)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
             for learning in _learnings_behind(evaluation.fit):
                 rows = _rows_seen(learning, side)
@@ -172,6 +174,16 @@ class Facts:
             if cause not in seen and counts(exposure):
                 seen.add(cause)
                 yield exposure
+
+    def _learnt_from_held_out(self, evaluation: Evaluation) -> list[Learning]:
+        """What reached the rows that are judged, and was learnt from them and no training row."""
+        return [
+            learning
+            for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit))
+            if self._apart(evaluation.training_rows, learning.rows)
+            and self._overlap(learning.rows, evaluation.rows)
+            and not learning.step.excludes(evaluation.step)
+        ]
 
     def misleads(self, exposure: Exposure, *, despite_a_test_score: bool = False) -> bool:
         """Whether the exposed score matters. Inside a training part, only one that is relied on does."""
@@ -211,9 +223,8 @@ class Facts:
             (search, evaluation)
             for evaluation in self.estimates
             if not is_watched(evaluation)
-            for search in sorted(evaluation.fit.settings, key=lambda search: search.step.index)
-            if isinstance(search, Learning)
-            and contain(search.rows, evaluation.rows)
+            for search in of_kind(evaluation.fit.settings, Learning)
+            if contain(search.rows, evaluation.rows)
             and not self.is_presented_as_held_out(search.rows, search.step)
             and not self.has_untouched_score(search.rows, after=search.step)
         ]

@@ -27,7 +27,7 @@ class Graph:
     def files_between(self, stops: Sequence[Step]) -> set[Path]:
         """The only files that a route through these stops can touch."""
         order = [stop.index for stop in stops]
-        return {step.site.path for step in self._steps[min(order) : max(order)]}
+        return {step.site.path for step in self._steps[min(order) : max(order)] if step.inputs}
 
     def path(self, start: Step, end: Step) -> list[Step]:
         """The shortest way by which `start` reaches `end`, or just the two if it does not."""
@@ -41,6 +41,3 @@ class Graph:
     def route(self, stops: Sequence[Step]) -> list[Step]:
         """A path that calls at each stop in turn."""
         return [*stops[:1], *(step for a, b in pairwise(stops) for step in self.path(a, b)[1:])]
-
-    def users(self, step: Step) -> list[Step]:
-        return list(self.digraph.successors(step)) if step in self.digraph else []

@@ -10,6 +10,8 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Split
 from leaklint.flow.steps import Step
 
+_UNNAMED_TRAINING = "training_rows"
+
 Trace = Sequence[tuple[Step, str]]
 
 
@@ -42,7 +44,7 @@ def is_cross_validation(evaluation: Evaluation) -> bool:
 
 def training_name(evaluation: Evaluation) -> str:
     side = evaluation.training_rows[0].side
-    return _first_name(evaluation.fit.features, side.names if side else (), "training_rows")
+    return _first_name(evaluation.fit.features, side.names if side else (), _UNNAMED_TRAINING)
 
 
 def held_out_name(evaluation: Evaluation) -> str:
@@ -81,7 +83,7 @@ def exposed(exposure: Exposure, message: str, label: str, help: str) -> Leak:
     learning, evaluation = exposure
     trace = [
         (learning.step, label),
-        *through_split(evaluation, "scored on rows that shaped the training features"),
+        *through_split(evaluation, "scored on those rows here"),
     ]
     return Leak(f"{message}, including {held_out_rows(evaluation)}", help, trace, evaluation, learning)
 
@@ -96,6 +98,8 @@ def refit_help(exposure: Exposure, *, with_labels: bool = False) -> str:
             f"make_pipeline({step}, {evaluation.fit.model or 'model'})"
         )
     training, held = training_name(evaluation), held_out_name(evaluation)
+    if training == _UNNAMED_TRAINING:
+        return f"split first, fit `{step}` on the training rows alone, and transform the others with it"
     labels = f", {evaluation.fit.labels.name}" if with_labels and evaluation.fit.labels else ""
     if step.endswith(")"):
         step, first_line = "step", f"step = {step}\n"
@@ -107,16 +111,31 @@ def refit_help(exposure: Exposure, *, with_labels: bool = False) -> str:
     )
 
 
+def by_hand_help(exposure: Exposure, advice: str) -> str:
+    learning, evaluation = exposure
+    if is_cross_validation(evaluation):
+        return "make it a step of the cross-validated pipeline, so that each fold does it for itself"
+    return f"split first, {advice}{on_training_rows(learning, evaluation)}"
+
+
 def cross_validated(model: str, features: Frame, labels: Frame | None = None) -> str:
     return f"cross_val_score({model or 'model'}, {features.name or 'X'}, {(labels and labels.name) or 'y'})"
 
 
 def on_training_rows(learning: Learning, evaluation: Evaluation) -> str:
-    """The learning's own code, with the training rows in place of the data."""
-    code, name = learning.step.site.text, learning.data.name
-    return (
-        re.sub(rf"(?<![\w.]){re.escape(name)}\b", lambda _: training_name(evaluation), code) if name else code
-    )
+    """The end of an advice: the learning's own code on the training rows, if they have a name."""
+    labels, training = evaluation.fit.labels, training_name(evaluation)
+    code = learning.step.site.text
+    if training == _UNNAMED_TRAINING or code.endswith("..."):
+        return ""
+    mended = _renamed(code, learning.data.name, training)
+    if mended != code and labels and labels.name:  # the labels follow the features
+        mended = re.sub(rf"(?<=\({re.escape(training)},) ?\w+(?=\))", lambda _: f" {labels.name}", mended)
+    return f":\n{mended}" if mended != code else ""
+
+
+def _renamed(code: str, old: str, new: str) -> str:
+    return re.sub(rf"(?<![\w.]){re.escape(old)}\b", lambda _: new, code) if old else code
 
 
 def in_time(split: Split, timeline: Step, evaluation: Evaluation, label: str) -> Trace:

@@ -60,6 +60,8 @@ def separating_cut(training: Rows, held_out: Rows) -> Cut | None:
 
 
 def relate(first: Part, second: Part) -> Relation:
+    if first == second:
+        return Relation.SAME
     only_first = [cut for cut in first.cuts if cut not in second.cuts]
     only_second = [cut for cut in second.cuts if cut not in first.cuts]
     pairs = [(a, b, _relate_cuts(a, b)) for a in only_first for b in only_second]
@@ -89,9 +91,9 @@ def relate(first: Part, second: Part) -> Relation:
 
 def _relate_origins(first: Part, second: Part) -> Relation:
     a, b = first.origin.root, second.origin.root
-    if (a.is_known and b.is_known) or (b.role and a.role is not b.role and (a.role or a.is_known)):
-        return Relation.APART
-    return Relation.APART if a.role and b.is_known and a.role is not b.role else Relation.UNKNOWN
+    are_identified = (a.is_known or a.role) and (b.is_known or b.role)
+    differ = (a.is_known and b.is_known) or (are_identified and a.role is not b.role)
+    return Relation.APART if differ else Relation.UNKNOWN
 
 
 def _drawn_blindly(drawn: list[Cut], others: list[Cut]) -> bool:

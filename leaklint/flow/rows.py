@@ -140,8 +140,13 @@ class Cut(NamedTuple):
     @property
     def is_a_group(self) -> bool:
         """Whether it is the rows that share a value, as in a loop over the groups."""
-        is_equal = isinstance(self.piece, Condition) and not self.piece.is_bound and self.inside
-        return self.role is None and (is_equal or self.split.recipe == EACH_GROUP)
+        return self.role is None and (
+            (self.is_by_equality and self.inside) or self.split.recipe == EACH_GROUP
+        )
+
+    @property
+    def is_by_equality(self) -> bool:
+        return isinstance(self.piece, Condition) and not self.piece.is_bound
 
     @property
     def is_incidental(self) -> bool:
@@ -230,7 +235,11 @@ def counted_by(amount: Amount) -> Rows:
     counted = [symbol.part for symbol, weight in amount.terms if isinstance(symbol, Length) and weight == 1]
     if len(counted) != len(amount.only(Length).terms):
         return ()
-    return tuple(sorted(counted, key=lambda part: (part.origin.name, len(part.cuts))))
+    return tuple(sorted(counted, key=_in_a_steady_order))
+
+
+def _in_a_steady_order(part: Part) -> tuple[str, int, list[tuple[int, bool]]]:
+    return part.origin.name, len(part.cuts), [(cut.split.step.index, cut.inside) for cut in part.cuts]
 
 
 def share_rows(first: Rows, second: Rows) -> None:

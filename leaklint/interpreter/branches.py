@@ -6,7 +6,7 @@ import libcst as cst
 
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.learning.choosing import decide, picked_by, selection_in
+from leaklint.libraries.learning.choosing import decide, passed_on_by, picked_under, selection_in
 from leaklint.libraries.python.operators import compare, decision_of, truth
 from leaklint.runtime.values import Unknown, Value, join_all
 
@@ -32,7 +32,7 @@ def fork(
     yes = decision_of(test)
     decisions = (yes, yes._replace(holds=not yes.holds))
     arms = []
-    it.guard = guard | selection_in(test.marks)
+    it.guard = guard | passed_on_by(test)
     for decision, arm in zip(decisions, (then, otherwise), strict=True):
         with it.supposing(decision) as changes:
             arms.append((arm(), changes, decision))
@@ -77,7 +77,7 @@ def _conditional(it: Interpreter, node: cst.IfExp) -> Value:
         lambda: values.append(it.evaluate(node.orelse)),
         values,
     )
-    return picked_by(test, join_all(values))
+    return picked_under(passed_on_by(test), join_all(values))
 
 
 @executes(cst.Match)

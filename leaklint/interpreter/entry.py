@@ -23,7 +23,7 @@ def interpret(it: Interpreter, program: Program) -> None:
     routines = [*defined, *(method for value in defined for method in _methods_of(value))]
     if all(routine.key in it.called for routine in routines if isinstance(routine, Function)):
         return
-    code = masked("\n".join({block.cell.text for block in program.blocks}))
+    code = masked("\n".join(dict.fromkeys(block.cell.text for block in program.blocks)))
     calls = Counter(_CALL.findall(code))
     for function in defined:
         # One that is called somewhere is reached from there with real arguments, or else switched off.

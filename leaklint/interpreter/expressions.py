@@ -1,5 +1,7 @@
 """Expressions."""
 
+import math
+
 import libcst as cst
 
 from leaklint.interpreter.state import Interpreter, evaluates
@@ -64,7 +66,8 @@ def _name(it: Interpreter, node: cst.Name) -> Value:
 def _number(it: Interpreter, node: cst.Integer | cst.Float) -> Value:
     if len(node.value) > _LONGEST_NUMBER:
         return Unknown()
-    return Const(float(node.value) if type(node) is cst.Float else int(node.value, 0))
+    number = float(node.value) if type(node) is cst.Float else int(node.value, 0)
+    return Const(number) if math.isfinite(number) else Unknown()
 
 
 @evaluates(cst.Ellipsis)
@@ -110,7 +113,7 @@ def _sequence(it: Interpreter, node: cst.List | cst.Tuple | cst.Set) -> Value:
     for element in node.elements:
         value = it.evaluate(element.value)
         if type(element) is cst.StarredElement:
-            items = items_of(it, value)
+            items = items_of(it, value).at_most()
             values += items.values
             is_exact &= items.is_exact
         else:
@@ -190,7 +193,7 @@ def _boolean(it: Interpreter, node: cst.BooleanOperation) -> Value:
     if known is settles_on:
         return left
     right = it.evaluate(node.right)
-    if known is not None or (isinstance(right, Const) and operators.truth(right) is settles_on is False):
+    if known is not None or (not settles_on and operators.truth(right) is False):
         return right
     if isinstance(left, Unknown) and isinstance(right, Const | Unknown):
         return Unknown(left.marks | right.marks, left.step or right.step)
@@ -231,7 +234,7 @@ def _arguments(it: Interpreter, node: cst.Call) -> tuple[list[Value], dict[str, 
         if argument.keyword:
             keywords[argument.keyword.value] = value
         elif argument.star == "*":
-            arguments += items_of(it, value).values
+            arguments += items_of(it, value).at_most().values
         elif argument.star:
             for name, (_, given) in dictionary_of(it, [value], {}).entries.items():
                 keywords[name if isinstance(name, str) else f"**{len(keywords)}"] = given

@@ -7,6 +7,7 @@ import libcst as cst
 from leaklint.interpreter.assignments import last_name
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
+from leaklint.libraries.learning.choosing import picked_under
 from leaklint.runtime.objects import Class, Keywords, Routine
 from leaklint.runtime.values import (
     FALSE,
@@ -126,7 +127,9 @@ def _lambda(it: Interpreter, node: cst.Lambda) -> Value:
 
 @executes(cst.Return)
 def _return(it: Interpreter, node: cst.Return) -> Exit:
-    it.activation.returned.append(it.evaluate(node.value) if node.value else NONE)
+    value = it.evaluate(node.value) if node.value else NONE
+    is_a_code = isinstance(value, Const) and value not in (NONE, TRUE, FALSE)
+    it.activation.returned.append(picked_under(it.guard, value) if is_a_code else value)
     return Exit.RETURN
 
 

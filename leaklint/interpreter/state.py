@@ -25,8 +25,7 @@ _WHOLE_STATEMENTS = frozenset({cst.SimpleStatementLine, *cst.BaseCompoundStateme
 
 
 class OutOfSteps(Exception):
-    def __init__(self, site: CodeSite) -> None:
-        self.site = site
+    pass
 
 
 class Exit(Enum):
@@ -102,7 +101,12 @@ class Interpreter(Dispatcher):
         self.node = node
         self.operands = operands
         self.current = None
+        self.spend()
+
+    def spend(self) -> None:
         self.steps_left -= 1
+        if self.steps_left < 0:
+            raise OutOfSteps
 
     def evaluate(self, node: cst.CSTNode) -> Value:
         evaluator = _EVALUATORS.get(type(node))
@@ -110,9 +114,7 @@ class Interpreter(Dispatcher):
 
     def execute(self, body: Sequence[cst.CSTNode]) -> Exit | None:
         for statement in body:
-            self.steps_left -= 1
-            if self.steps_left < 0:
-                raise OutOfSteps(self.site())
+            self.spend()
             kind = type(statement)
             if kind in _WHOLE_STATEMENTS:
                 self.statement = statement

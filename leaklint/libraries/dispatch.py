@@ -3,6 +3,7 @@
 from abc import ABC
 from collections.abc import Sequence
 
+from leaklint.flow.columns import of_kind
 from leaklint.flow.events import Evaluation
 from leaklint.libraries.call import HANDLERS, Call
 from leaklint.libraries.catalogue import Catalogue
@@ -10,7 +11,7 @@ from leaklint.libraries.frames import files, reshaping  # noqa: F401  (they regi
 from leaklint.libraries.frames.expressions import Expression, deferred, expression_method
 from leaklint.libraries.frames.indexing import write_through
 from leaklint.libraries.frames.rowwise import combine, hand_over, passed_on, unknown_call
-from leaklint.libraries.frames.table import Table, as_table, known_frame, made, of_kind
+from leaklint.libraries.frames.table import Table, as_table, known_frame, made
 from leaklint.libraries.frames.timing import Window
 from leaklint.libraries.learning.estimator import Estimator, estimator
 from leaklint.libraries.learning.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
@@ -105,7 +106,7 @@ class Dispatcher(Machine, ABC):
         entry = self.catalogue.find(callee.name)
         takes_expressions = entry is not None and entry.handler == "column_expression"
         if not takes_expressions and Expression in map(type, arguments):
-            return deferred(arguments, lambda values: combine(self, values))
+            return deferred(self, arguments, lambda values: combine(self, values))
         if entry is None:
             return unknown_call(self, [*arguments, *keywords.values()])
         return self._handle(entry, callee.name.rpartition(".")[2], arguments, keywords)
@@ -149,7 +150,7 @@ class Dispatcher(Machine, ABC):
         self, receiver: Value, method: str, arguments: Sequence[Value] = (), keywords: Keywords | None = None
     ) -> Value:
         receiver, keywords = receiver.settled, keywords or {}
-        if method == "backward":
+        if method == "backward" and not isinstance(receiver, Instance):
             return backward(self, arguments[0] if arguments and not receiver.marks else receiver)
         if method == "step" and isinstance(receiver, Unknown):
             return optimiser_step(self)
@@ -248,6 +249,11 @@ class Dispatcher(Machine, ABC):
     ) -> Value:
         if "transform" in method:
             return unknown_call(self, [*arguments, *keywords.values()][:1])
+        if (
+            len(arguments) > 2
+            and len({frame.rows for value in arguments if (frame := known_frame(self, value))}) > 1
+        ):
+            return unknown_call(self, arguments)  # it is given both parts, and scores for itself
         receiver.became = model = unknown_model()
         model.name = receiver.name
         model.settings = Dict.of({"given": Unknown(receiver.marks)})

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 _OBJECTS_WITHIN_A_FILE = 2_000_000
-_OBJECTS_BETWEEN_COLLECTIONS = 700_000
-_COLLECTIONS_BETWEEN_DEEPER_ONES = 2
+_FILES_BETWEEN_DEEPER_COLLECTIONS = 100
 
 
 @contextmanager
@@ -36,7 +35,5 @@ def import_for_good(module: str) -> None:
 
 
 def collect() -> None:
-    """Between files nearly everything is dead. A short run ends before it has to collect at all."""
-    new_objects, collections, _ = gc.get_count()
-    if new_objects > _OBJECTS_BETWEEN_COLLECTIONS:
-        gc.collect(1 if collections >= _COLLECTIONS_BETWEEN_DEEPER_ONES else 0)
+    """After a file nearly all that is new is dead, and still in the processor's cache."""
+    gc.collect(1 if gc.get_count()[1] >= _FILES_BETWEEN_DEEPER_COLLECTIONS else 0)

@@ -11,9 +11,10 @@ from leaklint.flow.rows import Origin
 from leaklint.flow.steps import Context, Decision, Loop, Site, Step
 from leaklint.runtime.heap import Changes, Heap
 from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import Unknown, Value, join_all
+from leaklint.runtime.values import Const, External, Unknown, Value, join_all
 
 T = TypeVar("T")
+_INERT = (Const, External)
 
 
 class Machine(ABC):
@@ -22,7 +23,7 @@ class Machine(ABC):
         self.heap = Heap()
         self.context = Context()
         self.guard: Marks = NO_MARKS
-        """What the enclosing conditions pass on to the lists that are filled under them."""
+        """What the enclosing conditions pass on to what is listed or returned under them."""
         self.operands: Sequence[Value] = ()
         self.current: Step | None = None
         self.heading: tuple[Sequence[Value], int] = ((), 0)
@@ -35,6 +36,10 @@ class Machine(ABC):
 
     @abstractmethod
     def site(self) -> Site: ...
+
+    @abstractmethod
+    def spend(self) -> None:
+        """Count one step against the budget."""
 
     @abstractmethod
     def invoke(
@@ -56,7 +61,7 @@ class Machine(ABC):
         """The current operation's node in the graph, made when first asked for."""
         step = self.current
         if step is None:
-            inputs = [source for operand in self.operands for source in operand.steps]
+            inputs = [step for given in self.operands if type(given) not in _INERT for step in given.steps]
             step = self.current = Step(self.site(), len(self.flow.steps), inputs, self.context)
             self.flow.steps.append(step)
         for used in also_uses:

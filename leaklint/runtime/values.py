@@ -10,7 +10,7 @@ from leaklint.flow.steps import Decision, Step
 from leaklint.runtime.heap import Box
 
 _MOST_OPTIONS = 8
-_MOST_ITEMS = 100
+_MOST_ITEMS = 200
 
 
 class Value:
@@ -49,7 +49,8 @@ class Value:
             value = waiting.pop().settled
             if value not in found:
                 found[value] = None
-                waiting += reversed(value.parts)
+                if parts := value.parts:
+                    waiting += parts[::-1]
         return list(found)
 
     @property
@@ -72,12 +73,17 @@ class Value:
 class Const(Value):
     __slots__ = ("is_literal", "value")
 
+    # Most values are constants, and a class attribute is several times as fast as a property.
+    parts = ()
+    step = None
+    marks = own_marks = NO_MARKS
+
     def __init__(self, value: Hashable) -> None:
         self.value = value
         self.is_literal = True
 
     def go_by(self, name: str) -> None:
-        self.is_literal = False
+        self.is_literal = self in (NONE, TRUE, FALSE)
 
 
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
@@ -188,6 +194,11 @@ class Items(NamedTuple):
         constants = (item.value for item in self.values if isinstance(item, Const))
         return frozenset(constants) if self.is_exact else self.sure
 
+    def at_most(self, most: int = _MOST_ITEMS) -> "Items":
+        if len(self.values) <= most:
+            return self
+        return self._replace(values=self.values[-most:], is_exact=False, sure=self.certain)
+
     def some(self) -> "Items":
         """Some of these items, with no telling which."""
         return self._replace(is_exact=False, sure=frozenset())
@@ -199,7 +210,7 @@ class Items(NamedTuple):
         values = tuple(dict.fromkeys(self.values + other.values))
         is_partial = self.is_partial or other.is_partial or len(self.values) != len(other.values)
         over, sure = self.over or other.over, self.certain & other.certain
-        return Items(values[-_MOST_ITEMS:], False, marks, over, is_partial, self.shuffled, sure)
+        return Items(values, False, marks, over, is_partial, self.shuffled, sure).at_most()
 
 
 class Seq(Value):

@@ -36,11 +36,11 @@ class Block:
         )
         return self._section.displays_last and not silenced
 
-    def locate(self, node: cst.CSTNode, statement: cst.CSTNode, top: cst.CSTNode | None = None) -> Location:
+    def locate(self, node: cst.CSTNode, statement: cst.CSTNode) -> Location:
         """Where `node` is, without its own parentheses. The search starts at `statement`."""
         return self._location(self._tree.span(node, statement))
 
-    def locate_statement(self, statement: cst.CSTNode, top: cst.CSTNode | None = None) -> Location:
+    def locate_statement(self, statement: cst.CSTNode) -> Location:
         """Where a statement is, or the header of a compound one."""
         return self.locate(statement, statement)
 

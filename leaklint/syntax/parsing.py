@@ -27,6 +27,7 @@ _MODULES_REMEMBERED = 32
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, TypeError, ValueError)
 _IDLE_CONTINUATION = re.compile(r"^[ \t]*\\$", re.MULTILINE)
 _one_at_a_time = threading.Lock()
+_shared_whitespace = lru_cache(cst.SimpleWhitespace)
 
 
 class Program(NamedTuple):
@@ -43,21 +44,24 @@ def parse(source: Source) -> Program:
 
 
 @contextmanager
-def _without_node_checks() -> Iterator[None]:
-    """Each LibCST node checks itself as it is made, which is meant for nodes that are built by hand.
+def _lean_nodes() -> Iterator[None]:
+    """Spare the parser two things that are meant for nodes built by hand.
 
-    On parsed code that takes a fifth of the time, and refuses valid layouts such as `else(a if b else c)`.
+    Each node checks itself, which takes a fifth of the time and refuses valid layouts such as
+    `else(a if b else c)`. And two nodes in five are a space or no space, which can all be the same two.
     """
     with _one_at_a_time:
-        check = cst.CSTNode.__post_init__
+        check, whitespace = cst.CSTNode.__post_init__, cst.SimpleWhitespace
         cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
+        cst.SimpleWhitespace = _shared_whitespace  # type: ignore[misc, assignment]
         try:
             yield
         finally:
             cst.CSTNode.__post_init__ = check  # type: ignore[method-assign]
+            cst.SimpleWhitespace = whitespace  # type: ignore[misc]
 
 
-@_without_node_checks()
+@_lean_nodes()
 def _parse(source: Source) -> Program:
     blocks = []
     problems = list(source.problems)

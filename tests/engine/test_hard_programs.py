@@ -37,6 +37,19 @@ PROGRAMS = {
     "mutual_recursion": ("def a(X):\n    return b(X)\ndef b(X):\n    return a(X) + a(X)\na(X)\n", FOUND),
     "doubling_numbers": (doubling("1"), FOUND),
     "doubling_tables": (doubling("X"), REFUSED),
+    "doubling_lambdas": (
+        "f0 = lambda a: a\n" + "".join(f"f{n + 1} = lambda a: f{n}(a) + f{n}(a)\n" for n in range(30)) + "f30(X)\n",
+        REFUSED,
+    ),
+    "doubling_expressions": (
+        "import polars as pl\ne = pl.col('a')\n" + "e = e + e\n" * 40 + "df.with_columns(e)\n",
+        REFUSED,
+    ),
+    "doubling_stars": ("a = [1]\n" + "a = [*a, *a]\n" * 60, FOUND),
+    "pipeline_within_itself": (
+        "steps = []\np = Pipeline(steps)\nsteps.append(('p', p))\np.fit(X, y)\n",
+        REFUSED,
+    ),
     "power_tower": (
         "a = 9 ** 9 ** 9\nb = 1 << 10 ** 12\nc = 'a' * 10 ** 12\nd = [0] * 1000000000000\n",
         FOUND,

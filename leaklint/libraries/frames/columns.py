@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span
+from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span, surviving_doubt
 from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import share_rows
@@ -106,18 +106,20 @@ def _layout(columns: Columns) -> object:
 
 
 def drop_columns(machine: Machine, frame: Frame, names: Value) -> Frame:
-    return _selected(machine, frame, frame.columns.drop(keys_in(names)), names)
+    return _selected(
+        machine, frame, frame.columns.drop(keys_in(names)).marked(selection_in(machine.guard)), names
+    )
 
 
 def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> Frame:
     """`frame[key] = value`, for one column or several."""
     given = known_frame(machine, value)
     names, columns = keys_in(key), frame.columns
-    column = given.columns.blended if given else Column(value.marks, Field(object(), None))
+    column = given.columns.blended if given else Column(value.marks, Field.fresh())
     if given and (given.is_summary or not given.rows):
         # One row for each group does not line up with the table's rows, so the column is left empty.
         is_misaligned = given.rows and frame.rows and not frame.is_summary
-        column = Column(frozenset() if is_misaligned else column.marks, Field(object(), None))
+        column = Column(frozenset() if is_misaligned else column.marks, Field.fresh())
     if frame.rows and not resamplings_in(frame.columns.marks):
         column = column._replace(marks=column.marks - resamplings_in(column.marks))
     if isinstance(value, Const):
@@ -140,7 +142,7 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
 
 def _part(column: Column) -> Column:
     """One of several columns that were assigned together, with no telling which."""
-    return Column(column.marks, Field(object(), None))
+    return Column(column.marks, Field.fresh())
 
 
 def under_name(column: Column, name: Hashable) -> Column:
@@ -153,7 +155,7 @@ def under_name(column: Column, name: Hashable) -> Column:
 def add_to_columns(columns: Columns, names: Iterable[Hashable], marks: Marks) -> Columns:
     """After a write that may leave some of these columns' values as they were."""
     # What a write through an unknown name took from one of the columns does not spread to the others.
-    new = frozenset(mark for mark in marks - columns.marks if not mark.needs_certainty)
+    new = surviving_doubt(marks - columns.marks)
     for name in names:
         if isinstance(name, str):
             columns = columns.assign(name, columns.get(name).marked(marks))

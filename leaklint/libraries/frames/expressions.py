@@ -21,9 +21,14 @@ def on(table: Table, value: Value) -> Value:
     return value.evaluate(table) if isinstance(value, Expression) else value
 
 
-def deferred(operands: Sequence[Value], apply: Callable[[list[Value]], Value]) -> Expression:
-    name = next(operand.name for operand in operands if isinstance(operand, Expression))
-    return Expression(name, lambda table: apply([on(table, operand) for operand in operands]))
+def deferred(
+    machine: Machine, operands: Sequence[Value], apply: Callable[[list[Value]], Value]
+) -> Expression:
+    def evaluate(table: Table) -> Value:
+        machine.spend()
+        return apply([on(table, operand) for operand in operands])
+
+    return Expression(next(operand.name for operand in operands if isinstance(operand, Expression)), evaluate)
 
 
 def expression_method(
@@ -34,7 +39,7 @@ def expression_method(
     if name == "over":
         return Expression(expression.name, lambda table: _over_groups(machine, expression, table))
     return deferred(
-        [expression, *arguments], lambda values: machine.send(values[0], name, values[1:], keywords)
+        machine, [expression, *arguments], lambda values: machine.send(values[0], name, values[1:], keywords)
     )
 
 

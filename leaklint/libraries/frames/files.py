@@ -16,11 +16,12 @@ from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, iden
 
 
 class OpenFile(Unknown):
-    __slots__ = ("path",)
+    __slots__ = ("is_written", "path")
 
     def __init__(self, path: Value) -> None:
         super().__init__(text=text_of(path))
         self.path = path
+        self.is_written = False
 
 
 @handler
@@ -89,7 +90,8 @@ def load_object(call: Call) -> Value:
     def read() -> Value:
         return Table(source(machine, (_key(path),), _file_name(path), is_known=bool(text_of(path))))
 
-    return _stored(call, path) or Unknown(reveal=read)
+    stored = _stored(call, path)
+    return Unknown() if stored is NONE else stored or Unknown(reveal=read)
 
 
 @handler
@@ -130,6 +132,10 @@ def save(call: Call) -> Value:
     path = call.get("path", "file", "filename", "path_or_buf", "f")
     show(machine, [value])
     hand_over(machine, [value])
-    if path and isinstance(value, Table | Seq | Dict | Estimator):
+    if isinstance(path, OpenFile) and path.is_written:  # one of several, which are not told apart
+        machine.files[_key(path)] = NONE
+    elif path and isinstance(value, Table | Seq | Dict | Estimator):
         machine.files[_key(path)] = Table(value.frame) if isinstance(value, Table) else value
+    if isinstance(path, OpenFile):
+        path.is_written = True
     return NONE

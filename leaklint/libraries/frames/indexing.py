@@ -1,6 +1,6 @@
 """Reading and writing `table[key]`, also through `.loc` and `.iloc`."""
 
-from leaklint.flow.columns import NO_MARKS
+from leaklint.flow.columns import NO_MARKS, of_kind
 from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
@@ -14,7 +14,7 @@ from leaklint.libraries.frames.columns import (
     select_positions,
 )
 from leaklint.libraries.frames.selecting import select_rows
-from leaklint.libraries.frames.table import Table, change, known_frame, made, of_kind, swept, with_rows
+from leaklint.libraries.frames.table import Table, change, known_frame, made, swept, with_rows
 from leaklint.libraries.learning.choosing import selection_in
 from leaklint.libraries.python.numbers import Range
 from leaklint.runtime.machine import Machine

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import combinations
 
-from leaklint.flow.columns import Column, Columns
+from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import Learning, Lesson, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import Relation, relate, share_origin
@@ -110,6 +110,8 @@ def concatenate(call: Call) -> Value:
 @handler
 def beside(call: Call) -> Value:
     frames = _pieces(call.machine, call.first)
+    if call.constant("join") == "inner":
+        frames.sort(key=lambda frame: -sum(len(part.cuts) for part in frame.rows))
     # `hstack` puts one-dimensional arrays end to end.
     if all(frame.columns.only for frame in frames) and len({frame.rows for frame in frames}) > 1:
         relations = (relate(a.rows[0], b.rows[0]) for a, b in combinations(frames, 2) if a.rows and b.rows)
@@ -121,7 +123,7 @@ def beside(call: Call) -> Value:
 @handler
 def append(call: Call) -> Value:
     other = call.get("other", "values") or Unknown()
-    others = other.items.values if isinstance(other, Seq) and other.items.is_exact else [other]
+    others = other.items.values if isinstance(other, Seq) and not other.items.over else [other]
     return concatenate(call._replace(arguments=[Seq.of(call.first, *others), *call.arguments[1:]]))
 
 
@@ -132,7 +134,7 @@ def merge(call: Call) -> Value:
     left, right = frame_of(machine, call.first), frame_of(machine, call.get("right", "other") or Unknown())
     if call.constant("how") in ("anti", "left_anti", "leftanti"):
         return made(machine, drop_rows(machine, left, Table(right)))
-    if left.is_summary and not right.is_summary:
+    if (left.is_summary or call.constant("how") == "right") and not right.is_summary:
         left, right = right, left
     keys = [name for name in keys_in(call.get("on", "right_on") or Seq.of()) if isinstance(name, str)]
     looked_up = right.columns.drop(keys)
@@ -190,7 +192,9 @@ def relabelled(frame: Frame, names: Value) -> Columns:
     ):
         known = [label for label in labels if isinstance(label, str)]
         keeps_names = all(name in known for name in columns.named if isinstance(name, str))
-        return columns if keeps_names and not names.marks else columns.mixed().marked(names.marks)
+        if not keeps_names or names.marks:
+            return columns.mixed().marked(names.marks)
+        return columns._replace(rest=columns.rest and columns.rest._replace(field=Field.fresh()))
     if columns.rest is None and len(columns.named) == len(labels):
         return Columns(dict(zip(labels, columns.named.values(), strict=True)))
     shared = Columns.open(object(), columns.uncertain().blended.marks)

@@ -72,7 +72,7 @@ def _lists_names(labels: Value | None) -> bool:
 def delete(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
     if call.along_columns:
-        return made(call.machine, drop_columns(call.machine, frame, Unknown(call.values[1].marks)))
+        return made(call.machine, drop_columns(call.machine, frame, Unknown((call.get("obj") or NONE).marks)))
     return made(call.machine, drop_rows(call.machine, frame, call.get("obj") or Unknown()))
 
 
@@ -93,7 +93,15 @@ def column_by_name(call: Call) -> Value:
 def reindex(call: Call) -> Value:
     frame = frame_of(call.machine, call.first)
     names = call.get("columns") or (call.get("labels") if call.along_columns else None)
-    return made(call.machine, select_columns(call.machine, frame, names) if names else frame)
+    if names:
+        return made(call.machine, select_columns(call.machine, frame, names))
+    labels = call.get("labels", "index")
+    is_subset = (
+        isinstance(labels, Table)
+        and labels.frame.is_positions
+        and share_origin(frame.rows, labels.frame.rows)
+    )
+    return made(call.machine, select_rows(call.machine, frame, labels) if labels and is_subset else frame)
 
 
 @handler
@@ -186,7 +194,7 @@ def dummies(call: Call) -> Value:
             Columns.single(columns.get(None)._replace(marks=marks))
         )
     elif columns.rest:
-        columns = columns._replace(rest=columns.rest._replace(field=Field(object(), None)))
+        columns = columns._replace(rest=columns.rest._replace(field=Field.fresh()))
     return made(call.machine, frame._replace(columns=columns, is_array=False))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.columns import NO_MARKS, Column, Columns, Field, blend
+from leaklint.flow.columns import NO_MARKS, Column, Columns, Field, blend, is_prediction, surviving_doubt
 from leaklint.flow.events import Handover, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import role_of
@@ -16,9 +16,9 @@ from leaklint.libraries.frames.table import (
     main_frame,
     unexplained_subset,
 )
-from leaklint.libraries.learning.scoring import is_prediction, may_be_truth, score_of
+from leaklint.libraries.learning.scoring import may_be_truth, score_of
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity, marks_of
+from leaklint.runtime.values import NONE, TRUE, Const, Dict, Seq, Unknown, Value, identity, marks_of
 
 
 def combine(machine: Machine, values: Sequence[Value]) -> Value:
@@ -60,16 +60,12 @@ def passed_on(machine: Machine, values: Sequence[Value], like: Value | None = No
 
 def renewed(columns: Columns) -> Columns:
     """Columns that are computed from these, but no longer hold the same values."""
-    return columns.each(
-        lambda column: Column(column.marks, Field(object(), None), column.fields, column.is_certain)
-    )
+    return columns.each(lambda column: Column(column.marks, Field.fresh(), column.fields, column.is_certain))
 
 
 def detached(columns: Columns) -> Columns:
     """Columns whose values come from other rows, or from who knows where."""
-    return columns.each(
-        lambda column: Column(column.marks, Field(object(), None), is_certain=column.is_certain)
-    )
+    return columns.each(lambda column: Column(column.marks, Field.fresh(), is_certain=column.is_certain))
 
 
 def result(call: Call, frame: Frame) -> Value:
@@ -158,7 +154,7 @@ def unknown_call(machine: Machine, values: Sequence[Value]) -> Value:
     if len({frame.rows for frame in frames}) != 1:
         hand_over(machine, values)
         unknowns = [value for value in values if isinstance(value.settled, Unknown) and value.marks]
-        kept = Unknown(frozenset(mark for mark in marks_of(values) if not mark.needs_certainty))
+        kept = Unknown(surviving_doubt(marks_of(values)))
         return passed_on(machine, [kept], unknowns[0] if len(unknowns) == 1 and not frames else None)
     first, step = frames[0], machine.step()
     rows = first.rows if first.is_one_row else unexplained_subset(machine, first.rows)
@@ -186,3 +182,8 @@ def hand_over(machine: Machine, values: Sequence[Value]) -> None:
 @handler
 def encoded_with_categories(call: Call) -> Value:
     return Seq.of(recast(call), Unknown())
+
+
+@handler
+def update(call: Call) -> Value:
+    return fill(call._replace(keywords={"inplace": TRUE}))

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 
 from leaklint.flow.amounts import ONE, ZERO, Amount
+from leaklint.flow.columns import of_kind
 from leaklint.flow.events import resamplings_in
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.relations import contain
@@ -21,7 +22,7 @@ from leaklint.flow.rows import (
     take,
 )
 from leaklint.flow.seams import parts_between
-from leaklint.libraries.frames.table import Table, as_table, known_frame, of_kind, unexplained_subset
+from leaklint.libraries.frames.table import Table, as_table, known_frame, unexplained_subset
 from leaklint.libraries.learning.choosing import BestPosition, choose, take_first
 from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
 from leaklint.runtime.machine import Machine

@@ -1,8 +1,9 @@
 """Summaries of rows: statistics, group aggregates, and scores of columns against the labels."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
-from leaklint.flow.columns import Column, Columns, Field
+from leaklint.flow.columns import Column, Columns, Field, is_prediction, of_kind
 from leaklint.flow.events import Evaluation, Grouping, Learning, Lesson, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import union
@@ -11,19 +12,10 @@ from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.expressions import Expression, assignments
 from leaklint.libraries.frames.reshaping import rearrange
 from leaklint.libraries.frames.rowwise import combine, detached, passed_on, renewed
-from leaklint.libraries.frames.table import (
-    Table,
-    as_table,
-    frame_of,
-    known_frame,
-    made,
-    of_kind,
-    source,
-    summary,
-)
+from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, source, summary
 from leaklint.libraries.frames.timing import Window, holds_dates, is_date
 from leaklint.libraries.learning.choosing import choose
-from leaklint.libraries.learning.scoring import is_prediction, record_score, score_of
+from leaklint.libraries.learning.scoring import record_score, score_of
 from leaklint.libraries.vocabulary import Kind
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value, identity, marks_of
@@ -61,7 +53,7 @@ def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Col
         subjects = None if column is frame.columns.rest else names_in(column)
         learning = Learning(lesson, machine.step(), frame, subjects if of_values else frozenset())
         kept = (mark for mark in column.marks if not mark.needs_certainty and of_values)
-        return Column(frozenset({*kept, learning}), Field(object(), None), is_certain=column.is_certain)
+        return Column(frozenset({*kept, learning}), Field.fresh(), is_certain=column.is_certain)
 
     return frame.columns.each(learnt)
 
@@ -201,6 +193,11 @@ def _association(call: Call, *, takes_labels: bool) -> Value:
     machine = call.machine
     given = [value for value in call.values[:2] if not isinstance(value, Const)]
     frames = [frame for value in given if (frame := frame_of(machine, value)).rows]
+    if len(frames) == 1 and frames[0].is_summary and (counts := of_kind(frames[0].columns.marks, Learning)):
+        crossed = replace(
+            counts[-1], lesson=Lesson.CORRELATION, step=machine.step()
+        )  # a test of a cross table
+        return summary(machine, frozenset({crossed}))
     if not frames or frames[0].is_one_row or of_kind(marks_of(given), Evaluation):
         return summary(machine, marks_of(given))
     whole = frames[0]._replace(rows=union(*(frame.rows for frame in frames)))

@@ -1,12 +1,11 @@
 """The table value, and how other values come to be seen as tables."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import TypeVar
 
 from leaklint.flow.amounts import ZERO
-from leaklint.flow.columns import Column, Columns, Mark, Marks
+from leaklint.flow.columns import Column, Columns, Marks, of_kind
 from leaklint.flow.events import BestScore, Learning, Lesson, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import contain, share_origin
@@ -31,8 +30,6 @@ from leaklint.runtime.heap import Box
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance
 from leaklint.runtime.values import Dict, Either, Items, Seq, Unknown, Value, identity
-
-M = TypeVar("M", bound=Mark)
 
 
 def join_frames(first: Frame, second: Frame) -> Frame:
@@ -68,9 +65,16 @@ class Table(Value):
     def own_marks(self) -> Marks:
         return self.box.value.columns.marks
 
+    marks = own_marks
+    parts = ()
+
     @property
     def step(self) -> Step | None:
         return self.box.value.step
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step] if (step := self.box.value.step) else []
 
     def go_by(self, name: str) -> None:
         if self.box.value.name != name:
@@ -123,11 +127,6 @@ def positions_of(frame: Frame) -> Frame:
 
 def unexplained_subset(machine: Machine, rows: Rows, by: By = By.UNKNOWN, recipe: Hashable = None) -> Rows:
     return narrow(rows, Cut(Split(by, machine.step(), recipe=recipe), 1))
-
-
-def of_kind(marks: Iterable[Mark], kind: type[M]) -> list[M]:
-    """The marks of one kind, oldest first."""
-    return sorted((mark for mark in marks if isinstance(mark, kind)), key=lambda mark: mark.step.index)
 
 
 def known_frame(machine: Machine, value: Value) -> Frame | None:

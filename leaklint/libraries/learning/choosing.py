@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from leaklint.flow.columns import NO_MARKS, Mark, Marks
+from leaklint.flow.columns import NO_MARKS, Mark, Marks, of_kind
 from leaklint.flow.events import BestScore, Choice, Fit, Learning, Lesson, Score
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
-from leaklint.libraries.frames.table import Table, of_kind
+from leaklint.libraries.frames.table import Table
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.runtime.heap import Changes
 from leaklint.runtime.machine import Machine
@@ -166,8 +166,11 @@ def selection_in(marks: Marks) -> Marks:
     )
 
 
-def picked_by(test: Value, value: Value) -> Value:
-    """The value of `a if test else b` is computed from the test, if that is about one row or one column."""
+def passed_on_by(test: Value) -> Marks:
+    """What a condition passes on to the values that it picks, if it is about one row or one column."""
     is_row_by_row = isinstance(test, Table) and test.frame.is_one_row
-    marks = frozenset(of_kind(test.marks, Learning)) if is_row_by_row else selection_in(test.marks)
-    return join(value, Unknown(marks)) if marks else value
+    return frozenset(of_kind(test.marks, Learning)) if is_row_by_row else selection_in(test.marks)
+
+
+def picked_under(guard: Marks, value: Value) -> Value:
+    return join(value, Unknown(guard)) if guard else value

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from leaklint.flow.columns import of_kind
 from leaklint.flow.events import Learning, Lesson
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.rowwise import unknown_call
-from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, of_kind, summary
+from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.fitting import (
     apply_transformer,

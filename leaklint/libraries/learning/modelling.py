@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import NO_MARKS, Column, Columns
+from leaklint.flow.columns import NO_MARKS, Column, Columns, of_kind
 from leaklint.flow.events import Choice, Evaluation, Fit, Handover
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart
 from leaklint.flow.roles import Role
 from leaklint.flow.rows import By, Part, Rows, Split
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.frames.table import Table, frame_of, made, of_kind, source, summary
+from leaklint.libraries.frames.table import Table, frame_of, made, source, summary
 from leaklint.libraries.learning.estimator import UNKNOWN_MODEL, Estimator, Fitted
 from leaklint.libraries.learning.fitting import learnt_by
 from leaklint.libraries.learning.scoring import record_score, score_of, text_of
@@ -53,13 +53,13 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
         split = Split(By.HOLDOUT, machine.step(), is_random=is_random, is_stratified=True, is_internal=True)
         watched = [side_of(features, split.held_out)]
         features, *labels = (side_of(frame, split.training) for frame in (features, *labels))
-    task = model.entry.task
+    task, has_target = model.entry.task, bool(labels) and data[0].settled is not data[1].settled
     fit = Fit(
         machine.step(features.step),
         features,
         labels[0] if labels else None,
         model.own_marks,
-        is_supervised=bool(labels) and task not in (Task.UNSUPERVISED, Task.INFERENCE),
+        is_supervised=has_target and task not in (Task.UNSUPERVISED, Task.INFERENCE),
         is_classifier=task is Task.CLASSIFIER,
         model=model.name,
     )

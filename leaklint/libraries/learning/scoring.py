@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import NO_MARKS, Marks
+from leaklint.flow.columns import NO_MARKS, is_prediction, of_kind
 from leaklint.flow.events import BestScore, Choice, Evaluation, Handover, Report, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Rows
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.table import Table, known_frame, of_kind, summary
+from leaklint.libraries.frames.table import Table, known_frame, summary
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, External, Seq, Unknown, Value
 
@@ -25,10 +25,6 @@ def record_score(
     for evaluation in evaluations:
         evaluation.scores.append(score)
     return score
-
-
-def is_prediction(marks: Marks) -> bool:
-    return any(mark.is_prediction for mark in marks)
 
 
 def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None) -> Rows:

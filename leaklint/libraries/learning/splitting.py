@@ -10,7 +10,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.frames.columns import name_of
-from leaklint.libraries.frames.rowwise import recast
+from leaklint.libraries.frames.rowwise import passed_on, recast
 from leaklint.libraries.frames.table import (
     Table,
     as_table,
@@ -29,7 +29,7 @@ from leaklint.runtime.values import NONE, Const, Dict, Seq, Slice, Unknown, Valu
 
 def together(machine: Machine, values: list[Value]) -> list[Frame]:
     """The frames of tables that are passed together, and so share their rows and their place in time."""
-    frames = [frame_of(machine, value) for value in values]
+    frames = [frame_of(machine, value) for value in values or [Unknown()]]
     for frame in frames[1:]:
         share_rows(frames[0].rows, frame.rows)
     timeline = next(filter(None, (frame.timeline for frame in frames)), None)
@@ -145,7 +145,7 @@ def _configure(split: Split, splitter: Estimator, frame: Frame) -> None:
 
 def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups: Value | None) -> Seq:
     """What `splitter.split(X, y)` yields."""
-    frames = together(machine, data or [Unknown()])
+    frames = together(machine, data)
     split = folds_of(machine, splitter, frames[0], groups, stratifies=False)
     positions = positions_of(frames[0])
     return Seq.many(
@@ -238,12 +238,12 @@ def noise(call: Call) -> Value:
             call.machine,
             Frame(
                 rows,
-                Columns.single(Column(field=Field(object(), None))),
+                Columns.single(Column(field=Field.fresh())),
                 shuffled=call.machine.step(),
                 is_array=True,
             ),
         )
-    return Unknown()
+    return passed_on(call.machine, call.values)
 
 
 @handler

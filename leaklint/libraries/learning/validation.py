@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import Column, Columns
+from leaklint.flow.columns import Column, Columns, of_kind
 from leaklint.flow.events import Evaluation, Learning, Lesson, Score
 from leaklint.flow.facts import split_of
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Part, Split, take, union
 from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, of_kind, summary
+from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
 from leaklint.libraries.learning.choosing import BestPosition, SearchResults, choose, read_best_score
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.fitting import steps_of

@@ -119,7 +119,8 @@ def _table_attribute(machine: Machine, table: Table, name: str) -> Value:
         if name == "T":
             return machine.send(table, "transpose")
         if name in _SAME_TABLE:
-            return made(machine, frame._replace(is_array=frame.is_array or name == "values"))
+            is_array, selected = frame.is_array or name == "values", frame.selected or machine.step()
+            return made(machine, frame._replace(is_array=is_array, selected=selected))
         if name in _NO_DATA:
             return Unknown()
         if name == "data" and frame.rows:

@@ -32,8 +32,6 @@ from leaklint.runtime.values import (
     marks_of,
 )
 
-_MOST_ITEMS = 200
-
 
 def _storable(value: Value, container: Value) -> Value:
     """No container holds itself, so whatever looks inside one comes to an end."""
@@ -46,12 +44,12 @@ def extend(machine: Machine, sequence: Seq, added: Items) -> None:
     is_exact = items.is_exact and added.is_exact and all(loop.unrolled for loop in loops)
     over = items.over or next((loop.over for loop in loops if loop.over), added.over)
     values = (*items.values, *(_storable(value, sequence) for value in added.values))
-    if len(values) > _MOST_ITEMS:
-        values, is_exact = values[-_MOST_ITEMS:], False
-    marks = items.marks | added.marks | machine.guard
+    # A condition that only keeps or drops a row does not shape its values.
+    are_codes = all(isinstance(value, Const) for value in added.values)
+    marks = items.marks | added.marks | (machine.guard if are_codes else selection_in(machine.guard))
     sure = frozenset() if is_exact else items.certain | added.certain
     grown = items._replace(values=values, is_exact=is_exact, marks=marks, over=over, sure=sure)
-    machine.heap.set(sequence.box, grown)
+    machine.heap.set(sequence.box, grown.at_most())
 
 
 def is_row_list(machine: Machine, sequence: Seq) -> bool:
@@ -112,7 +110,7 @@ def list_method(
     elif name in ("extend", "update"):
         extend(machine, sequence, items_of(machine, given))
     elif name in ("remove", "discard"):
-        machine.heap.set(sequence.box, _without(sequence, Items((given,)), machine.guard))
+        machine.heap.set(sequence.box, _without(sequence, Items((given,)), selection_in(machine.guard)))
     elif name in ("drop", "difference"):
         return Seq(
             _without(sequence, given.items if isinstance(given, Seq) else Items((given,)), frozenset())
@@ -235,7 +233,10 @@ def dict_item(dictionary: Dict, key: Value) -> Value | None:
 def set_dict_item(machine: Machine, dictionary: Dict, key: Value, value: Value) -> None:
     machine.heap.set(
         dictionary.box,
-        {**dictionary.entries, identity(key): (_marked(key, machine.guard), _storable(value, dictionary))},
+        {
+            **dictionary.entries,
+            identity(key): (_marked(key, selection_in(machine.guard)), _storable(value, dictionary)),
+        },
     )
 
 
@@ -292,6 +293,8 @@ def dictionary_of(machine: Machine, arguments: Sequence[Value], keywords: Keywor
 
 @handler
 def make_dict(call: Call) -> Value:
+    if isinstance(table := call.first, Table) and table.frame.rows and not table.frame.is_summary:
+        return table
     return dictionary_of(call.machine, call.arguments, call.keywords)
 
 

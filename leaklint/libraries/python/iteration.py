@@ -95,7 +95,7 @@ def unpack(
             return [*items[:starred], Seq(Items(items[starred:after])), *items[after:]]
         if len(items) == count:
             return items
-    if isinstance(value, Table) and not isinstance(value, Seq):
+    if isinstance(value, Table):
         frame = value.frame
         if not frame.rows or frame.is_summary:
             return [Table(frame) for _ in names]
@@ -153,15 +153,15 @@ def zipped(call: Call) -> Value:
 
 @handler
 def mapped(call: Call) -> Value:
-    function, items = call.first, items_of(call.machine, call.arguments[-1] if call.arguments else NONE)
-    if call.name == "filter":
-        return Seq(items.some()._replace(is_partial=True))
-    return Seq(
-        items._replace(
-            values=tuple(call.machine.invoke(function, [item]) for item in items.values[:16]),
-            sure=frozenset(),
-        )
-    )
+    items = items_of(call.machine, call.arguments[-1] if call.arguments else NONE).at_most()
+    values = tuple(call.machine.invoke(call.first, [item]) for item in items.values)
+    return Seq(items._replace(values=values, sure=frozenset()))
+
+
+@handler
+def filtered(call: Call) -> Value:
+    items = items_of(call.machine, call.arguments[-1] if call.arguments else NONE)
+    return Seq(items.some()._replace(is_partial=True))
 
 
 @handler

@@ -1,11 +1,11 @@
 """Values remember what the author called them: for messages, and as a last resort as evidence."""
 
+from leaklint.flow.columns import is_prediction
 from leaklint.flow.events import Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.roles import Role, role_of
 from leaklint.flow.rows import By, Part
 from leaklint.libraries.frames.table import Table
-from leaklint.libraries.learning.scoring import is_prediction
 from leaklint.runtime.values import Seq, Unknown, Value
 
 _MOST_NAMES = 8
@@ -17,6 +17,7 @@ def give_name(value: Value, name: str, *, is_key: bool = False) -> None:
     if isinstance(value, Table) and value.frame.rows:
         if not is_key:
             value.go_by(name)
+            value.box.value = _taken_back(value.frame, name)
             _name_rows(value.frame, name)
         return
     if not is_key and isinstance(value, Unknown | Seq):
@@ -24,6 +25,19 @@ def give_name(value: Value, name: str, *, is_key: bool = False) -> None:
     for mark in value.own_marks:
         if isinstance(mark, Score):
             _note(mark.names, name)
+
+
+def _taken_back(frame: Frame, name: str) -> Frame:
+    """Parts that were joined are taken to be parted again by a selector that could not be followed."""
+    if len(frame.rows) < 2 or not (role := role_of(name)) or not all(map(_ends_opaquely, frame.rows)):
+        return frame
+    before = [Part(origin, cuts[:-1]) for origin, cuts in frame.rows]
+    named = tuple(part for part in before if part.role is role)
+    return frame._replace(rows=named) if named and all(part.role for part in before) else frame
+
+
+def _ends_opaquely(part: Part) -> bool:
+    return any(not cut.names and (cut.is_incidental or cut.is_by_equality) for cut in part.cuts[-1:])
 
 
 def _name_rows(frame: Frame, name: str) -> None:

@@ -1,6 +1,7 @@
 """Values as symbolic numbers: lengths, bounds and loop counters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 
 from leaklint.flow.amounts import Amount
 from leaklint.runtime.values import Const, Unknown, Value
@@ -15,6 +16,7 @@ class Cursor:
     is_consecutive: bool
     depth: int
     """How many loops enclose the counter, its own included."""
+    serial: int = field(default_factory=count().__next__)
 
 
 class Range(Value):
@@ -43,10 +45,9 @@ def amount_of(value: Value) -> Amount:
 
 
 def cursor_in(amount: Amount) -> Cursor | None:
-    """The loop counter that moves this amount one row at a time."""
-    return next(
-        (symbol for symbol, weight in amount.terms if isinstance(symbol, Cursor) and weight == 1), None
-    )
+    """The innermost loop counter that moves this amount one row at a time."""
+    cursors = [symbol for symbol, weight in amount.terms if isinstance(symbol, Cursor) and weight == 1]
+    return max(cursors, key=lambda cursor: (cursor.depth, cursor.serial)) if cursors else None
 
 
 def varies_by_pass(amount: Amount) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from leaklint.flow.amounts import ONE, Amount
+from leaklint.flow.columns import of_kind
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.steps import Decision
@@ -14,7 +15,7 @@ from leaklint.libraries.frames.joining import stack
 from leaklint.libraries.frames.rowwise import combine, detached, passed_on
 from leaklint.libraries.frames.selecting import both, compared, drop_rows, inverted, mask_of
 from leaklint.libraries.frames.statistics import names_in
-from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, of_kind, swept
+from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, swept
 from leaklint.libraries.learning.choosing import contest, look_up
 from leaklint.libraries.learning.scoring import may_be_truth, record_comparison
 from leaklint.libraries.python.containers import is_row_list
@@ -48,14 +49,11 @@ _LARGEST = 1e15
 def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     left, right = left.settled, right.settled
     if isinstance(left, Expression) or isinstance(right, Expression):
-        return deferred([left, right], lambda values: binary(machine, operator, *values))
+        return deferred(machine, [left, right], lambda values: binary(machine, operator, *values))
+    has_table = isinstance(left, Table) or isinstance(right, Table)
     if operator == "%" and is_text(left):
         return percent_formatted(machine, left, right)
-    if (
-        operator in ("+", "/")
-        and (is_text(left) or is_text(right))
-        and Table not in (type(left), type(right))
-    ):
+    if operator in ("+", "/") and (is_text(left) or is_text(right)) and not has_table:
         return concatenated(machine, [left, right] if operator == "+" else [left, Const("/"), right])
     if isinstance(left, Const) and isinstance(right, Const):
         return Unknown() if is_text(left) or is_text(right) else _folded(operator, left, right)
@@ -63,7 +61,7 @@ def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
         return Dict({**left.entries, **right.entries})
     if isinstance(left, Seq) or isinstance(right, Seq):
         return _on_lists(machine, operator, left, right)
-    if isinstance(left, Table) or isinstance(right, Table):
+    if has_table:
         return _on_tables(machine, operator, left, right)
     value = passed_on(machine, [left, right], next((v for v in (left, right) if _may_be_table(v)), None))
     if operator in _ON_AMOUNTS:
@@ -103,17 +101,19 @@ def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Val
         if operator == "-":
             return made(machine, drop_rows(machine, frames[0], right))
         return made(machine, stack(machine, frames))
-    if frames and Table in (type(left), type(right)):
+    if frames and (isinstance(left, Table) or isinstance(right, Table)):
         return _on_tables(machine, operator, left, right)
     first, second = (v.items if isinstance(v, Seq) else Items((v,), False, v.marks) for v in (left, right))
     marks = first.marks | second.marks
     if operator in ("+", "|"):
-        is_exact = first.is_exact and second.is_exact and len(first.values) + len(second.values) < 500
+        is_exact = first.is_exact and second.is_exact
         values = first.values + second.values
         items = Items(
             values if is_exact else tuple(dict.fromkeys(values)), is_exact, marks, first.over or second.over
         )
-        return Seq(items._replace(sure=first.certain | second.certain), loops=len(machine.context.loops))
+        return Seq(
+            items._replace(sure=first.certain | second.certain).at_most(), loops=len(machine.context.loops)
+        )
     if operator == "-":
         removed = set(map(identity, second.values))
         kept = tuple(value for value in first.values if identity(value) not in removed)
@@ -170,7 +170,7 @@ def unary(machine: Machine, operator: str, operand: Value) -> Value:
     if operator == "-":
         return binary(machine, "*", operand, Const(-1))
     if isinstance(operand, Expression):
-        return deferred([operand], lambda values: unary(machine, operator, *values))
+        return deferred(machine, [operand], lambda values: unary(machine, operator, *values))
     if operator == "~" and isinstance(operand, Unknown):
         operand = as_table(machine, operand)
     if operator == "~" and isinstance(operand, Table) and operand.frame.rows:
@@ -199,7 +199,7 @@ def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value
         is_object = NONE in (left, right) and not isinstance(left, Unknown) and not isinstance(right, Unknown)
         return FALSE if is_object else _test(left, right, holds=True)
     if isinstance(left, Expression) or isinstance(right, Expression):
-        return deferred([left, right], lambda values: compare(machine, operator, *values))
+        return deferred(machine, [left, right], lambda values: compare(machine, operator, *values))
     if operator == "==":
         look_up(left.marks | right.marks)
     if isinstance(right, Table) and right.frame.rows and not (isinstance(left, Table) and left.frame.rows):
