@@ -29,6 +29,7 @@ def roles_in(text: str) -> frozenset[Role]:
     return frozenset(role for role, claim in _CLAIMS.items() if any(map(claim.fullmatch, words)))
 
 
+@lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
     """The one role that a name claims: `train_test` claims none."""
     roles = roles_in(name)

@@ -12,7 +12,7 @@ from leaklint.running.cache import open_cache
 from leaklint.running.importers import with_importers
 from leaklint.running.plan import Plan
 from leaklint.running.results import Results
-from leaklint.running.schedule import interpreted
+from leaklint.running.schedule import interpreted, read_while_importing
 from leaklint.running.survey import Survey
 from leaklint.running.task import Task
 from leaklint.sources.project import Project
@@ -51,10 +51,11 @@ def run(
     store = open_cache() if cache and not overlay else None
     with garbage.deferred():
         survey = Survey(models, overlay or {}, store)
+        task = Task(survey.project, codes, models)
+        read_while_importing(given, survey, task, jobs)
         candidates = with_importers(given, survey, excluded)
         plan = Plan(given, candidates, survey)
         entries = plan.entries if skip else candidates
-        task = Task(survey.project, codes, models)
         analyses, errors = _analysed(entries, task, plan, survey, jobs, progress)
     if store:
         store.tidy()

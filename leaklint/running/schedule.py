@@ -1,14 +1,29 @@
 """Interpreting entry points in as many processes as the work pays for."""
 
 import os
-from collections.abc import Generator, Mapping
+from collections.abc import Collection, Generator, Mapping
+from functools import partial
 from pathlib import Path
 
+from leaklint.running.survey import Survey
 from leaklint.running.task import Result, Task
 
 WORK_PER_FORKED_PROCESS = 30_000
 WORK_PER_SPAWNED_PROCESS = 200_000
 """In characters of code. A spawned worker has to import the engine again."""
+_FILES_WORTH_READING_ASIDE = 20
+_MOST_FILES_READ_ASIDE = 500
+
+
+def read_while_importing(files: Collection[Path], survey: Survey, task: Task, jobs: int | None) -> None:
+    """With no cache the engine is sure to be needed, so another core reads the files while it is imported."""
+    if survey.cache or len(files) < _FILES_WORTH_READING_ASIDE or (jobs or _available_cores()) < 2:
+        return
+    from leaklint.running.workers import alongside, can_have_children, start_method
+
+    if can_have_children() and start_method() == "fork":
+        first = sorted(files)[:_MOST_FILES_READ_ASIDE]
+        survey.take_up(alongside(task.prepare, partial(survey.read_all, first)) or {})
 
 
 def interpreted(

@@ -1,7 +1,7 @@
 """What can be told about a file without parsing it."""
 
 import string
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +31,9 @@ class Summary(NamedTuple):
     """What could not even be read."""
 
 
+Readings = dict[Path, tuple[Source, Summary]]
+
+
 class Survey:
     """Summarises each file once, and takes the summary from the cache while the file stays the same."""
 
@@ -56,6 +59,17 @@ class Survey:
             self._summaries[path] = summary
             self.project.outlines[path] = summary.outline
         return self._summaries[path]
+
+    def read_all(self, paths: Iterable[Path]) -> Readings:
+        """In a form that another process can take up."""
+        summaries = {path: self.summary(path) for path in paths}
+        return {path: (self.project.read(path), summaries[path]) for path in summaries.keys() - self.errors}
+
+    def take_up(self, readings: Readings) -> None:
+        for path, (source, summary) in readings.items():
+            self.project.read_ahead[path] = source
+            self.project.outlines[path] = summary.outline
+            self._summaries[path] = summary
 
     def imported_by(self, path: Path) -> set[Path]:
         self.summary(path)  # spares the project reading the file for its outline

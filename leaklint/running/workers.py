@@ -9,14 +9,17 @@ import multiprocessing
 import signal
 import sys
 import threading
-from collections.abc import Iterator, MutableSequence
+from collections.abc import Callable, Iterator, MutableSequence
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from leaklint.running import garbage
 from leaklint.running.task import Result, Task
+
+T = TypeVar("T")
 
 DIED = "the worker process died while analysing this file"
 
@@ -25,6 +28,10 @@ def start_method() -> str:
     """The host program's choice, else `fork` where that is safe."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     return multiprocessing.get_start_method(allow_none=True) or ("fork" if can_fork else "spawn")
+
+
+def can_have_children() -> bool:
+    return not multiprocessing.current_process().daemon
 
 
 def shared(task: Task, entries: list[Path], workers: int) -> Iterator[tuple[Path, Result | str]]:
@@ -41,12 +48,37 @@ def shared(task: Task, entries: list[Path], workers: int) -> Iterator[tuple[Path
         yield entry, DIED
 
 
+def alongside(ours: Callable[[], None], theirs: Callable[[], T]) -> T | None:
+    """Do one thing while a forked process does another, and return its result unless it failed."""
+
+    def send(connection: Connection) -> None:
+        with suppress(BaseException):
+            receiving.close()
+            connection.send(theirs())
+
+    with ExitStack() as cleanup, suppress(OSError, EOFError):
+        context = multiprocessing.get_context("fork")
+        receiving, sending = context.Pipe(duplex=False)
+        cleanup.enter_context(receiving)
+        with sending:
+            _run(context.Process(target=send, args=(sending,), daemon=True), cleanup)
+        ours()
+        return cast("T", receiving.recv())
+    return None
+
+
+def _run(process: BaseProcess, cleanup: ExitStack) -> None:
+    process.start()
+    cleanup.callback(process.join)
+    cleanup.callback(process.kill)
+
+
 def _start(
     task: Task, entries: list[Path], workers: int, cleanup: ExitStack
 ) -> tuple[MutableSequence[int], list[Connection]]:
     taken: MutableSequence[int] = bytearray(len(entries))
     connections: list[Connection] = []
-    if multiprocessing.current_process().daemon:  # it may have no children
+    if not can_have_children():
         return taken, connections
     context: Any = multiprocessing.get_context(start_method())
     # Where the system refuses processes or shared memory, this process does what is left.
@@ -57,10 +89,7 @@ def _start(
             cleanup.enter_context(ours)
             with theirs:
                 job = (task, entries, taken, theirs, [*connections, ours])
-                worker = context.Process(target=_work, args=job, daemon=True)
-                worker.start()
-            cleanup.callback(worker.join)
-            cleanup.callback(worker.kill)
+                _run(context.Process(target=_work, args=job, daemon=True), cleanup)
             connections.append(ours)
     return taken, connections
 

@@ -31,13 +31,14 @@ class Project:
         self._resolve = cache(self._find)
         self._roots = cache(self._listed_roots)
         self.outlines: dict[Path, Outline] = {}
+        self.read_ahead: dict[Path, Source] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         """A spawned worker gets the settings, and reads for itself."""
         return Project, (self.overlay, self.libraries)
 
     def read(self, path: Path) -> Source:
-        return self.overlay[path] if path in self.overlay else self._read(path)
+        return self.overlay.get(path) or self.read_ahead.get(path) or self._read(path)
 
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
         """A first-party module, a package's `__init__.py`, or the folder of a namespace package."""

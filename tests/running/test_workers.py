@@ -97,6 +97,22 @@ Task.__call__ = lambda *_: os.kill(parent, signal.SIGKILL) or "more than a pipe 
     assert (done.returncode, done.stderr) == (-9, "")
 
 
+@needs_fork
+def test_files_that_are_read_aside_give_the_same(write, root):
+    write({"broken.ipynb": "{", **{f"own_{n}.py": LEAKY for n in range(25)}})
+    alone, aside = (command_line("--no-cache", f"--jobs={jobs}", folder=root) for jobs in (1, 2))
+    assert "26 findings" in alone.stdout
+    assert (aside.stdout, aside.stderr) == (alone.stdout, "")
+
+
+@needs_fork
+def test_work_on_the_side_may_fail():
+    done = []
+    assert workers.alongside(lambda: done.append("ours"), lambda: "theirs") == "theirs"
+    assert workers.alongside(lambda: done.append("ours"), lambda: os._exit(1)) is None
+    assert done == ["ours", "ours"]
+
+
 def test_the_parent_works_too(root, monkeypatch):
     monkeypatch.setattr(workers, "start_method", lambda: "spawn")
     results = list(workers.shared(Rendezvous(root), ENTRIES, workers=1))
