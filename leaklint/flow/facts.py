@@ -10,8 +10,8 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.graph import Graph
 from leaklint.flow.handovers import assumed_evaluations
 from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin, surely_overlap
-from leaklint.flow.roles import HELD_OUT, Role
-from leaklint.flow.rows import By, Cut, Part, Rows, Split
+from leaklint.flow.roles import HELD_OUT, Role, names_features
+from leaklint.flow.rows import By, Cut, Origin, Part, Rows, Split
 from leaklint.flow.steps import Step
 
 
@@ -199,7 +199,7 @@ class Facts:
 
     def _has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
-        if all(not part.cuts and part.origin.root.is_a_training_part for part in rows):
+        if all(not part.cuts and self._is_a_training_part(part.origin.root) for part in rows):
             return True  # its test part is out of sight, and so is the score
         since = after.index if after else -1
         for truth, step in self.flow.unexplained_scores:
@@ -215,6 +215,14 @@ class Facts:
             for evaluation in self.flow.evaluations
             if evaluation.scores and not contain(evaluation.training_rows, evaluation.rows)
         )
+
+    def _is_a_training_part(self, origin: Origin) -> bool:
+        """Whether other code split it off. A program's own `train` may be all the labelled rows."""
+        if origin.role is not Role.TRAINING:
+            return False
+        fits = (fit for fit in self.flow.fits if fit.features.rows[0].origin.root is origin)
+        is_an_argument = not origin.is_known and all(fit.step.context.uncalled for fit in fits)
+        return is_an_argument or names_features(origin.name)
 
     @cached_property
     def retested_searches(self) -> list[tuple[Learning, Evaluation]]:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.roles import Role, names_features, role_of
+from leaklint.flow.roles import Role, role_of
 from leaklint.flow.steps import Step
 
 
@@ -27,11 +27,6 @@ class Origin:
     @property
     def role(self) -> Role | None:
         return role_of(self.name)
-
-    @property
-    def is_a_training_part(self) -> bool:
-        """Whether other code has already split it off. `train.csv` may be all the labelled rows there are."""
-        return self.role is Role.TRAINING and (not self.is_known or names_features(self.name))
 
 
 class By(Enum):
@@ -145,6 +140,10 @@ class Cut(NamedTuple):
         )
 
     @property
+    def is_before_the_current_row(self) -> bool:
+        return self.split.moves and self.inside and isinstance(self.piece, Condition) and self.piece.is_bound
+
+    @property
     def is_by_equality(self) -> bool:
         return isinstance(self.piece, Condition) and not self.piece.is_bound
 
@@ -202,14 +201,14 @@ def narrow(rows: Rows, *cuts: Cut) -> Rows:
 
 def take(rows: Rows, positions: Rows) -> Rows:
     """The rows that `positions` name. Positions counted on another table cut every part alike."""
-    shared = {part.origin.root for part in rows} & {part.origin.root for part in positions}
-    taken = (
-        part.narrowed(named.cuts)
-        for named in positions
-        for part in rows
-        if (not shared or part.origin.root is named.origin.root)
-        and not any(cut.complement in part.cuts for cut in named.cuts)
-    )
+    is_shared = not {part.origin.root for part in rows}.isdisjoint(part.origin.root for part in positions)
+    taken: list[Part] = []
+    for named in positions:
+        parts = [part for part in rows if not is_shared or part.origin.root is named.origin.root]
+        counted_on = [part for part in parts if part.cuts and part.cuts == named.cuts[: len(part.cuts)]]
+        for part in counted_on or parts:
+            if not any(cut.complement in part.cuts for cut in named.cuts):
+                taken.append(part.narrowed(named.cuts))
     return union(tuple(taken)) or positions
 
 

@@ -180,6 +180,7 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
     else:
         by = By.FOLDS if is_equality and (varies_by_pass(amount_of(other)) or is_current_item) else By.VALUE
         split = _by_value(machine, column.field.name or column.field if column.field else "index", by)
+        split.moves = is_current_item
     piece = Condition(not is_equality, value)
     return _mask(frame.rows, Cut(split, piece, inside=operator in ("==", "in", "<", "<=")))
 

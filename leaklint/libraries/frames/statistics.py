@@ -98,6 +98,8 @@ def statistic(call: Call) -> Value:
         return combine(machine, data.parts)
     if call.constant("level") == 0:
         return made(machine, frame._replace(columns=detached(frame.columns)))
+    if any(cut.is_before_the_current_row for cut in frame.rows[0].cuts):  # a trailing window
+        return summary(machine, frame.columns.marks)
     if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in _DOWN_THE_ROWS:
         return _across_columns(machine, frame)
     is_count = frame.mask is not None and call.name in ("sum", "count_nonzero")

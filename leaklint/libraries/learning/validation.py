@@ -143,7 +143,8 @@ def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
     evaluation = scores[0].evaluations[0]
     split = split_of(evaluation)
     learnings: set[Learning] = set()
-    if split and split.by is By.FOLDS:
+    goes_over_folds = len(evaluation.step.context.loops) > len(machine.context.loops) + 1
+    if split and split.by is By.FOLDS and (split.is_internal or goes_over_folds):
         rows = union(tuple(_before(part, split) for part in evaluation.rows))
         learnings.add(Learning(Lesson.SEARCH, machine.step(), evaluation.fit.features._replace(rows=rows)))
     else:
@@ -155,9 +156,19 @@ def _before(part: Part, split: Split) -> Part:
     return Part(part.origin, tuple(cut for cut in part.cuts if cut.split is not split))
 
 
+class Optimum(Unknown):
+    """The best parameters that a function found, which may come with their score."""
+
+    __slots__ = ("study",)
+
+    def __init__(self, study: Estimator) -> None:
+        super().__init__(study.fitted.learnings, study.step)
+        self.study = study
+
+
 @handler
 def train_by_minimising(call: Call) -> Value:
     """A function that tunes an objective, and returns the best parameters."""
-    study = Estimator(call.entry, Dict({}), call.machine.step())
+    study = Estimator(replace(call.entry, kind=Kind.SEARCH), Dict({}), call.machine.step())
     optimise(call.machine, study, call.first)
-    return Unknown(study.fitted.learnings, study.step)
+    return Optimum(study)

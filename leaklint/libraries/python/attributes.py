@@ -19,6 +19,7 @@ from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.estimator_methods import estimator_attribute, pipeline_member
 from leaklint.libraries.learning.scoring import DRAWING
 from leaklint.libraries.learning.splitting import Folds
+from leaklint.libraries.learning.validation import Optimum
 from leaklint.libraries.python.containers import dict_item, length_of, list_item, set_dict_item, set_list_item
 from leaklint.libraries.python.numbers import Range, Shape
 from leaklint.runtime.machine import Machine
@@ -57,6 +58,8 @@ def get_attribute(machine: Machine, value: Value, name: str) -> Value:
         return value.find(name) or _unexplained_member(value, name)
     if isinstance(value, Table):
         return _table_attribute(machine, value, name)
+    if isinstance(value, Optimum) and name == "fun":
+        return estimator_attribute(machine, value.study, "best_value")
     if isinstance(value, Unknown):
         if name in _ONLY_ON_TABLES:
             return _table_attribute(machine, as_table(machine, value), name)

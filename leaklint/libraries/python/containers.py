@@ -80,7 +80,10 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
     is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.decision)
     if is_mask and not any(item.step for item in items.values):
         return Seq.many(*items.values, marks=marks)
-    return _marked(join_all(items.values), marks)
+    item = join_all(items.values)
+    if isinstance(item, Unknown) and isinstance(key, Const) and not item.reveal:  # each place holds its own
+        return Unknown(item.marks | marks, item.step, text=item.text)
+    return _marked(item, marks)
 
 
 def _marked(value: Value, marks: Marks) -> Value:

@@ -33,7 +33,11 @@ def _taken_back(frame: Frame, name: str) -> Frame:
         return frame
     before = [Part(origin, cuts[:-1]) for origin, cuts in frame.rows]
     named = tuple(part for part in before if part.role is role)
-    return frame._replace(rows=named) if named and all(part.role for part in before) else frame
+    return (
+        frame._replace(rows=named)
+        if 0 < len(named) < len(before) and all(part.role for part in before)
+        else frame
+    )
 
 
 def _ends_opaquely(part: Part) -> bool:
