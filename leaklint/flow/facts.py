@@ -182,6 +182,7 @@ class Facts:
             for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit))
             if self._apart(evaluation.training_rows, learning.rows)
             and self._overlap(learning.rows, evaluation.rows)
+            and not any(part.role is Role.TRAINING and not part.cuts for part in learning.rows)
             and not learning.step.excludes(evaluation.step)
         ]
 

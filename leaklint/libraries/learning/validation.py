@@ -7,7 +7,7 @@ from leaklint.flow.columns import Column, Columns, of_kind
 from leaklint.flow.events import Evaluation, Learning, Lesson, Score
 from leaklint.flow.facts import split_of
 from leaklint.flow.frames import Frame
-from leaklint.flow.rows import By, Part, Split, take, union
+from leaklint.flow.rows import Part, Split, take, union
 from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
@@ -144,7 +144,7 @@ def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
     split = split_of(evaluation)
     learnings: set[Learning] = set()
     goes_over_folds = len(evaluation.step.context.loops) > len(machine.context.loops) + 1
-    if split and split.by is By.FOLDS and (split.is_internal or goes_over_folds):
+    if split and split.is_a_fold and (split.is_internal or goes_over_folds):
         rows = union(tuple(_before(part, split) for part in evaluation.rows))
         learnings.add(Learning(Lesson.SEARCH, machine.step(), evaluation.fit.features._replace(rows=rows)))
     else:

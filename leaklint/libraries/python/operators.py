@@ -129,7 +129,7 @@ def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Va
         return value
     if operator == "-" and _takes_own_value_out(left, right):
         return Table(value.frame._replace(columns=detached(value.frame.columns)))
-    if operator in ("-", "==", "!="):
+    if operator in ("-", "==", "!=", "&"):
         value = _with_errors(machine, value, left, right)
     if operator in ("&", "|") and isinstance(left, Table) and isinstance(right, Table):
         masks = [mask_of(machine, left), mask_of(machine, right)]
