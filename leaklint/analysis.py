@@ -75,7 +75,7 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
 def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Leak]]:
     """One leak for each rule and statement, unless another rule says it better there."""
     facts = run.facts
-    if not facts.flow.fits and not facts.flow.handovers and not facts.flow.ignored_groups:
+    if facts.flow.is_about_no_model:
         return
     found: dict[tuple[str, Location], tuple[catalog.Rule, Leak]] = {}
     for rule in catalog.rules().values():
@@ -84,9 +84,7 @@ def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Lea
                 if leak.assumes_uncalled not in run.called:
                     found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
     superseded = {
-        (code, statement)
-        for (_, statement), (rule, _) in found.items()
-        for code in getattr(rule.module, "SUPERSEDES", ())
+        (code, statement) for (_, statement), (rule, _) in found.items() for code in rule.supersedes
     }
     yield from (pair for key, pair in found.items() if key not in superseded and key[0] in codes)
 

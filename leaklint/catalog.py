@@ -29,6 +29,11 @@ class Rule:
         return Severity(self.module.SEVERITY)
 
     @property
+    def supersedes(self) -> tuple[str, ...]:
+        """The rules that stay silent on a statement which this one reports."""
+        return getattr(self.module, "SUPERSEDES", ())
+
+    @property
     def manual(self) -> str:
         """The rule's page in Markdown, starting with its summary."""
         return inspect.cleandoc(self.module.__doc__ or "")

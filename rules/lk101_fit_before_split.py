@@ -28,7 +28,8 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called, exposed, refit_help
+from leaklint.flow.leaks import Leak
+from leaklint.flow.wording import called, exposed, refit_help
 
 SEVERITY = Severity.WARNING
 

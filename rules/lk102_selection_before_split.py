@@ -28,7 +28,8 @@ from functools import partial
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, by_hand_help, called, exposed, refit_help
+from leaklint.flow.leaks import Leak
+from leaklint.flow.wording import by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK104")

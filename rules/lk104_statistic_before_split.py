@@ -29,7 +29,8 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, by_hand_help, called, exposed
+from leaklint.flow.leaks import Leak
+from leaklint.flow.wording import by_hand_help, called, exposed
 
 SEVERITY = Severity.WARNING
 

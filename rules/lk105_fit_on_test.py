@@ -31,7 +31,8 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, called, held_out_name, on_training_rows, through_split
+from leaklint.flow.leaks import Leak
+from leaklint.flow.wording import called, held_out_name, on_training_rows, through_split
 
 SEVERITY = Severity.WARNING
 SUPERSEDES = ("LK101", "LK104")

@@ -25,8 +25,9 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Exposure, Facts
-from leaklint.flow.leaks import Leak, called, exposed, is_cross_validation, on_training_rows
+from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import contain
+from leaklint.flow.wording import called, exposed, is_cross_validation, on_training_rows
 
 SEVERITY = Severity.ERROR
 

@@ -25,8 +25,9 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation
 from leaklint.flow.facts import Facts, is_watched
-from leaklint.flow.leaks import Leak, called, held_out_rows, through_split
+from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import border, surely_overlap
+from leaklint.flow.wording import called, held_out_rows, through_split
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK102", "LK103", "LK104", "LK201")

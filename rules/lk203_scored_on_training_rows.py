@@ -27,10 +27,11 @@ from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation, Fit
 from leaklint.flow.facts import Facts
 from leaklint.flow.frames import Frame
-from leaklint.flow.leaks import Leak, called, cross_validated
+from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.roles import Role, roles_in
 from leaklint.flow.rows import Rows
+from leaklint.flow.wording import called, cross_validated
 
 SEVERITY = Severity.WARNING
 

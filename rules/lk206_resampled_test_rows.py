@@ -27,7 +27,8 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak, held_out_rows, through_split
+from leaklint.flow.leaks import Leak
+from leaklint.flow.wording import held_out_rows, through_split
 
 SEVERITY = Severity.WARNING
 

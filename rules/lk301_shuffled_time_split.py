@@ -23,8 +23,9 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.facts import Facts, timeline_of
-from leaklint.flow.leaks import Leak, in_time
+from leaklint.flow.leaks import Leak
 from leaklint.flow.rows import By
+from leaklint.flow.wording import time_split_trace
 
 SEVERITY = Severity.ERROR
 
@@ -40,6 +41,6 @@ def check(facts: Facts) -> Iterator[Leak]:
             yield Leak(
                 f"`{split.edited_at.site.subject}` splits rows at random that are a sequence in time",
                 f"train on the past, and hold out what follows:\n{fix}",
-                in_time(split, timeline, evaluation, "mixes past and future"),
+                time_split_trace(split, timeline, evaluation, "mixes past and future"),
                 evaluation,
             )

@@ -22,8 +22,9 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.facts import Facts, timeline_of
-from leaklint.flow.leaks import Leak, in_time
+from leaklint.flow.leaks import Leak
 from leaklint.flow.rows import By
+from leaklint.flow.wording import time_split_trace
 
 SEVERITY = Severity.WARNING
 
@@ -37,6 +38,6 @@ def check(facts: Facts) -> Iterator[Leak]:
             yield Leak(
                 f"`{split.edited_at.site.subject}` makes plain folds of rows that are a sequence in time",
                 "train each fold on the past only:\ncv=TimeSeriesSplit(5)",
-                in_time(split, timeline, evaluation, "most folds train on the future"),
+                time_split_trace(split, timeline, evaluation, "most folds train on the future"),
                 evaluation,
             )

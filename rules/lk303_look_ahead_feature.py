@@ -24,8 +24,10 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.amounts import ZERO
 from leaklint.flow.events import Fit, Learning, Lesson
-from leaklint.flow.facts import Facts, learnings_in, target_of
-from leaklint.flow.leaks import Leak, called
+from leaklint.flow.facts import Facts
+from leaklint.flow.leaks import Leak
+from leaklint.flow.lineage import learnings_in, target_of
+from leaklint.flow.wording import called
 
 SEVERITY = Severity.ERROR
 

@@ -31,10 +31,11 @@ from collections.abc import Iterator
 from leaklint.findings import Severity
 from leaklint.flow.events import Choice, Evaluation
 from leaklint.flow.facts import Facts, is_watched
-from leaklint.flow.leaks import Leak, held_out_name, training_name
+from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.roles import Role, names_development, role_of
 from leaklint.flow.rows import Part
+from leaklint.flow.wording import held_out_name, training_name
 
 SEVERITY = Severity.ERROR
 

@@ -25,7 +25,8 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.facts import Exposure, Facts
-from leaklint.flow.leaks import Leak, called, cross_validated, exposed
+from leaklint.flow.leaks import Leak
+from leaklint.flow.wording import called, cross_validated, exposed
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK202", "LK101", "LK102", "LK103", "LK104", "LK201")

@@ -1,51 +1,10 @@
 """Lineage, column by column: a leaky column matters only if it reaches the features."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import count
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import NamedTuple
 
+from leaklint.flow.marks import NO_MARKS, Mark, Marks, surviving_doubt
 from leaklint.flow.rows import Rows
-from leaklint.flow.steps import Step
-
-_serials = count()
-
-
-class Mark:
-    """Something that a value depends on. Whatever is computed from the value carries it too."""
-
-    __slots__ = ("serial",)
-    step: Step
-    is_prediction: ClassVar[bool] = False
-    reaches_scores: ClassVar[bool] = False
-    """Whether a score that is computed from the value carries it on."""
-
-    def __post_init__(self) -> None:
-        self.serial = next(_serials)
-
-    @property
-    def needs_certainty(self) -> bool:
-        """Whether it is lost in a column that may not have been selected."""
-        return False
-
-
-Marks = frozenset[Mark]
-NO_MARKS: Marks = frozenset()
-M = TypeVar("M", bound=Mark)
-
-
-def of_kind(marks: Iterable[Mark], kind: type[M]) -> list[M]:
-    """The marks of one kind, oldest first."""
-    found = [mark for mark in marks if isinstance(mark, kind)]
-    return sorted(found, key=lambda mark: (mark.step.index, mark.serial)) if len(found) > 1 else found
-
-
-def is_prediction(marks: Marks) -> bool:
-    return any(mark.is_prediction for mark in marks)
-
-
-def surviving_doubt(marks: Marks) -> Marks:
-    return frozenset(mark for mark in marks if not mark.needs_certainty)
-
 
 UNNAMED = object()
 """Stands for the name of any column whose name is not known."""
@@ -260,3 +219,13 @@ def _merged(first: Column, second: Column) -> Column:
         first.is_date,
         tuple(dict.fromkeys(first.constants + second.constants)),
     )
+
+
+def renewed(columns: Columns) -> Columns:
+    """Columns that are computed from these, but no longer hold the same values."""
+    return columns.each(lambda column: Column(column.marks, Field.fresh(), column.fields, column.is_certain))
+
+
+def detached(columns: Columns) -> Columns:
+    """Columns whose values come from other rows, or from who knows where."""
+    return columns.each(lambda column: Column(column.marks, Field.fresh(), is_certain=column.is_certain))

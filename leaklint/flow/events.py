@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.columns import NO_MARKS, Mark, Marks
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import NO_MARKS, Mark, Marks
 from leaklint.flow.rows import Rows, Split
 from leaklint.flow.steps import Step
 
@@ -173,3 +173,20 @@ class Flow:
     """Labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)
+
+    @property
+    def is_about_no_model(self) -> bool:
+        """If so, no rule can find anything."""
+        return not (self.fits or self.handovers or self.ignored_groups)
+
+
+_ABOUT_COLUMNS = (Lesson.SELECTION, Lesson.CORRELATION)
+
+
+def selection_in(marks: Marks) -> Marks:
+    """The marks that can make a list of columns depend on the labels."""
+    return frozenset(
+        mark
+        for mark in marks
+        if isinstance(mark, Learning) and (mark.picks_columns or mark.lesson in _ABOUT_COLUMNS)
+    )

@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from leaklint.flow.columns import Field, of_kind
-from leaklint.flow.events import Evaluation, Fit, Flow, Learning, Lesson, Score, resamplings_in
-from leaklint.flow.frames import Frame
+from leaklint.flow.events import Evaluation, Flow, Learning, Lesson, Score
 from leaklint.flow.graph import Graph
 from leaklint.flow.handovers import assumed_evaluations
+from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
+from leaklint.flow.marks import of_kind
 from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin, surely_overlap
 from leaklint.flow.roles import HELD_OUT, Role, names_features
 from leaklint.flow.rows import By, Cut, Origin, Part, Rows, Split
@@ -36,27 +36,10 @@ def is_watched(evaluation: Evaluation) -> bool:
     return all(score.is_watched for score in evaluation.scores)
 
 
-def target_of(fit: Fit) -> Field | None:
-    column = fit.labels.columns.only if fit.labels else None
-    return column.field if column else None
-
-
 def timeline_of(evaluation: Evaluation, split: Split) -> Step | None:
     """What showed, before the split, that its rows are a sequence in time."""
     timeline = evaluation.fit.features.timeline
     return timeline if timeline and timeline.index < split.step.index else None
-
-
-def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
-    """What reached the features. A column that was perhaps selected, and is the target, was not."""
-    learnings = {
-        mark
-        for column in features.columns.all
-        if column.is_certain or target is None or column.field != target
-        for mark in column.marks
-        if isinstance(mark, Learning) and (column.is_certain or not mark.needs_certainty)
-    }
-    return of_kind(learnings, Learning)
 
 
 class Facts:
@@ -115,7 +98,7 @@ class Facts:
         return {target.key for fit in self.flow.fits if (target := target_of(fit))}
 
     @cached_property
-    def _training_files(self) -> set[str | None]:
+    def _runs_with_a_training_file(self) -> set[str | None]:
         """The runs in which a model is fitted on a file that is named for training."""
         return {
             fit.step.context.uncalled
@@ -125,7 +108,7 @@ class Facts:
 
     def is_presented_as_held_out(self, rows: Rows, at: Step) -> bool:
         """A file called `test.csv` may be the only data set, so it takes a training file beside it."""
-        has_training_file = not self._training_files.isdisjoint((None, at.context.uncalled))
+        has_training_file = not self._runs_with_a_training_file.isdisjoint((None, at.context.uncalled))
         return all(
             part.role in HELD_OUT and (_is_one_of_two(part) if part.side else has_training_file)
             for part in rows
@@ -149,7 +132,7 @@ class Facts:
         for evaluation in self.estimates:
             side, is_apart = held_out_side(evaluation), self._apart(evaluation.training_rows, evaluation.rows)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
-            for learning in _learnings_behind(evaluation.fit):
+            for learning in learnings_behind(evaluation.fit):
                 rows = _rows_seen(learning, side)
                 if (
                     self._overlap(rows, evaluation.rows)
@@ -261,23 +244,6 @@ def _is_split_off(evaluation: Evaluation) -> bool:
     """Not a separate file, and not rows that a final refit has taken in."""
     trained, rows = evaluation.training_rows, evaluation.rows
     return share_origin(trained, rows) and not contain(trained, rows)
-
-
-def _learnings_behind(fit: Fit) -> list[Learning]:
-    """Copied rows show in the labels too, where the making of the features could not be followed."""
-    features = fit.features
-    if fit.labels and not resamplings_in(features.columns.marks):
-        features = features._replace(
-            columns=features.columns.marked(resamplings_in(fit.labels.columns.marks))
-        )
-    learnings = learnings_in(features, target_of(fit))
-    return [learning for learning in learnings if not _is_within_a_row(learning.data, features)]
-
-
-def _is_within_a_row(data: Frame, features: Frame) -> bool:
-    """Learnt down a table that lies the other way round, or from groups that each become one row."""
-    is_own_group = data.is_grouped and bool(features.unique_by) and features.unique_by <= data.grouped_by
-    return is_own_group or data.is_transposed != features.is_transposed
 
 
 def _splits_in(rows: Rows) -> set[Split]:

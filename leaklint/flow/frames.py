@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from leaklint.flow.columns import Columns
+from leaklint.flow.marks import Marks
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Step
 
@@ -40,3 +41,10 @@ class Frame(NamedTuple):
     is_positions: bool = False
     """Its values are the positions or labels of its rows."""
     mask: Mask | None = None
+
+    @property
+    def holds_data(self) -> bool:
+        return bool(self.rows) and not self.is_summary
+
+    def marked(self, marks: Marks) -> "Frame":
+        return self._replace(columns=self.columns.marked(marks)) if marks else self

@@ -19,7 +19,7 @@ class Relation(Enum):
 
 _SURELY_SHARING = (Relation.SAME, Relation.CONTAINS, Relation.WITHIN, Relation.OVERLAPS)
 _SHARING = (*_SURELY_SHARING, Relation.CROSSES)
-_DRAWS = (By.HOLDOUT, By.FOLDS, By.SAMPLE)
+_BLIND_SPLITS = (By.HOLDOUT, By.FOLDS, By.SAMPLE)
 _SEPARATE = (Relation.APART, Relation.BORDERS)
 
 
@@ -84,7 +84,7 @@ def relate(first: Part, second: Part) -> Relation:
     if _drawn_blindly(only_first, only_second) or _drawn_blindly(only_second, only_first):
         sides = (only_first, only_second)
         is_opaque = any(cut.is_incidental for cuts in sides for cut in cuts)
-        are_both_narrowed = all(any(cut.split.by not in _DRAWS for cut in cuts) for cuts in sides)
+        are_both_narrowed = all(any(cut.split.by not in _BLIND_SPLITS for cut in cuts) for cuts in sides)
         return Relation.CROSSES if is_opaque or are_both_narrowed else Relation.OVERLAPS
     return Relation.UNKNOWN
 
@@ -99,7 +99,7 @@ def _relate_origins(first: Part, second: Part) -> Relation:
 def _drawn_blindly(drawn: list[Cut], others: list[Cut]) -> bool:
     """Whether a split among `drawn` takes no notice of `others`, and so must take some of their rows."""
     splits = (cut.split for cut in drawn if not isinstance(cut.piece, Condition) or cut.split.is_random)
-    blind = [split for split in splits if split.by in _DRAWS]
+    blind = [split for split in splits if split.by in _BLIND_SPLITS]
     return any(
         all(
             other.split.by is not By.UNKNOWN

@@ -4,9 +4,10 @@ import libcst as cst
 
 from leaklint.interpreter.expressions import SYMBOLS, subscript_key
 from leaklint.interpreter.state import Exit, Interpreter, executes
-from leaklint.libraries.python.attributes import delete_item, set_attribute, set_item
-from leaklint.libraries.python.containers import extend
+from leaklint.libraries.python.attributes import set_attribute
+from leaklint.libraries.python.items import delete_item, set_item
 from leaklint.libraries.python.iteration import items_of, unpack
+from leaklint.libraries.python.lists import extend
 from leaklint.libraries.python.naming import give_name
 from leaklint.libraries.python.operators import accumulated
 from leaklint.runtime.values import Const, Seq, Value
@@ -59,7 +60,7 @@ def _assign(it: Interpreter, node: cst.Assign) -> None:
 
 @executes(cst.AnnAssign)
 def _annotated(it: Interpreter, node: cst.AnnAssign) -> None:
-    if it.scope.of_class and it.scope.variables is it.scope.of_class.members:
+    if it.scope.of_class and it.scope.is_class_body:
         it.scope.of_class.fields.append(last_name(node.target))
     if node.value:
         assign(it, node.target, it.evaluate(node.value))

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import libcst as cst
 
+from leaklint.flow.events import selection_in
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.learning.choosing import decide, passed_on_by, picked_under, selection_in
+from leaklint.libraries.learning.choosing import decide, passed_on_by, picked_under
 from leaklint.libraries.python.operators import compare, decision_of, truth
 from leaklint.runtime.values import Unknown, Value, join_all
 

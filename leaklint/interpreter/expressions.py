@@ -6,7 +6,7 @@ import libcst as cst
 
 from leaklint.interpreter.state import Interpreter, evaluates
 from leaklint.libraries.python import operators
-from leaklint.libraries.python.containers import dictionary_of
+from leaklint.libraries.python.dictionaries import dictionary_of
 from leaklint.libraries.python.iteration import items_of
 from leaklint.libraries.python.strings import concatenated
 from leaklint.runtime.objects import Instance, Super

@@ -34,8 +34,7 @@ class Function(Routine):
         self.calls = 0
         self.block = it.block
         self.statement = it.statement
-        is_method = it.scope.of_class is not None and it.scope.variables is it.scope.of_class.members
-        self.closure = (it.scope.parent or it.scope) if is_method else it.scope
+        self.closure = (it.scope.parent or it.scope) if it.scope.is_class_body else it.scope
         self.of_class = it.scope.of_class
         self.name = node.name.value if isinstance(node, cst.FunctionDef) else "<lambda>"
         self.key = f"{it.block.path}:{self.of_class.name if self.of_class else ''}.{self.name}"
@@ -53,7 +52,7 @@ class Function(Routine):
             len(it.running) >= _DEEPEST_CALL
             or self in it.running
             or self._refuses(keywords)
-            or self._is_routine([*arguments, *keywords.values()])
+            or self._is_not_worth_following([*arguments, *keywords.values()])
         ):
             return Unknown(Seq.of(*arguments).marks)
         if it.context.uncalled != self.key:
@@ -76,7 +75,7 @@ class Function(Routine):
         names = {parameter.name.value for parameter in self.parameters}
         return any(name.isidentifier() and name not in names for name in keywords)
 
-    def _is_routine(self, given: Sequence[Value]) -> bool:
+    def _is_not_worth_following(self, given: Sequence[Value]) -> bool:
         """Whether it has been followed many times already, and is now given no data."""
         return self.calls > _MOST_PLAIN_CALLS and not Seq.of(*given).steps
 

@@ -5,14 +5,15 @@ from functools import partial
 
 import libcst as cst
 
+from leaklint.flow.events import selection_in
 from leaklint.flow.steps import Loop
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.branches import fork
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.learning.choosing import selection_in
-from leaklint.libraries.python.containers import extend, set_dict_item
+from leaklint.libraries.python.dictionaries import set_dict_item
 from leaklint.libraries.python.iteration import items_of, passes_over
+from leaklint.libraries.python.lists import extend
 from leaklint.libraries.python.operators import truth
 from leaklint.runtime.values import Const, Dict, Items, Seq, Unknown, Value, join_all
 

@@ -9,7 +9,7 @@ import libcst as cst
 from leaklint.flow.steps import Context
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Interpreter, executes
-from leaklint.libraries.learning.scoring import show
+from leaklint.libraries.showing import show
 from leaklint.runtime.objects import Namespace
 from leaklint.runtime.values import Const, External, Unknown, Value, Variable
 from leaklint.syntax import Block, Program, parse

@@ -16,6 +16,10 @@ class Scope:
     def module(self) -> "Scope":
         return self if self.parent is None else self.parent.module
 
+    @property
+    def is_class_body(self) -> bool:
+        return self.of_class is not None and self.variables is self.of_class.members
+
     def variable(self, name: str) -> Variable:
         return self.variables.get(name) or self.variables.setdefault(name, Variable())
 

@@ -1,8 +1,15 @@
 """A call into a library, and the registry of the handlers that tables name."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from pkgutil import walk_packages
 from typing import NamedTuple
 
+from leaklint.flow.frames import Frame
+from leaklint.libraries.frames.coercion import frame_of
+from leaklint.libraries.frames.table import Table, change, made
 from leaklint.libraries.vocabulary import Entry
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
@@ -39,6 +46,21 @@ class Call(NamedTuple):
                 return value.settled
         return None
 
+    def given(self, *names: str) -> Value:
+        return self.get(*names) or Unknown()
+
+    @property
+    def frame(self) -> Frame:
+        """The first argument, as a table."""
+        return frame_of(self.machine, self.first)
+
+    def gives(self, frame: Frame) -> Value:
+        """Return the new frame or, given `inplace=True`, store it."""
+        if "inplace" in self.keywords and self.is_set("inplace") and isinstance(table := self.first, Table):
+            change(self.machine, table, frame)
+            return NONE
+        return made(self.machine, frame)
+
     def constant(self, name: str, default: Hashable = None) -> Hashable:
         """An argument's value: `default` if it is not given, and `...` if it is not known."""
         return constant_of(self.get(name), default)
@@ -58,10 +80,18 @@ def constant_of(value: Value | None, default: Hashable = None) -> Hashable:
 
 
 Handler = Callable[[Call], Value]
-HANDLERS: dict[str, Handler] = {}
+_HANDLERS: dict[str, Handler] = {}
 
 
 def handler(function: Handler) -> Handler:
     """Let tables name this function, as their `handler` or their `kind`."""
-    HANDLERS[function.__name__] = function
+    _HANDLERS[function.__name__] = function
     return function
+
+
+@cache
+def handlers() -> Mapping[str, Handler]:
+    """Every handler in the modules beside and below this one."""
+    for module in walk_packages([str(Path(__file__).parent)], f"{__package__}."):
+        import_module(module.name)
+    return _HANDLERS

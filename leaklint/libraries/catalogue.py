@@ -22,11 +22,10 @@ _KERAS_HOMES = re.compile(r"^(tensorflow\.(python\.|contrib\.|compat\.v\d\.)?ker
 
 # Who gets a bare name that several packages export. Any other package ranks at "*".
 _PRECEDENCE = ("builtins", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "keras", "*", "numpy")
-_METHOD_TABLES = ("frame", "scores")
+_METHOD_TABLE = "frame"
 
 # Models and transformers are absent: they do nothing until one of the methods below is called.
 _TRAINING_KINDS = (Kind.HOLDOUT, Kind.SPLITTER, Kind.SEARCH, Kind.METRIC, Kind.RESAMPLER)
-_TRAINING_HANDLERS = ("train_", "split_", "cross_")
 _TRAINING_METHODS = frozenset(
     {
         "adapt",
@@ -41,6 +40,7 @@ _TRAINING_METHODS = frozenset(
         "partial_fit",
         "predict",
         "randomSplit",
+        "train_on_batch",
         "train_test_split",
     }
 )
@@ -94,7 +94,7 @@ def training_words(extra: tuple[Entry, ...] = ()) -> frozenset[str]:
     words = {
         _last(name)
         for entry in (*entries(), *extra)
-        if entry.kind in _TRAINING_KINDS or entry.handler.startswith(_TRAINING_HANDLERS)
+        if entry.kind in _TRAINING_KINDS or entry.trains
         # A wildcard has no name of its own, but its package must be imported.
         for name in (name.removesuffix(".*") for name in entry.names)
     }
@@ -123,7 +123,7 @@ class _Index:
         spellings: dict[str, str] = {}
         for name in sorted(self._exact, key=_precedence):
             # A stray `get` or `download` is no evidence of a time series.
-            if _package(name) not in _METHOD_TABLES and not self._exact[name].timed:
+            if _package(name) != _METHOD_TABLE and not self._exact[name].timed:
                 spellings.setdefault(_last(name), name)
         return spellings
 
@@ -152,6 +152,8 @@ def _precedence(dotted: str) -> int:
 
 def _entry(raw: Mapping[str, object]) -> Entry:
     values = {key: _value(key, value) for key, value in raw.items()}
+    if "handler" in values:
+        values.setdefault("kind", Kind.HANDLER)
     for key in ("names", "kind"):
         if not values.get(key):
             raise ValueError(f"`{key}` is missing")

@@ -3,41 +3,33 @@
 from abc import ABC
 from collections.abc import Sequence
 
-from leaklint.flow.columns import of_kind
 from leaklint.flow.events import Evaluation
-from leaklint.libraries.call import HANDLERS, Call
+from leaklint.flow.marks import of_kind
+from leaklint.libraries.call import Call, handlers
 from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.frames import files, reshaping  # noqa: F401  (they register handlers)
+from leaklint.libraries.frames.coercion import as_table, known_frame
 from leaklint.libraries.frames.expressions import Expression, deferred, expression_method
 from leaklint.libraries.frames.indexing import write_through
-from leaklint.libraries.frames.rowwise import combine, hand_over, passed_on, unknown_call
-from leaklint.libraries.frames.table import Table, as_table, known_frame, made
+from leaklint.libraries.frames.rowwise import combine
+from leaklint.libraries.frames.table import Table, made
 from leaklint.libraries.frames.timing import Window
 from leaklint.libraries.learning.estimator import Estimator, estimator
 from leaklint.libraries.learning.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
 from leaklint.libraries.learning.modelling import unknown_model
 from leaklint.libraries.learning.networks import ForwardPass, backward, forward, optimiser_step
-from leaklint.libraries.learning.scoring import show
 from leaklint.libraries.learning.splitting import fold_positions
-from leaklint.libraries.python import callables  # noqa: F401
-from leaklint.libraries.python.attributes import get_attribute, get_item
-from leaklint.libraries.python.containers import dict_method, list_method
+from leaklint.libraries.python.attributes import get_attribute
+from leaklint.libraries.python.dictionaries import dict_method
+from leaklint.libraries.python.items import get_item
+from leaklint.libraries.python.lists import list_method
 from leaklint.libraries.python.strings import string_method
-from leaklint.libraries.vocabulary import Entry, Kind
+from leaklint.libraries.showing import show
+from leaklint.libraries.unknown import hand_over, passed_on, unknown_call
+from leaklint.libraries.vocabulary import CLASSES, Entry, Kind
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Class, Instance, Keywords, Namespace, Routine
 from leaklint.runtime.values import NONE, Const, Dict, Either, External, Method, Seq, Unknown, Value, Variable
 
-_CLASSES = (
-    Kind.TRANSFORMER,
-    Kind.PREDICTOR,
-    Kind.RESAMPLER,
-    Kind.PIPELINE,
-    Kind.UNION,
-    Kind.SEARCH,
-    Kind.SPLITTER,
-    Kind.CALLBACK,
-)
 _CONVENTIONS = {
     "np": "numpy",
     "pd": "pandas",
@@ -50,7 +42,7 @@ _SKLEARN_MODULES = ("metrics", "model_selection", "preprocessing", "linear_model
 _LOGGING = frozenset(
     {"info", "debug", "warning", "write", "writelines", "writerow", "log", "add_scalar", "success"}
 )
-_DRAWS = frozenset(
+_RANDOM_METHODS = frozenset(
     {"permutation", "shuffle", "choice", "rand", "random", "uniform", "normal", "random_sample"}
 )
 _COMMON_METHODS = frozenset(
@@ -123,7 +115,7 @@ class Dispatcher(Machine, ABC):
 
     def _handle(self, entry: Entry, name: str, arguments: Sequence[Value], keywords: Keywords) -> Value:
         call = Call(self, entry, name, arguments, keywords)
-        return estimator(call) if entry.kind in _CLASSES else HANDLERS[entry.handler or entry.kind](call)
+        return estimator(call) if entry.kind in CLASSES else handlers()[entry.handler or entry.kind](call)
 
     def _instantiate(self, of: Class, arguments: Sequence[Value], keywords: Keywords) -> Instance:
         instance = Instance(of)
@@ -141,7 +133,7 @@ class Dispatcher(Machine, ABC):
         if not isinstance(instance.stand_in, Estimator):
             names = (base.name for base in instance.of.foreign_bases if isinstance(base, External))
             entry = next(
-                (e for name in names if (e := self.catalogue.find(name)) and e.kind in _CLASSES), None
+                (e for name in names if (e := self.catalogue.find(name)) and e.kind in CLASSES), None
             )
             instance.stand_in = Estimator(entry, Dict({}), None) if entry else unknown_model()
         return instance.stand_in
@@ -236,7 +228,7 @@ class Dispatcher(Machine, ABC):
             return Unknown(receiver.marks, receiver.step, reveal=lambda: receiver)
         elif method == "get" and arguments and isinstance(arguments[0], Const):
             return self.item(receiver, arguments[0])
-        elif method in _DRAWS and values:
+        elif method in _RANDOM_METHODS and values:
             return self.invoke(External(f"numpy.random.{method}"), arguments, keywords)
         elif method not in _COMMON_METHODS and not receiver.text and self.catalogue.find(f"frame.{method}"):
             return self._send_to_table(as_table(self, receiver), method, arguments, keywords)

@@ -48,6 +48,15 @@ class Task(StrEnum):
     INFERENCE = "inference"  # fitted to be read, so a score on its own rows is no mistake
 
 
+class Measure(StrEnum):
+    OTHER = "other"
+    MEAN = "mean"
+    SPREAD = "spread"
+    EXTREME = "extreme"
+    TOTAL = "total"
+    AREA = "area"  # under a curve of scores
+
+
 class Scheme(StrEnum):
     FOLDS = "folds"  # each row is held out once, in order unless shuffled
     TIME = "time"  # trains on the past only
@@ -93,6 +102,22 @@ class Entry:
     """The flag without which a callback chooses nothing."""
     timed: bool = False
     """A loader whose rows are a sequence in time."""
+    measures: Measure = Measure.OTHER
+    """What a statistic tells of its values."""
+    trains: bool = False
+    """A handler that splits, trains or validates, so that a file which names it is never skipped."""
     curve: bool = False
     """A metric that returns one score for each threshold."""
     handler: str = ""
+
+
+CLASSES = (
+    Kind.TRANSFORMER,
+    Kind.PREDICTOR,
+    Kind.RESAMPLER,
+    Kind.PIPELINE,
+    Kind.UNION,
+    Kind.SEARCH,
+    Kind.SPLITTER,
+    Kind.CALLBACK,
+)

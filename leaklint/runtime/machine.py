@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from leaklint.flow.columns import NO_MARKS, Marks
 from leaklint.flow.events import Flow
+from leaklint.flow.marks import NO_MARKS, Marks
 from leaklint.flow.rows import Origin
 from leaklint.flow.steps import Context, Decision, Loop, Site, Step
 from leaklint.runtime.heap import Changes, Heap

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from leaklint.flow.amounts import Amount
-from leaklint.flow.columns import NO_MARKS, Marks
+from leaklint.flow.marks import NO_MARKS, Marks
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Decision, Step
 from leaklint.runtime.heap import Box

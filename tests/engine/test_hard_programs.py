@@ -38,7 +38,9 @@ PROGRAMS = {
     "doubling_numbers": (doubling("1"), FOUND),
     "doubling_tables": (doubling("X"), REFUSED),
     "doubling_lambdas": (
-        "f0 = lambda a: a\n" + "".join(f"f{n + 1} = lambda a: f{n}(a) + f{n}(a)\n" for n in range(30)) + "f30(X)\n",
+        "f0 = lambda a: a\n"
+        + "".join(f"f{n + 1} = lambda a: f{n}(a) + f{n}(a)\n" for n in range(30))
+        + "f30(X)\n",
         REFUSED,
     ),
     "doubling_expressions": (

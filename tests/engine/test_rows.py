@@ -8,7 +8,7 @@ from leaklint.flow.relations import Relation, relate
 from leaklint.interpreter.entry import interpret
 from leaklint.interpreter.state import Interpreter
 from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.frames.table import frame_of
+from leaklint.libraries.frames.coercion import frame_of
 from leaklint.sources.project import Project
 from leaklint.sources.reading import from_text
 from leaklint.syntax import parse

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import leaklint
 from leaklint.libraries.catalogue import Catalogue, entries, parse_entry, training_words
-from leaklint.libraries.vocabulary import Entry, Kind, Learns, Scheme, Task
+from leaklint.libraries.vocabulary import CLASSES, Entry, Kind, Learns, Scheme, Task
 
 CLIPPER = {"names": ["acme.features.Clipper"], "kind": "transformer", "learns": "rows"}
 
@@ -143,3 +144,15 @@ def test_the_manuals_example_is_valid():
 def test_the_manual_explains_the_whole_vocabulary():
     words = [*Kind, *Learns, *Scheme, *Task, *(key.name for key in fields(Entry))]
     assert [word for word in words if f"`{word}`" not in MANUAL] == []
+
+
+@pytest.mark.parametrize("entry", [e for e in entries() if e.kind not in CLASSES], ids=lambda e: e.names[0])
+def test_a_function_survives_any_one_argument(entry):
+    name = entry.names[0].replace("*", "anything")
+    package, _, rest = name.partition(".")
+    callee = f"df.{rest}" if package == "frame" else rest if package == "builtins" else name
+    arguments = ["", "*[]", "df", "[]", "1e999", *(f"{parameter}=df" for parameter in entry.parameters)]
+    calls = "".join(f"{callee}({argument})\n" for argument in arguments)
+    program = f'import {package}\ndf = pd.read_csv("a.csv")\n{calls}'
+    leak = "print(cross_val_score(SVC(), scale(X), y))"
+    assert [finding.code for finding in leaklint.check_source(program + leak)] == ["LK104"]

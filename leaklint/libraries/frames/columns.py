@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Marks, Span, surviving_doubt
-from leaklint.flow.events import Learning, resamplings_in
+from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Span
+from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import Marks, surviving_doubt
 from leaklint.flow.rows import share_rows
-from leaklint.libraries.frames.table import known_frame
-from leaklint.libraries.learning.choosing import selection_in
+from leaklint.libraries.frames.coercion import known_frame
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Items, Seq, Slice, Value, identity
 
@@ -118,7 +118,7 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
     column = given.columns.blended if given else Column(value.marks, Field.fresh())
     if given and (given.is_summary or not given.rows):
         # One row for each group does not line up with the table's rows, so the column is left empty.
-        is_misaligned = given.rows and frame.rows and not frame.is_summary
+        is_misaligned = given.rows and frame.holds_data
         column = Column(frozenset() if is_misaligned else column.marks, Field.fresh())
     if frame.rows and not resamplings_in(frame.columns.marks):
         column = column._replace(marks=column.marks - resamplings_in(column.marks))

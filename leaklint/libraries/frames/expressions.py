@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from leaklint.flow.columns import Column, Columns
 from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import as_table, frame_of
 from leaklint.libraries.frames.columns import assign_columns
-from leaklint.libraries.frames.table import Table, as_table, frame_of, made
+from leaklint.libraries.frames.table import Table, made
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
 from leaklint.runtime.values import Const, Seq, Unknown, Value, join_all

@@ -7,11 +7,11 @@ from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
-from leaklint.libraries.frames.rowwise import hand_over
 from leaklint.libraries.frames.table import Table, made, source
-from leaklint.libraries.frames.timing import in_time, is_date
+from leaklint.libraries.frames.timing import as_series, is_date
 from leaklint.libraries.learning.estimator import Estimator
-from leaklint.libraries.learning.scoring import show, text_of
+from leaklint.libraries.showing import show, text_of
+from leaklint.libraries.unknown import hand_over
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
 
 
@@ -41,7 +41,7 @@ def _file_name(path: Value) -> str:
 
 def _stored(call: Call, path: Value) -> Value | None:
     value = call.machine.files.get(_key(path))
-    return made(call.machine, value.frame._replace(name="")) if isinstance(value, Table) else value
+    return call.gives(value.frame._replace(name="")) if isinstance(value, Table) else value
 
 
 @handler
@@ -78,7 +78,7 @@ def _with_dates(call: Call, frame: Frame) -> Frame:
         and isinstance(next(iter(indexed), None), int)
     )
     if any(is_date(columns, name) for name in indexed) or (by_position and len(names) < 2):
-        frame = in_time(call.machine, frame)
+        frame = as_series(call.machine, frame)
     return frame._replace(columns=columns.drop([name for name in indexed if isinstance(name, str)]))
 
 
@@ -104,7 +104,7 @@ def loader(call: Call) -> Value:
     key = machine.step() if is_drawn_anew else (call.name, *map(identity, asked))
     part = call.get("subset", "split")
     frame = source(machine, key, text_of(part) if part else "", is_known=True)
-    table = made(machine, in_time(machine, frame) if call.entry.timed else frame)
+    table = made(machine, as_series(machine, frame) if call.entry.timed else frame)
     if call.is_set("return_X_y"):
         parts = (machine.attribute(table, name) for name in ("data", "target"))
         return Seq.of(

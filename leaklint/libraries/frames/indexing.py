@@ -1,10 +1,11 @@
 """Reading and writing `table[key]`, also through `.loc` and `.iloc`."""
 
-from leaklint.flow.columns import NO_MARKS, of_kind
-from leaklint.flow.events import Learning, resamplings_in
+from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import NO_MARKS, of_kind
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By
+from leaklint.libraries.frames.coercion import known_frame, with_rows
 from leaklint.libraries.frames.columns import (
     add_to_columns,
     adopt,
@@ -14,8 +15,8 @@ from leaklint.libraries.frames.columns import (
     select_positions,
 )
 from leaklint.libraries.frames.selecting import select_rows
-from leaklint.libraries.frames.table import Table, change, known_frame, made, swept, with_rows
-from leaklint.libraries.learning.choosing import selection_in
+from leaklint.libraries.frames.sweeps import swept
+from leaklint.libraries.frames.table import Table, change, made
 from leaklint.libraries.python.numbers import Range
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
@@ -115,7 +116,7 @@ def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:
         return View(frame._replace(step=machine.step()), table, columns)
     frame = select_rows(machine, frame, rows)
     if frame.rows and selection_in(rows.marks) and not isinstance(rows, Table):
-        frame = frame._replace(columns=frame.columns.marked(selection_in(rows.marks)))
+        frame = frame.marked(selection_in(rows.marks))
     value = made(machine, frame._replace(mask=None))
     return Row(value.frame, table) if frame.is_one_row and frame.is_array else value
 

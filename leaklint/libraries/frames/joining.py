@@ -4,26 +4,17 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import combinations
 
-from leaklint.flow.columns import Column, Columns, Field
+from leaklint.flow.columns import Column, Columns, Field, detached
 from leaklint.flow.events import Learning, Lesson, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import Relation, relate, share_origin
 from leaklint.flow.rows import By, Interval, Part, counted_by, share_rows, union
 from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import frame_of, from_columns, known_frame, with_rows
 from leaklint.libraries.frames.columns import keys_in
-from leaklint.libraries.frames.rowwise import detached
 from leaklint.libraries.frames.selecting import drop_rows
-from leaklint.libraries.frames.table import (
-    Table,
-    frame_of,
-    from_columns,
-    known_frame,
-    made,
-    main_frame,
-    swept,
-    unexplained_subset,
-    with_rows,
-)
+from leaklint.libraries.frames.sweeps import swept
+from leaklint.libraries.frames.table import Table, made, main_frame, unexplained_subset
 from leaklint.libraries.python.numbers import amount_of, cursor_in
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all
@@ -104,7 +95,7 @@ def _other_folds(frame: Frame) -> Frame:
 def concatenate(call: Call) -> Value:
     if call.along_columns or call.constant("axis") in (2, 3) or call.constant("how") == "horizontal":
         return beside(call)
-    return made(call.machine, stack(call.machine, _pieces(call.machine, call.first)))
+    return call.gives(stack(call.machine, _pieces(call.machine, call.first)))
 
 
 @handler
@@ -116,13 +107,13 @@ def beside(call: Call) -> Value:
     if all(frame.columns.only for frame in frames) and len({frame.rows for frame in frames}) > 1:
         relations = (relate(a.rows[0], b.rows[0]) for a, b in combinations(frames, 2) if a.rows and b.rows)
         if Relation.APART in relations and any(frame.rows and frame.rows[0].cuts for frame in frames):
-            return made(call.machine, stack(call.machine, frames))
-    return made(call.machine, side_by_side(frames)._replace(selected=call.machine.step()))
+            return call.gives(stack(call.machine, frames))
+    return call.gives(side_by_side(frames)._replace(selected=call.machine.step()))
 
 
 @handler
 def append(call: Call) -> Value:
-    other = call.get("other", "values") or Unknown()
+    other = call.given("other", "values")
     others = other.items.values if isinstance(other, Seq) and not other.items.over else [other]
     return concatenate(call._replace(arguments=[Seq.of(call.first, *others), *call.arguments[1:]]))
 
@@ -131,7 +122,7 @@ def append(call: Call) -> Value:
 def merge(call: Call) -> Value:
     """A lookup: the rows are those of the table that is not a summary, or else of the left one."""
     machine = call.machine
-    left, right = frame_of(machine, call.first), frame_of(machine, call.get("right", "other") or Unknown())
+    left, right = call.frame, frame_of(machine, call.given("right", "other"))
     if call.constant("how") in ("anti", "left_anti", "leftanti"):
         return made(machine, drop_rows(machine, left, Table(right)))
     if (left.is_summary or call.constant("how") == "right") and not right.is_summary:
@@ -145,13 +136,13 @@ def merge(call: Call) -> Value:
     if right.is_summary and looked_up.rest and left.columns.rest:
         looked_up = Columns({**looked_up.named, object(): looked_up.rest})
     columns = left.columns.beside(looked_up)
-    if call.name == "merge_asof" and call.constant("direction") in ("forward", "nearest"):
+    if call.constant("direction") in ("forward", "nearest"):
         ahead = Learning(Lesson.LOOK_AHEAD, machine.step(), left)
         columns = left.columns.beside(looked_up.marked(frozenset({ahead})))
     # Columns that both tables have get suffixes, so a name that is dropped later may be any of them.
     columns = columns.each(lambda column: column._replace(sources=frozenset()))
     timeline = left.timeline or (None if right.is_summary else right.timeline)
-    is_inner = call.constant("how", "left" if call.name == "join" else "inner") == "inner"
+    is_inner = call.constant("how", "inner") == "inner"
     if (
         is_inner
         and not right.is_summary
@@ -160,6 +151,11 @@ def merge(call: Call) -> Value:
     ):
         left = left._replace(rows=unexplained_subset(machine, left.rows, recipe=right.rows))
     return made(machine, left._replace(columns=columns, timeline=timeline, mask=None))
+
+
+@handler
+def left_merge(call: Call) -> Value:
+    return merge(call._replace(keywords={"how": Const("left"), **call.keywords}))
 
 
 @handler
@@ -206,6 +202,6 @@ def blank(call: Call) -> Value:
     """An array of a given shape, which has a row for each row that its length counts."""
     shape = call.first
     size = shape.items.values[0] if isinstance(shape, Seq) and shape.items.values else shape
-    like = known_frame(call.machine, shape) if call.name.endswith("_like") else None
+    like = known_frame(call.machine, shape) if isinstance(shape, Table) else None
     rows = like.rows if like else counted_by(amount_of(size))
     return Table(Frame(rows, Columns.single(Column()), is_array=True))

@@ -1,19 +1,15 @@
 """Selecting rows by slice, mask or position."""
 
-from collections.abc import Hashable
-
 from leaklint.flow.amounts import ONE, ZERO, Amount
-from leaklint.flow.columns import of_kind
 from leaklint.flow.events import resamplings_in
-from leaklint.flow.frames import Frame, Mask
-from leaklint.flow.relations import contain
-from leaklint.flow.roles import Role, role_of
+from leaklint.flow.frames import Frame
+from leaklint.flow.marks import of_kind
+from leaklint.flow.roles import role_of
 from leaklint.flow.rows import (
     By,
     Condition,
     Cut,
     Interval,
-    Part,
     Rows,
     Split,
     complement,
@@ -22,7 +18,9 @@ from leaklint.flow.rows import (
     take,
 )
 from leaklint.flow.seams import parts_between
-from leaklint.libraries.frames.table import Table, as_table, known_frame, unexplained_subset
+from leaklint.libraries.frames.coercion import as_table, known_frame
+from leaklint.libraries.frames.masks import mask_of, split_by_value
+from leaklint.libraries.frames.table import Table, unexplained_subset
 from leaklint.libraries.learning.choosing import BestPosition, choose, take_first
 from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
 from leaklint.runtime.machine import Machine
@@ -35,10 +33,10 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
         return frame
     if not frame.rows or frame.is_summary:
         if identity(key) in (0, -1) or (isinstance(key, Slice) and identity(key.stop) == 1):
-            frame = frame._replace(columns=frame.columns.marked(take_first(machine, frame.columns.marks)))
+            frame = frame.marked(take_first(machine, frame.columns.marks))
         if of_kind(key.marks, BestPosition):
-            frame = frame._replace(columns=frame.columns.marked(choose(machine, frame.columns.marks)))
-        frame = frame._replace(columns=frame.columns.marked(key.marks))
+            frame = frame.marked(choose(machine, frame.columns.marks))
+        frame = frame.marked(key.marks)
     if not frame.rows or frame.is_one_row:
         return frame
     if isinstance(key, Slice):
@@ -57,7 +55,7 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
         return frame._replace(rows=_named_by(machine, frame.rows, key))
     if selector.is_positions:
         shuffled = selector.shuffled or frame.shuffled
-        frame = frame._replace(columns=frame.columns.marked(resamplings_in(selector.columns.marks)))
+        frame = frame.marked(resamplings_in(selector.columns.marks))
         return frame._replace(
             rows=take(frame.rows, selector.rows), shuffled=shuffled, is_one_row=selector.is_one_row
         )
@@ -89,7 +87,7 @@ def _named_by(machine: Machine, rows: Rows, key: Value) -> Rows:
 def _labelled(machine: Machine, frame: Frame, label: str) -> Rows:
     if parts := tuple(part for part in frame.rows if part.role and part.role is role_of(label)):
         return parts
-    return narrow(frame.rows, Cut(_by_value(machine, "index"), Condition(False, label)))
+    return narrow(frame.rows, Cut(split_by_value(machine, "index"), Condition(False, label)))
 
 
 def _sliced(machine: Machine, frame: Frame, key: Slice) -> Frame:
@@ -100,7 +98,7 @@ def _sliced(machine: Machine, frame: Frame, key: Slice) -> Frame:
         return frame._replace(rows=unexplained_subset(machine, frame.rows))
     bounds = ((key.start, False), (key.stop, True))
     if any(isinstance(identity(bound), str) and isinstance(bound, Const) for bound, _ in bounds):
-        split = _by_value(machine, "index")
+        split = split_by_value(machine, "index")
         cuts = [
             Cut(split, Condition(True, identity(bound)), below)
             for bound, below in bounds
@@ -127,70 +125,3 @@ def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) 
     )
     split.moves = varies_by_pass(start) or varies_by_pass(stop)
     return frame._replace(rows=narrow(frame.rows, Cut(split, Interval(start, stop))))
-
-
-def _by_value(machine: Machine, column: Hashable, by: By = By.VALUE) -> Split:
-    recipe = "value", column
-    return Split(by, machine.step(), respects_time=True, respects_groups=True, column=column, recipe=recipe)
-
-
-def _mask(rows: Rows, cut: Cut) -> Mask:
-    return Mask(narrow(rows, cut), narrow(rows, cut.complement))
-
-
-def mask_of(machine: Machine, table: Table) -> Mask:
-    """A table's true and false rows. It names the same rows each time that it is used."""
-    frame = table.frame
-    if frame.mask is None:
-        frame = frame._replace(mask=_mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1)))
-        table.box.value = frame
-    assert frame.mask is not None
-    return frame.mask
-
-
-def inverted(mask: Mask) -> Mask:
-    return Mask(mask.others, mask.chosen)
-
-
-def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
-    cut = Cut(Split(By.FILTER, machine.step()), 1)
-    return Mask(narrow(take(first.chosen, second.chosen), cut), narrow(rows, cut.complement))
-
-
-def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mask | None:
-    """The mask that comparing a column with one value gives."""
-    column, value = frame.columns.only or frame.columns.blended, identity(other)
-    is_current_item = isinstance(other, Table) and other.frame.is_one_row
-    is_column = isinstance(other, Table) and other.frame.rows and not other.frame.is_summary
-    if is_column and not is_current_item:
-        return _mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1))
-    is_equality = operator in ("==", "!=", "in")
-    if frame.mask and isinstance(other, Const):
-        return frame.mask if bool(value) == (operator == "==") or operator == ">" else inverted(frame.mask)
-    flags = value if operator == "in" and isinstance(value, tuple) else (value,)
-    if column.constants and is_equality and isinstance(other, Const | Seq):
-        chosen = {part for flag, rows in column.constants if flag in flags for part in rows}
-        if mask := _parts_mask(frame.rows, chosen):
-            return inverted(mask) if operator == "!=" else mask
-        flagged = {part for _, rows in column.constants for part in rows}
-        if not chosen and (mask := _parts_mask(frame.rows, flagged)) and operator != "!=":
-            frame = frame._replace(rows=mask.others)
-    if frame.shuffled and frame.shuffled is frame.step and frame.is_array and not frame.is_positions:
-        split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
-    else:
-        by = By.FOLDS if is_equality and (varies_by_pass(amount_of(other)) or is_current_item) else By.VALUE
-        split = _by_value(machine, column.field.name or column.field if column.field else "index", by)
-        split.moves = is_current_item
-    piece = Condition(not is_equality, value)
-    return _mask(frame.rows, Cut(split, piece, inside=operator in ("==", "in", "<", "<=")))
-
-
-def unlabelled(frame: Frame) -> Mask | None:
-    """In training and test files joined together, the rows with a gap are those of the test file."""
-    return _parts_mask(frame.rows, {part for part in frame.rows if part.origin.role is Role.TEST})
-
-
-def _parts_mask(rows: Rows, parts: set[Part]) -> Mask | None:
-    chosen = tuple(part for part in rows if contain(tuple(parts), (part,)))
-    others = tuple(part for part in rows if part not in chosen)
-    return Mask(chosen, others) if chosen and others else None

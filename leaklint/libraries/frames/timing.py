@@ -4,14 +4,15 @@ import re
 from collections.abc import Hashable
 
 from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.columns import Column, Columns
+from leaklint.flow.columns import Column, Columns, detached, renewed
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import known_frame
 from leaklint.libraries.frames.columns import keys_in, names_among, under_name
-from leaklint.libraries.frames.rowwise import detached, passed_on, renewed, result
-from leaklint.libraries.frames.table import frame_of, known_frame, made, positions_of, source
+from leaklint.libraries.frames.table import positions_of, source
 from leaklint.libraries.python.numbers import amount_of
+from leaklint.libraries.unknown import passed_on
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Seq, Value
 
@@ -38,7 +39,7 @@ def holds_dates(frame: Frame) -> bool:
     )
 
 
-def in_time(machine: Machine, frame: Frame) -> Frame:
+def as_series(machine: Machine, frame: Frame) -> Frame:
     if frame.is_summary and frame.rows:  # an aggregate that is used as a series is a data set of its own
         named = {name: under_name(column, name) for name, column in frame.columns.named.items()}
         frame = frame._replace(columns=frame.columns._replace(named=named), is_summary=False)
@@ -53,21 +54,29 @@ def _along_time(
     if ahead is not None:
         columns = columns.marked(frozenset({Learning(Lesson.LOOK_AHEAD, machine.step(), frame, reach=ahead)}))
     moved = frame._replace(columns=columns, mask=None, is_grouped=False)
-    return in_time(machine, moved) if frame.rows and not frame.is_one_row else moved
+    return as_series(machine, moved) if frame.rows and not frame.is_one_row else moved
 
 
 @handler
 def shift(call: Call) -> Value:
-    machine = call.machine
-    frame = frame_of(machine, call.first)
-    if call.along_columns or (call.name == "diff" and frame.is_array and not frame.columns.only):
-        return made(machine, frame._replace(columns=detached(frame.columns)))
-    periods = amount_of(call.get("periods", "n") or Const(1))
+    frame, periods = call.frame, amount_of(call.get("periods", "n") or Const(1))
+    if call.along_columns:
+        return call.gives(frame._replace(columns=detached(frame.columns)))
     if periods.is_negative:
-        return made(machine, _along_time(machine, frame, periods.scaled(-1)))
-    if call.name == "shift":
-        frame = frame._replace(columns=frame.columns.each(lambda column: _lagged(column, periods)))
-    return made(machine, _along_time(machine, frame, takes_in_own_row=call.name != "shift"))
+        return call.gives(_along_time(call.machine, frame, periods.scaled(-1)))
+    lagged = frame.columns.each(lambda column: _lagged(column, periods))
+    return call.gives(_along_time(call.machine, frame._replace(columns=lagged)))
+
+
+@handler
+def change_since(call: Call) -> Value:
+    """The difference from an earlier row, which takes in the row's own value. NumPy's is within a row."""
+    frame = call.frame
+    if call.along_columns or (frame.is_array and not frame.columns.only):
+        return call.gives(frame._replace(columns=detached(frame.columns)))
+    if amount_of(call.get("periods", "n") or Const(1)).is_negative:
+        return shift(call)
+    return call.gives(_along_time(call.machine, frame, takes_in_own_row=True))
 
 
 def _lagged(column: Column, periods: Amount) -> Column:
@@ -81,66 +90,69 @@ def _lagged(column: Column, periods: Amount) -> Column:
     return column._replace(marks=frozenset(marks))
 
 
-@handler
-def window(call: Call) -> Value:
-    frame = frame_of(call.machine, call.first)
+def _windowed(call: Call) -> Frame:
+    frame = call.frame
     half = amount_of(call.get("window") or Const(2)).scaled(0.5)
     ahead = half._replace(constant=int(half.constant)) if call.is_set("center") else None
     takes_in_own_row = ahead is None and call.constant("closed") not in ("left", "neither", ...)
-    return Window(_along_time(call.machine, frame, ahead, takes_in_own_row=takes_in_own_row))
+    return _along_time(call.machine, frame, ahead, takes_in_own_row=takes_in_own_row)
+
+
+@handler
+def window(call: Call) -> Value:
+    return Window(_windowed(call))
 
 
 @handler
 def moving_statistic(call: Call) -> Value:
-    made_window = window(call)
-    return made(call.machine, made_window.frame) if isinstance(made_window, Window) else made_window
+    return call.gives(_windowed(call))
 
 
 @handler
 def resample_time(call: Call) -> Value:
-    return Window(in_time(call.machine, frame_of(call.machine, call.first))._replace(is_grouped=False))
+    return Window(as_series(call.machine, call.frame)._replace(is_grouped=False))
 
 
 @handler
 def running_total(call: Call) -> Value:
-    frame = frame_of(call.machine, call.first)
-    return made(call.machine, frame._replace(columns=renewed(frame.columns), is_grouped=False, mask=None))
+    frame = call.frame
+    return call.gives(frame._replace(columns=renewed(frame.columns), is_grouped=False, mask=None))
 
 
 @handler
 def from_other_rows(call: Call) -> Value:
-    frame = frame_of(call.machine, call.first)
-    return made(call.machine, frame._replace(columns=detached(frame.columns), is_grouped=False, mask=None))
+    frame = call.frame
+    return call.gives(frame._replace(columns=detached(frame.columns), is_grouped=False, mask=None))
 
 
 @handler
 def fill_backwards(call: Call) -> Value:
-    frame = frame_of(call.machine, call.first)._replace(is_grouped=False)
+    frame = call.frame._replace(is_grouped=False)
     if frame.timeline and not call.along_columns:
         ahead = Learning(Lesson.LOOK_AHEAD, call.machine.step(), frame, reach=ZERO)
-        frame = frame._replace(columns=frame.columns.marked(frozenset({ahead})))
-    return result(call, frame)
+        frame = frame.marked(frozenset({ahead}))
+    return call.gives(frame)
 
 
 @handler
 def set_index(call: Call) -> Value:
     machine, keys = call.machine, call.get("keys") or Seq.of()
-    frame = frame_of(machine, call.first)
+    frame = call.frame
     given = known_frame(machine, keys)
     if holds_dates(given) if given else any(is_date(frame.columns, name) for name in keys_in(keys)):
-        frame = in_time(machine, frame)
+        frame = as_series(machine, frame)
     elif given is None:
         frame = frame._replace(unique_by=names_among(keys))
     if given is None and call.constant("drop", True):
         frame = frame._replace(columns=frame.columns.drop(keys_in(keys)))
-    return result(call, frame)
+    return call.gives(frame)
 
 
 @handler
 def date_range(call: Call) -> Value:
     frame = source(call.machine, call.machine.step(), "", is_known=False)
-    dates = positions_of(in_time(call.machine, frame))
-    return made(call.machine, dates._replace(is_positions=False, timeline=None))
+    dates = positions_of(as_series(call.machine, frame))
+    return call.gives(dates._replace(is_positions=False, timeline=None))
 
 
 @handler
@@ -148,9 +160,9 @@ def sliding_windows(call: Call) -> Value:
     frame = known_frame(call.machine, call.first)
     if frame is None:
         return passed_on(call.machine, call.values)
-    return made(call.machine, _along_time(call.machine, frame._replace(columns=frame.columns.uncertain())))
+    return call.gives(_along_time(call.machine, frame._replace(columns=frame.columns.uncertain())))
 
 
 @handler
 def regular_times(call: Call) -> Value:
-    return made(call.machine, in_time(call.machine, frame_of(call.machine, call.first)))
+    return call.gives(as_series(call.machine, call.frame))

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from leaklint.flow.columns import NO_MARKS, Mark, Marks, of_kind
-from leaklint.flow.events import BestScore, Choice, Fit, Learning, Lesson, Score
+from leaklint.flow.events import BestScore, Choice, Fit, Learning, Score, selection_in
+from leaklint.flow.marks import NO_MARKS, Mark, Marks, of_kind
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
 from leaklint.libraries.frames.table import Table
@@ -13,8 +13,6 @@ from leaklint.runtime.heap import Changes
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Instance
 from leaklint.runtime.values import Items, Unknown, Value, Variable, join
-
-_ABOUT_COLUMNS = (Lesson.SELECTION, Lesson.CORRELATION)
 
 
 @dataclass(eq=False, slots=True)
@@ -117,7 +115,7 @@ def take_first(machine: Machine, marks: Marks) -> Marks:
     return choose(machine, rankings[-1].by.difference(of_kind(rankings[-1].by - marks, SearchResults)))
 
 
-def look_up(marks: Marks) -> None:
+def keep_choices(marks: Marks) -> None:
     """A maximum that is searched for picks its candidate."""
     for choice in of_kind(marks, Choice):
         choice.is_kept = True
@@ -155,15 +153,6 @@ def _is_candidate(value: Value, rivals: Sequence[Score]) -> bool:
     if any(isinstance(part, Estimator | Instance) for part in value.walk()):
         return True
     return bool(value.steps) and not value.marks.issuperset(rivals)
-
-
-def selection_in(marks: Marks) -> Marks:
-    """The marks that can make a list of columns depend on the labels."""
-    return frozenset(
-        mark
-        for mark in marks
-        if isinstance(mark, Learning) and (mark.picks_columns or mark.lesson in _ABOUT_COLUMNS)
-    )
 
 
 def passed_on_by(test: Value) -> Marks:

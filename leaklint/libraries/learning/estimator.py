@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from leaklint.flow.columns import NO_MARKS, Marks
 from leaklint.flow.events import Fit, Learning, Lesson, Score
+from leaklint.flow.marks import NO_MARKS, Marks
 from leaklint.flow.steps import Step
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.vocabulary import Entry, Kind, Learns, Task
@@ -33,10 +33,10 @@ class Fitted(NamedTuple):
 
 
 class Estimator(Value):
-    def __init__(self, entry: Entry, settings: Dict, made: Step | None) -> None:
+    def __init__(self, entry: Entry, settings: Dict, made_at: Step | None) -> None:
         self.entry = entry
         self.settings = settings
-        self.made = made
+        self.made_at = made_at
         self.name = ""
         self.box = Box(Fitted(), Fitted.joined)
 
@@ -46,7 +46,7 @@ class Estimator(Value):
 
     @property
     def step(self) -> Step | None:
-        return self.fitted.step or self.made
+        return self.fitted.step or self.made_at
 
     @property
     def own_marks(self) -> Marks:
@@ -120,7 +120,7 @@ def cloned(value: Value, within: Iterable[Value] = (), *, keeps_fit: bool = Fals
     part = partial(cloned, within=(*within, value), keeps_fit=keeps_fit)
     if isinstance(value, Estimator):
         settings = {name: (key, part(given)) for name, (key, given) in value.settings.entries.items()}
-        copy = Estimator(value.entry, Dict(settings), value.made)
+        copy = Estimator(value.entry, Dict(settings), value.made_at)
         copy.name = value.name
         copy.box.value = value.fitted if keeps_fit else Fitted()
         return copy

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import of_kind
 from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.marks import of_kind
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.rowwise import unknown_call
-from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
+from leaklint.libraries.frames.coercion import frame_of, known_frame
+from leaklint.libraries.frames.table import Table, made, summary
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.fitting import (
     apply_transformer,
@@ -21,6 +21,7 @@ from leaklint.libraries.learning.fitting import (
 from leaklint.libraries.learning.modelling import fit_model, predict, score
 from leaklint.libraries.learning.splitting import fold_positions
 from leaklint.libraries.learning.validation import fit_search, optimise, search_attribute
+from leaklint.libraries.unknown import unknown_call
 from leaklint.libraries.vocabulary import Kind, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
@@ -186,10 +187,10 @@ def pipeline_member(pipeline: Estimator, key: Value) -> Value | None:
 @handler
 def score_estimator(call: Call) -> Value:
     """A function that scores its first argument on the tables that follow."""
-    return call.machine.send(call.first, "score", [call.get("X") or Unknown()])
+    return call.machine.send(call.first, "score", [call.given("X")])
 
 
 @handler
 def permuted_importances(call: Call) -> Value:
-    frame = frame_of(call.machine, call.get("X") or Unknown())
+    frame = frame_of(call.machine, call.given("X"))
     return summary(call.machine, frozenset({Learning(Lesson.SELECTION, call.machine.step(), frame)}))

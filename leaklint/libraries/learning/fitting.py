@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.columns import NO_MARKS, Columns, Marks
+from leaklint.flow.columns import Columns
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import NO_MARKS, Marks
+from leaklint.libraries.frames.coercion import as_table, frame_of
 from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
-from leaklint.libraries.frames.table import Table, as_table, frame_of, made
+from leaklint.libraries.frames.table import Table, made
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.splitting import oversampled, together
 from leaklint.libraries.vocabulary import Kind, Learns
@@ -109,7 +111,7 @@ def _assigned(union: Estimator) -> list[tuple[Value, Value]]:
     for member in union.members:
         parts = list(member.items.values) if isinstance(member, Seq) else [member]
         is_named = len(parts) == 3 or (len(parts) == 2 and bool(union.entry.parameters))
-        worker, *columns = parts[is_named:] or [Unknown()]
+        worker, *columns = (parts[1:] if is_named else parts) or [Unknown()]
         assigned.append((worker.settled, columns[0] if columns else _ALL_COLUMNS))
     return assigned
 

@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import NO_MARKS, Column, Columns, of_kind
+from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Choice, Evaluation, Fit, Handover
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import NO_MARKS, of_kind
 from leaklint.flow.relations import apart
 from leaklint.flow.roles import Role
 from leaklint.flow.rows import By, Part, Rows, Split
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.frames.table import Table, frame_of, made, source, summary
+from leaklint.libraries.frames.coercion import frame_of
+from leaklint.libraries.frames.table import Table, made, source, summary
 from leaklint.libraries.learning.estimator import UNKNOWN_MODEL, Estimator, Fitted
 from leaklint.libraries.learning.fitting import learnt_by
-from leaklint.libraries.learning.scoring import record_score, score_of, text_of
+from leaklint.libraries.learning.scoring import record_score, score_of
 from leaklint.libraries.learning.splitting import side_of, together
+from leaklint.libraries.showing import text_of
 from leaklint.libraries.vocabulary import Kind, Task
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
@@ -173,7 +176,7 @@ def unknown_model() -> Estimator:
 
 def booster(call: Call) -> Estimator:
     """The model that `train` and `cv` make from a dictionary of parameters."""
-    parameters = call.get("params") or Unknown()
+    parameters = call.given("params")
     settings = Dict(parameters.entries) if isinstance(parameters, Dict) else Dict.of({"params": parameters})
     return Estimator(replace(call.entry, kind=Kind.PREDICTOR), settings, call.machine.step())
 
@@ -182,7 +185,7 @@ def booster(call: Call) -> Estimator:
 def train_booster(call: Call) -> Value:
     model = booster(call)
     options = {name: value for name in (*call.entry.parameters, *call.keywords) if (value := call.get(name))}
-    fit_model(call.machine, model, [call.get("dtrain", "train_set", "pool") or Unknown()], options)
+    fit_model(call.machine, model, [call.given("dtrain", "train_set", "pool")], options)
     return model
 
 

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from leaklint.flow.columns import Mark, of_kind
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import Mark, of_kind
 from leaklint.flow.steps import Step
-from leaklint.libraries.frames.table import Table, frame_of, swept
+from leaklint.libraries.frames.coercion import frame_of
+from leaklint.libraries.frames.sweeps import swept
+from leaklint.libraries.frames.table import Table
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.modelling import fit_model, predict
 from leaklint.runtime.machine import Machine

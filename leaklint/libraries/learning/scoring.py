@@ -1,20 +1,18 @@
-"""Scores, and their being shown to someone."""
+"""Scores: predictions set against the truth."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import NO_MARKS, is_prediction, of_kind
-from leaklint.flow.events import BestScore, Choice, Evaluation, Handover, Report, Score
+from leaklint.flow.events import Evaluation, Handover, Score
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import is_prediction, of_kind
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Rows
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.table import Table, known_frame, summary
+from leaklint.libraries.frames.coercion import known_frame
+from leaklint.libraries.frames.table import Table, summary
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, External, Seq, Unknown, Value
-
-DRAWING = External("matplotlib.drawing")
-"""A figure or its axes. Its items are drawings too, and its methods draw."""
+from leaklint.runtime.values import Seq, Value
 
 
 def record_score(
@@ -46,9 +44,11 @@ def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None
 def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) -> list[Evaluation]:
     """The evaluations whose predictions these are, on the rows that are being scored."""
     evaluations = of_kind(predictions.columns.marks, Evaluation)
-    for number, made in enumerate(evaluations):
-        if (rows := _rows_scored(made, predictions, truth)) != made.rows:
-            evaluations[number] = replace(made, rows_given=made.rows_given._replace(rows=rows), scores=[])
+    for number, evaluation in enumerate(evaluations):
+        if (rows := _rows_scored(evaluation, predictions, truth)) != evaluation.rows:
+            evaluations[number] = replace(
+                evaluation, rows_given=evaluation.rows_given._replace(rows=rows), scores=[]
+            )
             machine.flow.evaluations.append(evaluations[number])
     return evaluations
 
@@ -82,45 +82,3 @@ def metric(call: Call) -> Value:
     scores = score_of(machine, frames, is_curve=call.entry.curve)
     # A curve's two rates are scores, and its thresholds are not.
     return Seq.of(scores, Table(scores.frame), summary(machine, frozenset())) if call.entry.curve else scores
-
-
-def text_of(value: Value) -> str:
-    """The words in a value that can be read without running the program."""
-    if isinstance(value, Const):
-        return value.value if isinstance(value.value, str) else ""
-    if isinstance(value, Table):
-        return " ".join(name for name in value.frame.columns.named if isinstance(name, str))
-    return value.text if isinstance(value, Unknown) else ""
-
-
-def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -> None:
-    """Record that these values are printed, logged, saved or drawn."""
-    parts = [part for value in values for part in value.walk()]
-    shown = {mark for part in parts for mark in part.own_marks if isinstance(mark, Score | BestScore)}
-    if not shown:
-        machine.heading = (values, len(machine.flow.fits))
-        return
-    heading, fits = machine.heading
-    words = map(text_of, [*(heading if fits == len(machine.flow.fits) else ()), *parts])
-    names = (part.name for part in parts if isinstance(part, Seq))
-    report = Report(machine.step(), " ".join([*words, *names]), is_drawn)
-    for score in shown:
-        score.reports.append(report)
-    scored = (part.own_marks for part in parts if not is_drawn and not part.own_marks.isdisjoint(shown))
-    choices = of_kind(NO_MARKS.union(*scored), Choice)
-    for choice in choices:
-        # The highest beside the lowest is the range of the scores.
-        twins = [other for other in choices if other.step is choice.step]
-        choice.is_kept |= len({other.picked_at.site.subject for other in twins}) < 2
-
-
-@handler
-def report(call: Call) -> Value:
-    show(call.machine, [*call.values, *map(Const, call.keywords)])
-    return NONE
-
-
-@handler
-def draw(call: Call) -> Value:
-    show(call.machine, call.values, is_drawn=True)
-    return DRAWING

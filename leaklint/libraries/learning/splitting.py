@@ -9,19 +9,13 @@ from leaklint.flow.events import IgnoredGroups, Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
 from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
 from leaklint.libraries.frames.columns import name_of
-from leaklint.libraries.frames.rowwise import passed_on, recast
-from leaklint.libraries.frames.table import (
-    Table,
-    as_table,
-    change,
-    frame_of,
-    known_frame,
-    made,
-    positions_of,
-)
+from leaklint.libraries.frames.rowwise import recast
+from leaklint.libraries.frames.table import Table, change, made, positions_of
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.python.numbers import Range, amount_of
+from leaklint.libraries.unknown import passed_on
 from leaklint.libraries.vocabulary import Kind, Scheme
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Dict, Seq, Slice, Unknown, Value, identity
@@ -77,7 +71,7 @@ def split_by_name(call: Call) -> Value:
 def split_at_random(call: Call) -> Value:
     """As many random parts as there are shares. The first is for training."""
     machine, shares = call.machine, call.get("shares", "lengths", "weights")
-    frame = frame_of(machine, call.first)
+    frame = call.frame
     count = len(shares.items.values) if isinstance(shares, Seq) and shares.items.is_exact else 2
     split = Split(By.HOLDOUT, machine.step(), is_random=True, seed=_given(call.get("seed", "generator")))
     return Seq.of(*(made(machine, side_of(frame, Cut(split, piece))) for piece in range(count)))
@@ -95,8 +89,8 @@ class Folds(Value):
 
 @handler
 def cut_into_pieces(call: Call) -> Value:
-    machine, at = call.machine, call.get("indices_or_sections") or Unknown()
-    table = made(machine, frame_of(machine, call.first))
+    machine, at = call.machine, call.given("indices_or_sections")
+    table = made(machine, call.frame)
     if call.along_columns:
         return Seq.many(Table(table.frame._replace(columns=table.frame.columns.uncertain())))
     if isinstance(at, Seq) and at.items.is_exact:
@@ -190,17 +184,19 @@ def sample(call: Call) -> Value:
     if frame is None or not frame.rows:
         return call.first
     if call.along_columns:
-        return made(call.machine, frame._replace(columns=frame.columns.uncertain()))
+        return call.gives(frame._replace(columns=frame.columns.uncertain()))
     size = call.get("n", "size", "k")
-    if call.name in ("choice", "choices") and size is None:
-        return Unknown()
     is_everything = 1 in (call.constant("frac"), call.constant("fraction")) or bool(
         size and counted_by(amount_of(size)) == frame.rows
     )
-    replaces = call.constant("replace", call.name.startswith("choice")) is True or call.is_set(
-        "with_replacement"
-    )
+    replaces = call.constant("replace", call.entry.copies_rows) is True or call.is_set("with_replacement")
     return _sampled(call, [frame], replaces=replaces, is_everything=is_everything)
+
+
+@handler
+def choice(call: Call) -> Value:
+    """One value, unless a number of them is asked for."""
+    return sample(call) if call.get("size", "k") else Unknown()
 
 
 @handler
@@ -212,9 +208,13 @@ def resample(call: Call) -> Value:
 
 @handler
 def shuffled(call: Call) -> Value:
-    frames = together(call.machine, list(call.arguments)) if call.name == "shuffle" else [_population(call)]
-    known = [frame for frame in frames if frame]
-    return _sampled(call, known, replaces=False, is_everything=True) if known else call.first
+    return _sampled(call, together(call.machine, list(call.arguments)), replaces=False, is_everything=True)
+
+
+@handler
+def permutation(call: Call) -> Value:
+    frame = _population(call)
+    return _sampled(call, [frame], replaces=False, is_everything=True) if frame else call.first
 
 
 @handler
@@ -248,7 +248,7 @@ def noise(call: Call) -> Value:
 
 @handler
 def sample_everything(call: Call) -> Value:
-    return _sampled(call, [frame_of(call.machine, call.first)], replaces=False, is_everything=True)
+    return _sampled(call, [call.frame], replaces=False, is_everything=True)
 
 
 @handler

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import Column, Columns, of_kind
+from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Evaluation, Learning, Lesson, Score
 from leaklint.flow.facts import split_of
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import of_kind
 from leaklint.flow.rows import Part, Split, take, union
 from leaklint.flow.steps import Loop
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, summary
+from leaklint.libraries.frames.coercion import frame_of, known_frame
+from leaklint.libraries.frames.table import Table, summary
 from leaklint.libraries.learning.choosing import BestPosition, SearchResults, choose, read_best_score
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.fitting import steps_of
@@ -67,7 +69,7 @@ def _cross_predict(
 
 
 def _validated(call: Call) -> list[Evaluation]:
-    data = [call.get("X") or Unknown(), *filter(None, [call.get("y")])]
+    data = [call.given("X"), *filter(None, [call.get("y")])]
     return _cross_predict(call.machine, call.first, data, call.get("cv"), call.get("groups"))
 
 
@@ -79,8 +81,8 @@ def cross_score(call: Call) -> Value:
 @handler
 def cross_predict(call: Call) -> Value:
     predictions = Columns.open(object(), frozenset(_validated(call))).mixed()
-    frame = frame_of(call.machine, call.get("X") or Unknown())
-    return made(call.machine, frame._replace(columns=predictions, is_array=True, name=""))
+    frame = frame_of(call.machine, call.given("X"))
+    return call.gives(frame._replace(columns=predictions, is_array=True, name=""))
 
 
 @handler
@@ -90,7 +92,7 @@ def cross_boost(call: Call) -> Value:
     if cv is None:
         settings = Dict.of({"shuffle": call.get("shuffle") or NONE})
         cv = Estimator(replace(call.entry, kind=Kind.SPLITTER), settings, machine.step())
-    data = call.get("dtrain", "train_set", "pool") or Unknown()
+    data = call.given("dtrain", "train_set", "pool")
     evaluations = _cross_predict(machine, booster(call), [data], cv, None)
     return summary(machine, frozenset({record_score(machine, evaluations)}))
 
@@ -99,7 +101,7 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     model = search.setting("estimator") or Unknown()
     evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
     for split in filter(None, map(split_of, evaluations)):
-        split.splitter = split.splitter or search.made
+        split.splitter = split.splitter or search.made_at
     learning = Learning(Lesson.SEARCH, machine.step(), frame_of(machine, data[0]))
     winner = _fresh(model)
     for option in winner.options if isinstance(winner, Either) else [winner]:

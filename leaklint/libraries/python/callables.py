@@ -29,7 +29,7 @@ def partial(call: Call) -> Value:
 def run_aside(call: Call) -> Value:
     """A thread or process is taken to run at once."""
     if target := call.get("target"):
-        call.machine.invoke(target, list((call.get("args") or Unknown()).parts))
+        call.machine.invoke(target, list((call.given("args")).parts))
     return Unknown()
 
 

@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.amounts import ZERO
+from leaklint.flow.amounts import ONE, ZERO
 from leaklint.flow.columns import Columns
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import EACH_GROUP, By, Cut, counted_by, length
 from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Row
-from leaklint.libraries.frames.table import Table, frame_of, known_frame, made, unexplained_subset
+from leaklint.libraries.frames.table import Table, made, unexplained_subset
 from leaklint.libraries.learning.estimator import Estimator
-from leaklint.libraries.learning.scoring import DRAWING
 from leaklint.libraries.learning.splitting import Folds, fold_positions, side_of
 from leaklint.libraries.python.numbers import Range, Shape, amount_of
+from leaklint.libraries.showing import DRAWING
 from leaklint.libraries.vocabulary import Kind
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Unknown, Value, join_all
@@ -119,9 +120,14 @@ def make_range(call: Call) -> Value:
         return Unknown()
     bounds = [amount_of(value) for value in call.arguments]
     start, stop = bounds[:2] if len(bounds) > 1 else (ZERO, amount_of(call.first))
-    numbers = Range(start, stop, is_consecutive=len(bounds) < 3 or bounds[2] == amount_of(Const(1)))
-    if call.name == "arange" and numbers.is_consecutive and counted_by(stop):
-        return made(call.machine, frame_of(call.machine, numbers)._replace(is_array=True))
+    return Range(start, stop, is_consecutive=len(bounds) < 3 or bounds[2] == ONE)
+
+
+@handler
+def range_array(call: Call) -> Value:
+    numbers = make_range(call)
+    if isinstance(numbers, Range) and numbers.is_consecutive and counted_by(numbers.stop):
+        return call.gives(frame_of(call.machine, numbers)._replace(is_array=True))
     return numbers
 
 
@@ -142,11 +148,15 @@ def enumerated(call: Call) -> Value:
 def zipped(call: Call) -> Value:
     columns = [items_of(call.machine, value) for value in call.arguments]
     exact = [len(items.values) for items in columns if items.is_exact]
-    if call.name == "zip" and exact and not any(items.over for items in columns):
-        padded = [
-            items.values if items.is_exact else [join_all(items.values)] * min(exact) for items in columns
-        ]
-        return Seq(Items(tuple(Seq.of(*row) for row in zip(*padded, strict=False))))
+    if not exact or any(items.over for items in columns):
+        return combinations_of(call)
+    padded = [items.values if items.is_exact else [join_all(items.values)] * min(exact) for items in columns]
+    return Seq(Items(tuple(Seq.of(*row) for row in zip(*padded, strict=False))))
+
+
+@handler
+def combinations_of(call: Call) -> Value:
+    columns = [items_of(call.machine, value) for value in call.arguments]
     row = Seq.of(*(join_all(items.values) for items in columns))
     return Seq(Items((row,), False, over=next((items.over for items in columns if items.over), ())))
 
@@ -172,7 +182,7 @@ def first_item(call: Call) -> Value:
 
 @handler
 def listed(call: Call) -> Value:
-    """`list`, `tuple` and `set`. A list of positions is still a table of them."""
+    """A list of positions is still a table of them."""
     machine, value = call.machine, call.first if call.arguments else Seq.of()
     if isinstance(value, Range) and counted_by(value.stop):
         value = made(machine, frame_of(machine, value))
@@ -180,7 +190,11 @@ def listed(call: Call) -> Value:
         return made(machine, value.frame)
     if isinstance(value, Unknown | Range | Folds):
         return value
-    frame = known_frame(machine, value) if call.name.endswith("set") else None
-    if frame and frame.rows and not frame.is_summary:
-        return Unknown()
-    return Seq(items_of(machine, value), is_tuple=call.name == "tuple", loops=len(machine.context.loops))
+    return Seq(items_of(machine, value), loops=len(machine.context.loops))
+
+
+@handler
+def make_set(call: Call) -> Value:
+    """The set of a column's values is only a list of categories."""
+    frame = known_frame(call.machine, call.first)
+    return Unknown() if frame and frame.holds_data and not frame.is_positions else listed(call)

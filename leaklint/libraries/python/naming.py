@@ -1,8 +1,8 @@
 """Values remember what the author called them: for messages, and as a last resort as evidence."""
 
-from leaklint.flow.columns import is_prediction
 from leaklint.flow.events import Score
 from leaklint.flow.frames import Frame
+from leaklint.flow.marks import is_prediction
 from leaklint.flow.roles import Role, role_of
 from leaklint.flow.rows import By, Part
 from leaklint.libraries.frames.table import Table

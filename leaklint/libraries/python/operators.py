@@ -5,22 +5,27 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from leaklint.flow.amounts import ONE, Amount
-from leaklint.flow.columns import of_kind
+from leaklint.flow.columns import detached
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.marks import of_kind
 from leaklint.flow.steps import Decision
 from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
 from leaklint.libraries.frames.expressions import Expression, deferred
 from leaklint.libraries.frames.joining import stack
-from leaklint.libraries.frames.rowwise import combine, detached, passed_on
-from leaklint.libraries.frames.selecting import both, compared, drop_rows, inverted, mask_of
+from leaklint.libraries.frames.masks import both, compared, inverted, mask_of
+from leaklint.libraries.frames.rowwise import combine
+from leaklint.libraries.frames.selecting import drop_rows
 from leaklint.libraries.frames.statistics import names_in
-from leaklint.libraries.frames.table import Table, as_table, frame_of, known_frame, made, swept
-from leaklint.libraries.learning.choosing import contest, look_up
+from leaklint.libraries.frames.sweeps import swept
+from leaklint.libraries.frames.table import Table, made
+from leaklint.libraries.learning.choosing import contest, keep_choices
 from leaklint.libraries.learning.scoring import may_be_truth, record_comparison
-from leaklint.libraries.python.containers import is_row_list
+from leaklint.libraries.python.lists import is_row_list
 from leaklint.libraries.python.numbers import Range, amount_of
 from leaklint.libraries.python.strings import concatenated, is_text, percent_formatted
+from leaklint.libraries.unknown import passed_on
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import FALSE, NONE, TRUE, Const, Dict, Items, Seq, Unknown, Value, identity
 
@@ -201,7 +206,7 @@ def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value
     if isinstance(left, Expression) or isinstance(right, Expression):
         return deferred(machine, [left, right], lambda values: compare(machine, operator, *values))
     if operator == "==":
-        look_up(left.marks | right.marks)
+        keep_choices(left.marks | right.marks)
     if isinstance(right, Table) and right.frame.rows and not (isinstance(left, Table) and left.frame.rows):
         return compare(machine, _MIRRORED.get(operator, operator), right, left)
     if isinstance(left, Table) and left.frame.rows:
@@ -262,4 +267,4 @@ def invert(call: Call) -> Value:
 
 @handler
 def comparison(call: Call) -> Value:
-    return compare(call.machine, _BY_NAME[call.name], call.first, call.get("other") or Unknown())
+    return compare(call.machine, _BY_NAME[call.name], call.first, call.given("other"))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import chain, count, zip_longest
 
 from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.rowwise import passed_on
-from leaklint.libraries.learning.scoring import text_of
+from leaklint.libraries.showing import text_of
+from leaklint.libraries.unknown import passed_on
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.objects import Keywords
 from leaklint.runtime.values import Const, Items, Seq, Unknown, Value, identity

@@ -1,0 +1,40 @@
+"""What reached a model's features."""
+
+from leaklint.flow.columns import Field
+from leaklint.flow.events import Fit, Learning, resamplings_in
+from leaklint.flow.frames import Frame
+from leaklint.flow.marks import of_kind
+
+
+def target_of(fit: Fit) -> Field | None:
+    column = fit.labels.columns.only if fit.labels else None
+    return column.field if column else None
+
+
+def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
+    """What reached the features. A column that was perhaps selected, and is the target, was not."""
+    learnings = {
+        mark
+        for column in features.columns.all
+        if column.is_certain or target is None or column.field != target
+        for mark in column.marks
+        if isinstance(mark, Learning) and (column.is_certain or not mark.needs_certainty)
+    }
+    return of_kind(learnings, Learning)
+
+
+def learnings_behind(fit: Fit) -> list[Learning]:
+    """Copied rows show in the labels too, where the making of the features could not be followed."""
+    features = fit.features
+    if fit.labels and not resamplings_in(features.columns.marks):
+        features = features._replace(
+            columns=features.columns.marked(resamplings_in(fit.labels.columns.marks))
+        )
+    learnings = learnings_in(features, target_of(fit))
+    return [learning for learning in learnings if not _is_within_a_row(learning.data, features)]
+
+
+def _is_within_a_row(data: Frame, features: Frame) -> bool:
+    """Learnt down a table that lies the other way round, or from groups that each become one row."""
+    is_own_group = data.is_grouped and bool(features.unique_by) and features.unique_by <= data.grouped_by
+    return is_own_group or data.is_transposed != features.is_transposed

@@ -1,0 +1,84 @@
+"""Methods that apply a function to the parts of a table."""
+
+from collections.abc import Sequence
+
+from leaklint.flow.columns import Column, Columns, detached, renewed
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import as_table, known_frame
+from leaklint.libraries.frames.table import Table, made
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value
+
+
+@handler
+def transform(call: Call) -> Value:
+    """`transform` gives each row its group's result."""
+    machine, function = call.machine, call.given("func")
+    table = as_table(machine, call.first)
+    value = _applied(machine, table, function, call.arguments[2:])
+    frame = known_frame(machine, value)
+    if frame and frame.holds_data:
+        return made(machine, frame._replace(is_grouped=False))
+    columns = detached(table.frame.columns).marked(value.marks)
+    return made(machine, table.frame._replace(columns=columns, is_grouped=False))
+
+
+def _applied(machine: Machine, table: Table, function: Value, extra: Sequence[Value] = ()) -> Value:
+    if isinstance(function, Const) and isinstance(function.value, str):
+        return machine.send(table, function.value, extra)
+    if isinstance(function, External) and function.name == "builtins.len" and table.frame.is_grouped:
+        return machine.send(table, "count")
+    return machine.invoke(function, [table, *extra])
+
+
+@handler
+def apply(call: Call) -> Value:
+    """A function of each group, column or row of a table, or of each element of a column."""
+    frame = call.frame
+    if call.along_columns and not frame.columns.only:
+        return _row_by_row(call)
+    return _each(call, is_whole=frame.is_grouped or not frame.columns.only)
+
+
+@handler
+def map_elements(call: Call) -> Value:
+    """A function of each element, or a lookup of it."""
+    return _each(call, is_whole=call.frame.is_grouped)
+
+
+def _each(call: Call, *, is_whole: bool) -> Value:
+    frame, function = call.frame, call.given("func", "arg", "function")
+    if isinstance(function, Table | Dict | Seq):
+        return call.gives(frame.marked(function.marks)._replace(mask=None))
+    if is_whole:
+        value = _applied(call.machine, Table(frame), function, call.given("args").parts)
+        if isinstance(value, Table):
+            return call.gives(value.frame._replace(is_grouped=False))
+    else:
+        value = _on_one_row(call)
+    columns = renewed(frame.columns) if frame.columns.only else frame.columns
+    columns = columns.marked(value.marks - frame.columns.marks)
+    return call.gives(frame._replace(columns=columns, mask=None, is_grouped=False))
+
+
+def _row_by_row(call: Call) -> Value:
+    value = _on_one_row(call)
+    given = known_frame(call.machine, value)
+    if given and given.columns.rest and given.rows and not given.columns.only:  # the row itself, changed
+        return call.gives(call.frame._replace(columns=given.columns))
+    columns = renewed(Columns.single(given.columns.blended if given else Column())).marked(value.marks)
+    return call.gives(call.frame._replace(columns=columns, mask=None, is_grouped=False))
+
+
+def _on_one_row(call: Call) -> Value:
+    keywords = {name: value for name, value in call.keywords.items() if name not in ("axis", "args", "func")}
+    row = Table(call.frame._replace(is_one_row=True))
+    return call.machine.invoke(
+        call.given("func", "arg", "function"), [row, *call.given("args").parts], keywords
+    )
+
+
+@handler
+def pipe(call: Call) -> Value:
+    function, *extra = call.arguments[1:] or [Unknown()]
+    return call.machine.invoke(function, [call.first, *extra], call.keywords)

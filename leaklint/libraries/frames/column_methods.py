@@ -1,0 +1,115 @@
+"""Table methods that pick, drop or rename columns."""
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.relations import share_origin
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import as_table
+from leaklint.libraries.frames.columns import assign_columns, drop_columns, keys_in, select_columns
+from leaklint.libraries.frames.expressions import Expression, on
+from leaklint.libraries.frames.row_methods import some_rows
+from leaklint.libraries.frames.selecting import drop_rows, select_rows
+from leaklint.libraries.frames.table import Table, change, made
+from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
+
+
+@handler
+def drop(call: Call) -> Value:
+    machine, labels = call.machine, call.get("labels", "index")
+    frame = call.frame
+    # Polars and Spark drop columns only, and take them one by one.
+    are_names = len(call.arguments) > 1 and all(
+        isinstance(identity(name), str) for name in call.arguments[1:]
+    )
+    if are_names and (len(call.arguments) > 2 or not (call.get("axis") or frame.is_summary)):
+        labels = Seq.of(*call.arguments[1:])
+    names = call.get("columns") or (labels if call.along_columns or _lists_names(labels) else None)
+    if names and not (frame.is_summary and not call.get("columns") and not call.along_columns):
+        return call.gives(drop_columns(machine, frame, names))
+    if labels and call.constant("axis") is ...:
+        return call.gives(frame._replace(columns=frame.columns.uncertain()))
+    return call.gives(drop_rows(machine, frame, labels) if labels and frame.rows else frame)
+
+
+def _lists_names(labels: Value | None) -> bool:
+    return labels is not None and any(isinstance(name, str) for name in keys_in(labels))
+
+
+@handler
+def delete(call: Call) -> Value:
+    frame = call.frame
+    if call.along_columns:
+        return call.gives(drop_columns(call.machine, frame, Unknown((call.get("obj") or NONE).marks)))
+    return call.gives(drop_rows(call.machine, frame, call.given("obj")))
+
+
+@handler
+def column_by_name(call: Call) -> Value:
+    return call.machine.item(call.first, call.given("key"))
+
+
+@handler
+def reindex(call: Call) -> Value:
+    frame = call.frame
+    names = call.get("columns") or (call.get("labels") if call.along_columns else None)
+    if names:
+        return call.gives(select_columns(call.machine, frame, names))
+    labels = call.get("labels", "index")
+    is_subset = (
+        isinstance(labels, Table)
+        and labels.frame.is_positions
+        and share_origin(frame.rows, labels.frame.rows)
+    )
+    return call.gives(select_rows(call.machine, frame, labels) if labels and is_subset else frame)
+
+
+@handler
+def pop(call: Call) -> Value:
+    machine, name = call.machine, call.given("item")
+    table = as_table(machine, call.first)
+    column = made(machine, select_columns(machine, table.frame, name))
+    change(machine, table, drop_columns(machine, table.frame, name))
+    return column
+
+
+@handler
+def insert(call: Call) -> Value:
+    table = as_table(call.machine, call.first)
+    name, value = call.given("column"), call.given("value")
+    change(call.machine, table, assign_columns(call.machine, table.frame, name, value))
+    return NONE
+
+
+@handler
+def rename(call: Call) -> Value:
+    frame = call.frame
+    columns, mapping = frame.columns, call.get("columns", "mapper", "name")
+    if isinstance(mapping, Const) and columns.only:
+        columns = Columns.single(columns.only, mapping.value)
+    elif isinstance(mapping, Dict):
+        for old, (_, new) in mapping.entries.items():
+            is_present = old in columns.named or columns.rest or frame.is_summary
+            if is_present:
+                column = select_columns(call.machine, frame, mapping.entries[old][0]).columns.blended
+                columns = columns.drop([old]).assign(identity(new), column)
+    elif mapping:
+        columns = columns.mixed()
+    return call.gives(frame._replace(columns=columns))
+
+
+@handler
+def reset_index(call: Call) -> Value:
+    return rename(call) if call.get("name") else call.gives(call.frame)
+
+
+@handler
+def some_columns(call: Call) -> Value:
+    machine = call.machine
+    table = as_table(machine, call.first)
+    condition = call.get("items")
+    if isinstance(condition, Expression | Table):
+        return made(machine, select_rows(machine, table.frame, on(table, condition)))
+    if isinstance(condition, Seq):
+        return made(machine, select_columns(machine, table.frame, condition))
+    if condition:
+        return some_rows(call)
+    return made(machine, table.frame._replace(columns=table.frame.columns.uncertain()))

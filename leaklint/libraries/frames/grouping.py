@@ -1,0 +1,89 @@
+"""Groups of rows, and their aggregates."""
+
+from collections.abc import Hashable
+
+from leaklint.flow.columns import Column, Columns
+from leaklint.flow.events import Evaluation, Grouping
+from leaklint.flow.frames import Frame
+from leaklint.flow.marks import of_kind
+from leaklint.libraries.call import Call, constant_of, handler
+from leaklint.libraries.frames.coercion import as_table, frame_of
+from leaklint.libraries.frames.columns import keys_in, select_columns
+from leaklint.libraries.frames.expressions import Expression, assignments
+from leaklint.libraries.frames.reshaping import rearrange
+from leaklint.libraries.frames.statistics import across_columns, summarised, summary_of
+from leaklint.libraries.frames.table import made, summary
+from leaklint.libraries.frames.timing import Window, is_date
+from leaklint.libraries.learning.scoring import score_of
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, identity, marks_of
+
+_COUNTS = ("count", "size", "len")
+
+
+@handler
+def group(call: Call) -> Value:
+    machine = call.machine
+    frame = call.frame
+    # The first level of an index gathers again the pieces that one row was exploded or stacked into.
+    if call.along_columns or call.constant("level") == 0:
+        return Window(frame._replace(columns=frame.columns.uncertain()))
+    keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
+    machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
+    by_date = len(keys) == 1 and is_date(frame.columns, keys[0])
+    frame = frame._replace(is_grouped=True, grouped_by=frozenset(keys))
+    return made(machine, frame._replace(grouped_by_date=machine.step() if by_date else None))
+
+
+@handler
+def aggregate(call: Call) -> Value:
+    machine = call.machine
+    table = as_table(machine, call.first)
+    frame, how = table.frame, call.get("func")
+    if call.along_columns:
+        return across_columns(machine, frame)
+    named: dict[Hashable, Column] = {}
+    if isinstance(how, Dict):
+        for name, (key, functions) in how.entries.items():
+            named[name] = _aggregated(machine, select_columns(machine, frame, key), functions).blended
+    for key, recipe in assignments(call):
+        if isinstance(recipe, Expression):
+            named[identity(key)] = Column(recipe.evaluate(table).marks)
+        elif isinstance(recipe, Seq) and len(recipe.items.values) == 2:
+            column, function = recipe.items.values
+            named[identity(key)] = _aggregated(
+                machine, select_columns(machine, frame, column), function
+            ).blended
+        elif how is None:
+            named[identity(key)] = _aggregated(machine, frame, recipe).blended
+    if isinstance(how, Seq) and frame.columns.only:
+        named = {
+            identity(function): _aggregated(machine, frame, function).blended for function in how.items.values
+        }
+    columns = Columns(named) if named else _aggregated(machine, frame, how or Const("mean"))
+    return summary_of(machine, frame, columns) if frame.rows else summary(machine, frame.columns.marks)
+
+
+def _aggregated(machine: Machine, frame: Frame, function: Value) -> Columns:
+    return summarised(machine, frame, of_values=constant_of(function) not in _COUNTS)
+
+
+@handler
+def pivot(call: Call) -> Value:
+    if call.get("columns"):
+        return rearrange(call)
+    frame = call.frame._replace(is_grouped=True)
+    if values := call.get("values"):
+        frame = select_columns(call.machine, frame, values)
+    return summary_of(call.machine, frame, summarised(call.machine, frame).mixed())
+
+
+@handler
+def cross_table(call: Call) -> Value:
+    """Counts of one column against another: of predictions, a confusion matrix."""
+    machine = call.machine
+    frames = [frame_of(machine, value) for value in call.values[:2]]
+    if of_kind(marks_of(call.values), Evaluation):
+        return score_of(machine, frames)
+    frame = frames[-1]._replace(is_grouped=True) if frames else frame_of(machine, Unknown())
+    return summary_of(machine, frame, summarised(machine, frame).mixed())

@@ -1,0 +1,133 @@
+"""Masks: which rows a comparison or a test holds for."""
+
+from collections.abc import Hashable
+
+from leaklint.flow.columns import detached
+from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.relations import contain, share_origin
+from leaklint.flow.roles import Role
+from leaklint.flow.rows import By, Condition, Cut, Part, Rows, Split, complement, narrow, take
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import frame_of, known_frame
+from leaklint.libraries.frames.columns import name_of
+from leaklint.libraries.frames.rowwise import combine
+from leaklint.libraries.frames.table import Table, made, positions_of
+from leaklint.libraries.frames.timing import holds_dates
+from leaklint.libraries.python.numbers import amount_of, varies_by_pass
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.values import Const, Seq, Value, identity
+
+
+def split_by_value(machine: Machine, column: Hashable, by: By = By.VALUE) -> Split:
+    recipe = "value", column
+    return Split(by, machine.step(), respects_time=True, respects_groups=True, column=column, recipe=recipe)
+
+
+def _mask(rows: Rows, cut: Cut) -> Mask:
+    return Mask(narrow(rows, cut), narrow(rows, cut.complement))
+
+
+def mask_of(machine: Machine, table: Table) -> Mask:
+    """A table's true and false rows. It names the same rows each time that it is used."""
+    frame = table.frame
+    if frame.mask is None:
+        frame = frame._replace(mask=_mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1)))
+        table.box.value = frame
+    assert frame.mask is not None
+    return frame.mask
+
+
+def inverted(mask: Mask) -> Mask:
+    return Mask(mask.others, mask.chosen)
+
+
+def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
+    cut = Cut(Split(By.FILTER, machine.step()), 1)
+    return Mask(narrow(take(first.chosen, second.chosen), cut), narrow(rows, cut.complement))
+
+
+def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mask | None:
+    """The mask that comparing a column with one value gives."""
+    column, value = frame.columns.only or frame.columns.blended, identity(other)
+    is_current_item = isinstance(other, Table) and other.frame.is_one_row
+    is_column = isinstance(other, Table) and other.frame.rows and not other.frame.is_summary
+    if is_column and not is_current_item:
+        return _mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1))
+    is_equality = operator in ("==", "!=", "in")
+    if frame.mask and isinstance(other, Const):
+        return frame.mask if bool(value) == (operator == "==") or operator == ">" else inverted(frame.mask)
+    flags = value if operator == "in" and isinstance(value, tuple) else (value,)
+    if column.constants and is_equality and isinstance(other, Const | Seq):
+        chosen = {part for flag, rows in column.constants if flag in flags for part in rows}
+        if mask := _parts_mask(frame.rows, chosen):
+            return inverted(mask) if operator == "!=" else mask
+        flagged = {part for _, rows in column.constants for part in rows}
+        if not chosen and (mask := _parts_mask(frame.rows, flagged)) and operator != "!=":
+            frame = frame._replace(rows=mask.others)
+    if frame.shuffled and frame.shuffled is frame.step and frame.is_array and not frame.is_positions:
+        split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
+    else:
+        by = By.FOLDS if is_equality and (varies_by_pass(amount_of(other)) or is_current_item) else By.VALUE
+        split = split_by_value(machine, column.field.name or column.field if column.field else "index", by)
+        split.moves = is_current_item
+    piece = Condition(not is_equality, value)
+    return _mask(frame.rows, Cut(split, piece, inside=operator in ("==", "in", "<", "<=")))
+
+
+def unlabelled(frame: Frame) -> Mask | None:
+    """In training and test files joined together, the rows with a gap are those of the test file."""
+    return _parts_mask(frame.rows, {part for part in frame.rows if part.origin.role is Role.TEST})
+
+
+def _parts_mask(rows: Rows, parts: set[Part]) -> Mask | None:
+    chosen = tuple(part for part in rows if contain(tuple(parts), (part,)))
+    others = tuple(part for part in rows if part not in chosen)
+    return Mask(chosen, others) if chosen and others else None
+
+
+@handler
+def is_among(call: Call) -> Value:
+    machine, values = call.machine, call.given("values")
+    frame, others = call.frame, known_frame(machine, values)
+    mask = compared(machine, frame, "in", values)
+    if others and others.holds_data:
+        chosen = take(frame.rows, others.rows)
+        if not (frame.is_positions or holds_dates(frame) or share_origin(frame.rows, others.rows)):
+            for cut in others.rows[0].cuts:  # it was a list of groups that was split
+                cut.split.respects_time = cut.split.respects_groups = True
+                cut.split.column = name_of(frame)
+        left = complement(frame.rows, chosen)
+        mask = Mask(chosen, left) if left and frame.rows != chosen else None
+    columns = frame.columns.marked(values.marks if others is None or others.is_summary else frozenset())
+    return made(machine, frame._replace(columns=columns, mask=mask, is_positions=False))
+
+
+@handler
+def is_missing(call: Call) -> Value:
+    frame = call.frame
+    mask = unlabelled(frame) if frame.columns.only else None
+    if mask is None and frame.columns.only and frame.rows:
+        mask = compared(call.machine, frame, "==", Const("<missing>"))
+    return call.gives(frame._replace(columns=detached(frame.columns), mask=mask, is_positions=False))
+
+
+@handler
+def is_present(call: Call) -> Value:
+    frame = frame_of(call.machine, is_missing(call))
+    return Table(frame._replace(mask=frame.mask and inverted(frame.mask)))
+
+
+@handler
+def where(call: Call) -> Value:
+    """With a condition alone, the positions where it holds."""
+    condition = call.first
+    if len(call.arguments) > 1 or not isinstance(condition, Table) or not condition.frame.rows:
+        return combine(call.machine, call.values)
+    chosen = positions_of(condition.frame)._replace(rows=mask_of(call.machine, condition).chosen)
+    return Seq.of(made(call.machine, chosen))
+
+
+@handler
+def flat_positions(call: Call) -> Value:
+    found = where(call)
+    return found.parts[0] if isinstance(found, Seq) else found

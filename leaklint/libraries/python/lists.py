@@ -1,0 +1,158 @@
+"""Lists, tuples and sets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from leaklint.flow.events import selection_in
+from leaklint.flow.marks import Marks
+from leaklint.flow.steps import Loop
+from leaklint.libraries.frames.coercion import frame_of
+from leaklint.libraries.frames.table import Table
+from leaklint.libraries.learning.choosing import keep_choices, rank, take_first
+from leaklint.libraries.python.iteration import items_of
+from leaklint.runtime.machine import Machine
+from leaklint.runtime.objects import Keywords
+from leaklint.runtime.values import (
+    NONE,
+    Const,
+    Dict,
+    Items,
+    Seq,
+    Slice,
+    Unknown,
+    Value,
+    identity,
+    join_all,
+    marks_of,
+)
+
+
+def storable(value: Value, container: Value) -> Value:
+    """No container holds itself, so whatever looks inside one comes to an end."""
+    is_nested = isinstance(value, Seq | Dict) and container in value.walk()
+    return Unknown(value.marks) if is_nested else value
+
+
+def extend(machine: Machine, sequence: Seq, added: Items) -> None:
+    items, loops = sequence.items, machine.context.loops[sequence.loops :]
+    is_exact = items.is_exact and added.is_exact and all(loop.unrolled for loop in loops)
+    over = items.over or next((loop.over for loop in loops if loop.over), added.over)
+    values = (*items.values, *(storable(value, sequence) for value in added.values))
+    # A condition that only keeps or drops a row does not shape its values.
+    are_codes = all(isinstance(value, Const) for value in added.values)
+    marks = items.marks | added.marks | (machine.guard if are_codes else selection_in(machine.guard))
+    sure = frozenset() if is_exact else items.certain | added.certain
+    grown = items._replace(values=values, is_exact=is_exact, marks=marks, over=over, sure=sure)
+    machine.heap.set(sequence.box, grown.at_most())
+
+
+def is_row_list(machine: Machine, sequence: Seq) -> bool:
+    """Whether the list stands for a table, with an item for each row."""
+    items = sequence.items
+    if items.is_exact:
+        return False
+    return bool(items.over) or any(
+        isinstance(part, Table) and part.frame.is_one_row for part in sequence.walk()
+    )
+
+
+def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
+    items = sequence.items
+    if is_row_list(machine, sequence) and (frame := frame_of(machine, sequence)).rows:
+        return machine.item(Table(frame._replace(is_array=True)), key)
+    position = identity(key)
+    marks = (
+        items.marks | key.marks | (take_first(machine, items.marks) if position in (0, -1) else frozenset())
+    )
+    if isinstance(key, Slice):
+        bounds: list[Any] = [identity(bound) for bound in (key.start, key.stop, key.stride)]
+        if items.is_exact and all(isinstance(bound, int | None) for bound in bounds) and bounds[2] != 0:
+            return Seq(items._replace(values=items.values[slice(*bounds)]), is_tuple=sequence.is_tuple)
+        return Seq(items.some())
+    if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
+        return picked(items.values[position], marks)
+    is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.decision)
+    if is_mask and not any(item.step for item in items.values):
+        return Seq.many(*items.values, marks=marks)
+    item = join_all(items.values)
+    if isinstance(item, Unknown) and isinstance(key, Const) and not item.reveal:  # each place holds its own
+        return Unknown(item.marks | marks, item.step, text=item.text)
+    return picked(item, marks)
+
+
+def picked(value: Value, marks: Marks) -> Value:
+    """An item, with what decided that it is this one."""
+    if marks and isinstance(value, Const | Unknown):
+        return Unknown(value.marks | marks)
+    return value if isinstance(value, Table) and value.frame.rows else value.marked(marks)
+
+
+def set_list_item(machine: Machine, sequence: Seq, key: Value, value: Value) -> None:
+    items, position = sequence.items, identity(key)
+    if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
+        values = list(items.values)
+        values[position] = storable(value, sequence)
+        machine.heap.set(sequence.box, items._replace(values=tuple(values)))
+    else:
+        extend(machine, sequence, Items((value,), False))
+
+
+def list_method(
+    machine: Machine, sequence: Seq, name: str, arguments: Sequence[Value], keywords: Keywords
+) -> Value | None:
+    """None if this is no method of a list."""
+    items, given = sequence.items, arguments[-1] if arguments else NONE
+    if name in ("append", "add", "insert"):
+        extend(machine, sequence, Items((given,)))
+    elif name in ("extend", "update"):
+        extend(machine, sequence, items_of(machine, given))
+    elif name in ("remove", "discard"):
+        machine.heap.set(sequence.box, _without(sequence, Items((given,)), selection_in(machine.guard)))
+    elif name in ("drop", "difference"):
+        return Seq(
+            _without(sequence, given.items if isinstance(given, Seq) else Items((given,)), frozenset())
+        )
+    elif name == "pop":
+        machine.heap.set(sequence.box, items.some()._replace(is_partial=bool(machine.context.loops)))
+        return join_all(items.values)
+    elif name == "sort":
+        machine.heap.set(sequence.box, sorted_items(machine, items, keywords.get("key")))
+    elif name == "index":
+        keep_choices(given.marks)
+        return Unknown(given.marks)
+    elif name in ("copy", "tolist", "to_list", "to_numpy", "astype", "unique", "ravel"):
+        return Seq(items, loops=len(machine.context.loops))
+    else:
+        return None
+    return NONE
+
+
+def _without(sequence: Seq, removed: Items, guard: Marks) -> Items:
+    items, names = sequence.items, set(map(identity, removed.values))
+    kept = tuple(item for item in items.values if identity(item) not in names)
+    is_exact = items.is_exact and removed.is_exact and all(isinstance(item, Const) for item in removed.values)
+    marks = items.marks | guard | selection_in(removed.marks | marks_of(removed.values))
+    sure = items.certain - names if removed.is_exact and names <= removed.certain else frozenset()
+    return items._replace(values=kept, is_exact=is_exact, marks=marks, sure=sure)
+
+
+def ordering_of(machine: Machine, items: Items, key: Value | None) -> Marks:
+    """What decides the order of these items."""
+    if key is None:
+        return marks_of(
+            item.items.values[0] if isinstance(item, Seq) and item.items.values else item
+            for item in items.values
+        )
+    with machine.looping(Loop(items.is_exact)):
+        return marks_of([machine.invoke(key, [item]) for item in items.values[:16]])
+
+
+def sorted_items(machine: Machine, items: Items, key: Value | None) -> Items:
+    by = ordering_of(machine, items, key)
+    is_exact = items.is_exact and not by and all(isinstance(item, Const) for item in items.values)
+    return items._replace(
+        is_exact=is_exact,
+        marks=items.marks | selection_in(by) | rank(machine, by),
+        shuffled=None,
+        sure=items.certain,
+    )
