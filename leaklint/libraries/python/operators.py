@@ -8,6 +8,7 @@ from leaklint.flow.amounts import ONE, Amount
 from leaklint.flow.columns import detached
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.lineage import target_of
 from leaklint.flow.marks import of_kind
 from leaklint.flow.steps import Decision
 from leaklint.libraries.call import Call, handler
@@ -134,7 +135,7 @@ def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Va
         return value
     if operator == "-" and _takes_own_value_out(left, right):
         return Table(value.frame._replace(columns=detached(value.frame.columns)))
-    if operator in ("-", "==", "!=", "&"):
+    if operator in ("-", "==", "!=") or (operator == "&" and _takes_in_the_target(value.frame)):
         value = _with_errors(machine, value, left, right)
     if operator in ("&", "|") and isinstance(left, Table) and isinstance(right, Table):
         masks = [mask_of(machine, left), mask_of(machine, right)]
@@ -148,6 +149,13 @@ def _takes_own_value_out(total: Value, value: Value) -> bool:
     """As in `group_sum - y`, which leaves the sum of the other rows."""
     sums, own = (side.frame.columns.only if isinstance(side, Table) else None for side in (total, value))
     return bool(sums and own and own.field and own.field != sums.field and own.field.key in names_in(sums))
+
+
+def _takes_in_the_target(frame: Frame) -> bool:
+    """Predictions are also masked by features, which scores nothing."""
+    column = frame.columns.blended
+    targets = (target_of(evaluation.fit) for evaluation in of_kind(column.marks, Evaluation))
+    return any(target is None or target.name is None or target.key in names_in(column) for target in targets)
 
 
 def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
