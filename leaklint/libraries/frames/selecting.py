@@ -3,7 +3,6 @@
 from leaklint.flow.amounts import ONE, ZERO, Amount
 from leaklint.flow.events import resamplings_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import of_kind
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import (
     By,
@@ -21,7 +20,7 @@ from leaklint.flow.seams import parts_between
 from leaklint.libraries.frames.coercion import as_table, known_frame
 from leaklint.libraries.frames.masks import mask_of, split_by_value
 from leaklint.libraries.frames.table import Table, unexplained_subset
-from leaklint.libraries.learning.choosing import BestPosition, choose, take_first
+from leaklint.libraries.learning.choosing import score_at, take_first
 from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
@@ -34,9 +33,7 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if not frame.rows or frame.is_summary:
         if identity(key) in (0, -1) or (isinstance(key, Slice) and identity(key.stop) == 1):
             frame = frame.marked(take_first(machine, frame.columns.marks))
-        if of_kind(key.marks, BestPosition):
-            frame = frame.marked(choose(machine, frame.columns.marks))
-        frame = frame.marked(key.marks)
+        frame = frame.marked(key.marks | score_at(machine, frame.columns, key))
     if not frame.rows or frame.is_one_row:
         return frame
     if isinstance(key, Slice):

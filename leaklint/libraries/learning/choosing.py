@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from leaklint.flow.columns import Columns
 from leaklint.flow.events import BestScore, Choice, Fit, Learning, Score, selection_in
 from leaklint.flow.marks import NO_MARKS, Mark, Marks, of_kind
 from leaklint.flow.relations import contain
@@ -113,6 +114,12 @@ def take_first(machine: Machine, marks: Marks) -> Marks:
     if not rankings:
         return NO_MARKS
     return choose(machine, rankings[-1].by.difference(of_kind(rankings[-1].by - marks, SearchResults)))
+
+
+def score_at(machine: Machine, results: Columns, position: Value) -> Marks:
+    """The winner's place in a search's results holds its parameters and timings too."""
+    is_score = any(isinstance(name, str) and name.startswith("mean_test") for name in results.named)
+    return choose(machine, results.marks) if is_score and of_kind(position.marks, BestPosition) else NO_MARKS
 
 
 def keep_choices(marks: Marks) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.columns import Column, Columns
+from leaklint.flow.columns import Columns
 from leaklint.flow.events import Evaluation, Learning, Lesson, Score
 from leaklint.flow.facts import split_of
 from leaklint.flow.frames import Frame
@@ -130,8 +130,7 @@ def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | 
         )
         if name == "best_index_":
             return Unknown(frozenset({BestPosition(machine.step())}))
-        results = summary(machine, scores | tables).frame
-        return Table(results._replace(columns=results.columns.assign("params", Column())))
+        return summary(machine, scores | tables)
     return None
 
 
