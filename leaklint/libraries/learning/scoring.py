@@ -55,8 +55,22 @@ def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) ->
 
 def may_be_truth(frame: Frame, predictions: Frame) -> bool:
     """Whether a table that meets predictions in the author's own code could hold their labels."""
+    evaluations = of_kind(predictions.columns.marks, Evaluation)
+    if evaluations and all(_is_only_an_id(frame, evaluation) for evaluation in evaluations):
+        return False
     is_data = any(part.origin.root.is_known or part.role for part in frame.rows)
     return is_data or share_origin(frame.rows, predictions.rows)
+
+
+def _is_only_an_id(frame: Frame, evaluation: Evaluation) -> bool:
+    """Whether it is a column other than the target that goes with the predictions for a separate file."""
+    labels, column = evaluation.fit.labels, frame.columns.only
+    if not labels or not column or any(part.cuts for part in evaluation.rows):
+        return False
+    targets, names = (
+        {f.name for f in c.fields if isinstance(f.name, str)} for c in (labels.columns.blended, column)
+    )
+    return bool(targets and names) and targets.isdisjoint(names) and not is_prediction(column.marks)
 
 
 def record_comparison(
