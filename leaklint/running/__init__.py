@@ -87,8 +87,8 @@ def _analysed(
     results = survey.cache and Results(survey.cache, survey, repr((sorted(task.codes), task.models)))
     analyses = {entry: known for entry in entries if results and (known := results.recall(entry))}
     errors: dict[Path, str] = {}
-    work = {entry: plan.work(entry) for entry in entries if entry not in analyses}
-    with closing(interpreted(task, work, jobs)) as arrivals:
+    batches = plan.batches(entries.difference(analyses))
+    with closing(interpreted(task, batches, jobs)) as arrivals:
         for entry, result in arrivals:
             if isinstance(result, str):
                 errors[entry] = result

@@ -1,11 +1,18 @@
 """Which files need interpreting, and which can be skipped unparsed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from leaklint.running.survey import Survey
+
+
+class Batch(NamedTuple):
+    entries: list[Path]
+    work: int
+    """An estimate, in characters of code."""
 
 
 class Plan:
@@ -15,7 +22,7 @@ class Plan:
         self._survey = survey
         self._imports = cache(survey.imported_by)
         files = _reachable(candidates, self._imports)
-        importers = defaultdict(list)
+        importers = self._importers = defaultdict[Path, list[Path]](list)
         for importer in files:
             for module in self._imports(importer):
                 importers[module].append(importer)
@@ -24,8 +31,18 @@ class Plan:
         self.entries = training | (given & _reachable(training, self._imports))
         """Those that may train, and the given modules that they import, whose syntax errors matter."""
 
-    def work(self, entry: Path) -> int:
-        """An estimate, in characters of code."""
+    def batches(self, entries: Collection[Path]) -> list[Batch]:
+        """Entry points that share modules go together, so that one process parses each module once."""
+        batches, waiting = [], set(entries)
+        for entry in sorted(entries):
+            if entry in waiting:
+                related = _reachable([entry], lambda path: (*self._imports(path), *self._importers[path]))
+                work = {path: self._work(path) for path in sorted(related & waiting)}
+                batches.append(Batch(sorted(work, key=lambda path: -work[path]), sum(work.values())))
+                waiting -= related
+        return batches
+
+    def _work(self, entry: Path) -> int:
         return sum(self._survey.summary(path).size for path in _reachable([entry], self._imports))
 
 

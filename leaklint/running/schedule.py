@@ -1,10 +1,11 @@
 """Interpreting entry points in as many processes as the work pays for."""
 
 import os
-from collections.abc import Collection, Generator, Mapping
+from collections.abc import Collection, Generator, Sequence
 from functools import partial
 from pathlib import Path
 
+from leaklint.running.plan import Batch
 from leaklint.running.survey import Survey
 from leaklint.running.task import Result, Task
 
@@ -27,19 +28,20 @@ def read_while_importing(files: Collection[Path], survey: Survey, task: Task, jo
 
 
 def interpreted(
-    task: Task, work: Mapping[Path, int], jobs: int | None
+    task: Task, batches: Sequence[Batch], jobs: int | None
 ) -> Generator[tuple[Path, Result | str], None, None]:
-    if not work:
+    if not batches:
         return
     # The biggest go first, so that no process is left alone with one at the end.
-    entries = sorted(work, key=lambda entry: (-work[entry], entry))
+    ordered = [batch.entries for batch in sorted(batches, key=lambda batch: -batch.work)]
     task.prepare()
-    if workers := _workers_wanted(sum(work.values()), min(jobs or _available_cores(), len(entries))):
+    most_processes = min(jobs or _available_cores(), sum(map(len, ordered)))
+    if workers := _workers_wanted(sum(batch.work for batch in batches), most_processes):
         from leaklint.running.workers import shared
 
-        yield from shared(task, entries, workers)
+        yield from shared(task, ordered, workers)
     else:
-        yield from ((entry, task(entry)) for entry in entries)
+        yield from ((entry, task(entry)) for entries in ordered for entry in entries)
 
 
 def _workers_wanted(work: int, most_processes: int) -> int:

@@ -11,6 +11,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, MutableSequence
 from contextlib import ExitStack, suppress
+from itertools import accumulate, chain, pairwise
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
@@ -34,12 +35,29 @@ def can_have_children() -> bool:
     return not multiprocessing.current_process().daemon
 
 
-def shared(task: Task, entries: list[Path], workers: int) -> Iterator[tuple[Path, Result | str]]:
-    """Yield the result of each entry once, as it arrives. Entries are begun in the order given."""
-    pending = dict(enumerate(entries))
+class _Queue:
+    """Numbered entries, each with a flag that is set when a process takes it."""
+
+    def __init__(self, batches: list[list[Path]]) -> None:
+        self.entries = list(chain.from_iterable(batches))
+        self.taken: MutableSequence[int] = bytearray(len(self.entries))
+        self._bounds = list(pairwise(accumulate(map(len, batches), initial=0)))
+
+    def take(self) -> Iterator[tuple[int, Path]]:
+        """Whole batches while there are any, and then what others have left of theirs."""
+        own = (index for start, stop in self._bounds if not self.taken[start] for index in range(start, stop))
+        for index in chain(own, range(len(self.entries))):
+            if not self.taken[index]:
+                self.taken[index] = 1
+                yield index, self.entries[index]
+
+
+def shared(task: Task, batches: list[list[Path]], workers: int) -> Iterator[tuple[Path, Result | str]]:
+    """Yield the result of each entry once, as it arrives. Batches are begun in the order given."""
+    queue = _Queue(batches)
+    pending = dict(enumerate(queue.entries))
     with ExitStack() as cleanup:
-        taken, connections = _start(task, entries, workers, cleanup)
-        for index, result in _results(task, entries, taken, connections):
+        for index, result in _results(task, queue, _start(task, queue, workers, cleanup)):
             if index in pending:
                 yield pending.pop(index), result
             if not pending:
@@ -73,32 +91,27 @@ def _run(process: BaseProcess, cleanup: ExitStack) -> None:
     cleanup.callback(process.kill)
 
 
-def _start(
-    task: Task, entries: list[Path], workers: int, cleanup: ExitStack
-) -> tuple[MutableSequence[int], list[Connection]]:
-    taken: MutableSequence[int] = bytearray(len(entries))
+def _start(task: Task, queue: _Queue, workers: int, cleanup: ExitStack) -> list[Connection]:
     connections: list[Connection] = []
     if not can_have_children():
-        return taken, connections
+        return connections
     context: Any = multiprocessing.get_context(start_method())
     # Where the system refuses processes or shared memory, this process does what is left.
     with suppress(OSError):
-        taken = context.RawArray("b", len(entries))
+        queue.taken = context.RawArray("b", len(queue.entries))
         for _ in range(workers):
             ours, theirs = context.Pipe()
             cleanup.enter_context(ours)
             with theirs:
-                job = (task, entries, taken, theirs, [*connections, ours])
+                job = (task, queue, theirs, [*connections, ours])
                 _run(context.Process(target=_work, args=job, daemon=True), cleanup)
             connections.append(ours)
-    return taken, connections
+    return connections
 
 
-def _results(
-    task: Task, entries: list[Path], taken: MutableSequence[int], connections: list[Connection]
-) -> Iterator[tuple[int, Result | str]]:
-    for index in _take(taken):
-        yield index, task(entries[index])
+def _results(task: Task, queue: _Queue, connections: list[Connection]) -> Iterator[tuple[int, Result | str]]:
+    for index, entry in queue.take():
+        yield index, task(entry)
         yield from _received(connections, timeout=0)
     yield from _received(connections, timeout=None)
 
@@ -112,27 +125,14 @@ def _received(connections: list[Connection], timeout: float | None) -> Iterator[
                 connections.remove(connection)
 
 
-def _take(taken: MutableSequence[int]) -> Iterator[int]:
-    for index in range(len(taken)):
-        if not taken[index]:
-            taken[index] = 1
-            yield index
-
-
-def _work(
-    task: Task,
-    entries: list[Path],
-    taken: MutableSequence[int],
-    connection: Connection,
-    parents_ends: list[Connection],
-) -> None:
+def _work(task: Task, queue: _Queue, connection: Connection, parents_ends: list[Connection]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
     for end in parents_ends:  # so that sending fails, and does not block, once the parent is gone
         end.close()
 
     def work() -> None:
-        for index in _take(taken):
-            connection.send((index, task(entries[index])))
+        for index, entry in queue.take():
+            connection.send((index, task(entry)))
 
     with garbage.deferred(), suppress(ConnectionError):
         task.prepare()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import libcst as cst
+from cachetools import LRUCache, cached
 
 from leaklint.sources import limits
 from leaklint.sources.source import Cell, Problem, Section, Source, Unreadable
@@ -18,11 +19,11 @@ from leaklint.syntax.positions import Tree
 from leaklint.syntax.shape import check_shape, count_tokens
 from leaklint.syntax.stack import with_deep_stack
 
-# Short cells repeat, within a notebook and between its copies. These two bound the memory that they hold.
+# Short cells repeat, within a notebook and between its copies, and modules are imported. These
+# bound the memory that they hold.
 _LONGEST_REMEMBERED = 1_000
 _CELLS_REMEMBERED = 512
-_LONGEST_MODULE_REMEMBERED = 40_000
-_MODULES_REMEMBERED = 32
+_MODULE_CHARACTERS_REMEMBERED = 1_000_000
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, TypeError, ValueError)
 _IDLE_CONTINUATION = re.compile(r"^[ \t]*\\$", re.MULTILINE)
@@ -39,8 +40,7 @@ class Program(NamedTuple):
 
 def parse(source: Source) -> Program:
     """A module is remembered for a while, since its neighbours are about to import it."""
-    is_module = len(source.cells) == 1 and len(source.cells[0].text) <= _LONGEST_MODULE_REMEMBERED
-    return with_deep_stack(_remembered_module if is_module else _parse, source)
+    return with_deep_stack(_remembered_module if len(source.cells) == 1 else _parse, source)
 
 
 @contextmanager
@@ -89,7 +89,13 @@ def _parse(source: Source) -> Program:
     return Program(source.path, tuple(blocks), tuple(problems))
 
 
-_remembered_module = lru_cache(_MODULES_REMEMBERED)(_parse)
+def _characters(program: Program) -> int:
+    return 1 + sum(len(block.cell.text) for block in program.blocks[:1])
+
+
+_remembered_module = cached(LRUCache(_MODULE_CHARACTERS_REMEMBERED, _characters), lock=threading.Lock())(
+    _parse
+)
 
 
 def _tree(code: str) -> Tree:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from leaklint.running import run, schedule, workers
+from leaklint.running.plan import Batch
 
 from .programs import CODES, LEAKY, SCALING, command_line, findings, training
 
@@ -21,11 +22,11 @@ from leaklint.running import schedule, workers
 multiprocessing.set_start_method({method!r})
 schedule.WORK_PER_FORKED_PROCESS = schedule.WORK_PER_SPAWNED_PROCESS = 1
 results = workers._results
-def after_a_worker(task, entries, taken, connections):
-    while not taken[0] and not connections[0].poll():
+def after_a_worker(task, queue, connections):
+    while not queue.taken[0] and not connections[0].poll():
         time.sleep(0.01)
-    assert taken[0]
-    return results(task, entries, taken, connections)
+    assert queue.taken[0]
+    return results(task, queue, connections)
 workers._results = after_a_worker
 """
 
@@ -115,7 +116,7 @@ def test_work_on_the_side_may_fail():
 
 def test_the_parent_works_too(root, monkeypatch):
     monkeypatch.setattr(workers, "start_method", lambda: "spawn")
-    results = list(workers.shared(Rendezvous(root), ENTRIES, workers=1))
+    results = list(workers.shared(Rendezvous(root), [ENTRIES], workers=1))
     assert sorted(entry for entry, _ in results) == ENTRIES
     assert len({process for _, process in results} - {os.getpid()}) == 1
     assert os.getpid() in {process for _, process in results}
@@ -126,7 +127,7 @@ def test_the_parent_does_everything_where_processes_are_refused(monkeypatch):
         raise OSError("no more processes")
 
     monkeypatch.setattr("multiprocessing.process.BaseProcess.start", refuse)
-    assert dict(workers.shared(str, ENTRIES, workers=2)) == {entry: entry.name for entry in ENTRIES}
+    assert dict(workers.shared(str, [ENTRIES], workers=2)) == {entry: entry.name for entry in ENTRIES}
 
 
 @pytest.mark.parametrize(
@@ -146,8 +147,8 @@ def test_workers_start_only_when_the_work_pays(monkeypatch, method, work, jobs, 
             return 0
 
     monkeypatch.setattr(workers, "start_method", lambda: method)
-    monkeypatch.setattr(workers, "shared", lambda _, entries, count: ((entry, count) for entry in entries))
-    results = schedule.interpreted(Idle(None), dict.fromkeys(ENTRIES, work), jobs)
+    monkeypatch.setattr(workers, "shared", lambda _, batches, count: ((batch, count) for batch in batches))
+    results = schedule.interpreted(Idle(None), [Batch([entry], work) for entry in ENTRIES], jobs)
     assert {count for _, count in results} == {expected}
 
 
@@ -156,6 +157,13 @@ def test_the_biggest_work_goes_first(write, analysed):
     write({"big.py": "x = 1\n" * 500})
     findings(write(files), jobs=1)
     assert analysed == ["b.py", "c.py", "a.py"]
+
+
+def test_entry_points_that_share_a_module_go_together(write, analysed):
+    files = {"a.py": f"import big\n{LEAKY}", "b.py": LEAKY * 3, "c.py": f"import big\n{LEAKY}"}
+    write({"big.py": "x = 1\n" * 50, **files})
+    findings(write({**files, "a.py": files["a.py"] * 5}), jobs=1)
+    assert analysed == ["a.py", "c.py", "b.py"]
 
 
 def test_a_run_leaves_nothing_in_the_oldest_generation(write):
