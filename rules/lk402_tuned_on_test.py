@@ -52,7 +52,7 @@ def check(facts: Facts) -> Iterator[Leak]:
             contests.add(contest)
             held = held_out_name(reported)
             how = (
-                "decides when training stops"
+                "picks the best round of training"
                 if choice.stops_early
                 else "picks the best of several candidates"
             )

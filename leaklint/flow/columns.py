@@ -186,7 +186,10 @@ class Columns(NamedTuple):
     def merged(self, other: "Columns") -> "Columns":
         """Like-named columns as one, as when rows are stacked or branches meet."""
         named = {}
-        for name in {**self.named, **other.named}:
+        for name, column in {**self.named, **other.named}.items():
+            if column is self.named.get(name) is other.named.get(name):
+                named[name] = column
+                continue
             first, *second = [
                 side.named.get(name) or side.get(name)
                 for side in sorted((self, other), key=lambda side: name not in side.named)

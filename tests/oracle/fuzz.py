@@ -15,7 +15,7 @@ from random import Random
 import click
 
 import leaklint
-from tests.oracle.variants import SCRIPTS
+from tests.oracle.variants import FIXTURES, SCRIPTS
 
 # `_` stands for the expression or statement that is replaced, and `other` for an expression from elsewhere.
 EXPRESSIONS = """\
@@ -46,7 +46,8 @@ LONGEST_SECONDS = 60
 
 @cache
 def _fixtures():
-    return [ast.parse(path.read_text(encoding="utf-8")) for path in SCRIPTS]
+    paths = [*SCRIPTS, *sorted(FIXTURES.glob("libraries/*.py")), *sorted(FIXTURES.glob("idioms/*.py"))]
+    return [ast.parse(path.read_text(encoding="utf-8")) for path in paths]
 
 
 def _expressions(tree):
