@@ -29,7 +29,7 @@ from leaklint.flow.facts import Facts
 from leaklint.flow.frames import Frame
 from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.roles import Role, roles_in
+from leaklint.flow.roles import HELD_OUT, Role, role_of, roles_in
 from leaklint.flow.rows import Rows
 from leaklint.flow.wording import called, cross_validated
 
@@ -77,6 +77,8 @@ def _is_the_whole_story(evaluation: Evaluation) -> bool:
 
 def _is_the_same_table(trained: Frame, scored: Frame) -> bool:
     """Two tables that were made in different ways may differ in rows where that could not be followed."""
+    if role_of(scored.name) in HELD_OUT:
+        return False
     return trained.step is scored.step or trained.name == scored.name or trained.columns is scored.columns
 
 

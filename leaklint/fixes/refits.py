@@ -14,9 +14,8 @@ from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
 from leaklint.flow.events import Evaluation, Lesson
 from leaklint.flow.facts import Facts
-from leaklint.flow.lineage import learnings_in
-from leaklint.flow.lineage import target_of
 from leaklint.flow.leaks import Leak
+from leaklint.flow.lineage import learnings_in, target_of
 from leaklint.flow.relations import apart, share_origin
 from leaklint.flow.roles import Role, role_of
 from leaklint.flow.steps import Step

@@ -61,6 +61,8 @@ class Loop:
     over: "Rows" = ()
     """The rows that it visits one by one."""
     items: tuple[object, ...] = ()
+    is_in_doubt: bool = False
+    """Whether the current pass is for a name that may have been filtered out."""
 
 
 class Context(NamedTuple):

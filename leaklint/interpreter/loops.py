@@ -30,7 +30,8 @@ def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exi
     it.repeats *= len(items.values)
     it.guard |= selection_in(items.marks)
     ending = None
-    with it.looping(Loop(items.is_exact, items.over, items.values)):
+    loop = Loop(items.is_exact, items.over, items.values)
+    with it.looping(loop):
         waiting, allowed_until = list(reversed(items.values)), it.steps_left - _STEPS_TO_UNROLL
         while waiting and ending in (None, Exit.JUMP):
             if it.steps_left < allowed_until:
@@ -38,8 +39,10 @@ def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exi
             it.statement = statement
             item = waiting.pop()
             assign(it, node.target, item, names_it=False)
-            is_doubtful = isinstance(item, Const) and not items.is_exact and item.value not in items.sure
-            ending = _one_pass(it, partial(fork, it, node.iter, Unknown(), body) if is_doubtful else body)
+            loop.is_in_doubt = isinstance(item, Const) and not items.is_exact and item.value not in items.sure
+            ending = _one_pass(
+                it, partial(fork, it, node.iter, Unknown(), body) if loop.is_in_doubt else body
+            )
     it.statement, it.repeats, it.guard = statement, repeats, guard
     return ending if ending is Exit.RETURN and items.is_exact else None
 

@@ -127,14 +127,14 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
     is_exact = not isinstance(key, Seq) or key.items.is_exact
     if not is_exact or not any(isinstance(name, str) for name in names):
         return adopt(frame._replace(columns=add_to_columns(columns, names, column.marks)), given)
+    is_certain = not any(loop.is_in_doubt for loop in machine.context.loops)
     matching = list(given.columns.all) if given and given.columns.rest is None else []
     for position, name in enumerate(names):
         if len(names) == len(matching) > 1:
             column = matching[position]
         if isinstance(name, str):
-            columns = columns.assign(
-                name, under_name(column if len(names) in (1, len(matching)) else _part(column), name)
-            )
+            own = under_name(column if len(names) in (1, len(matching)) else _part(column), name)
+            columns = columns.assign(name, own._replace(is_certain=is_certain))
         else:
             columns = add_to_columns(columns, [name], column.marks)
     return adopt(frame._replace(columns=columns), given)
@@ -149,7 +149,7 @@ def under_name(column: Column, name: Hashable) -> Column:
     field = column.field
     if field is None or field.name is None:
         field = Field(field.table if field else object(), name)
-    return column._replace(field=field, is_certain=True)
+    return column._replace(field=field)
 
 
 def add_to_columns(columns: Columns, names: Iterable[Hashable], marks: Marks) -> Columns:

@@ -7,7 +7,7 @@ from leaklint.flow.events import selection_in
 from leaklint.flow.marks import Marks
 from leaklint.flow.steps import Loop
 from leaklint.libraries.frames.coercion import frame_of
-from leaklint.libraries.frames.table import Table
+from leaklint.libraries.frames.table import Table, unexplained_subset
 from leaklint.libraries.learning.choosing import keep_choices, rank, take_first
 from leaklint.libraries.python.iteration import items_of
 from leaklint.runtime.machine import Machine
@@ -77,6 +77,9 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
     item = join_all(items.values)
     if isinstance(item, Unknown) and isinstance(key, Const) and not item.reveal:  # each place holds its own
         return Unknown(item.marks | marks, item.step, text=item.text)
+    if isinstance(item, Table) and item.frame.holds_data and not items.is_exact:  # and its own rows
+        rows = unexplained_subset(machine, item.frame.rows, recipe=("item", position))
+        return Table(item.frame._replace(rows=rows))
     return picked(item, marks)
 
 
