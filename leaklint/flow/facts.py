@@ -251,6 +251,8 @@ def _splits_in(rows: Rows) -> set[Split]:
 
 
 def _rows_seen(learning: Learning, side: Cut | None) -> Rows:
+    if len(learning.rows) == 1 and not learning.rows[0].cuts:
+        return learning.rows + learning.rows[0].origin.stands_beside
     if not learning.spans_folds or (side and side.split in _splits_in(learning.rows)):
         return learning.rows
     return tuple(

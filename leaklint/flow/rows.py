@@ -17,6 +17,8 @@ class Origin:
     name: str
     is_known: bool
     same_as: "Origin | None" = None
+    stands_beside: "Rows" = ()
+    """The rows of another table, with which its own were lined up one for one."""
     has_training_part: bool = False
     """Whether some of its rows were ever named for training."""
 
@@ -247,3 +249,9 @@ def share_rows(first: Rows, second: Rows) -> None:
         kept, other = first[0].origin.root, second[0].origin.root
         if kept is not other and (kept.role is other.role or None in (kept.role, other.role)):
             other.same_as = kept
+    elif (
+        len(second) == 1
+        and not second[0].cuts
+        and second[0].origin.root not in (p.origin.root for p in first)
+    ):
+        second[0].origin.stands_beside = first

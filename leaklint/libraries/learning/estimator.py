@@ -62,6 +62,12 @@ class Estimator(Value):
         lesson = Lesson.TRANSFORM if self.entry.task is Task.UNSUPERVISED else Lesson.SELECTION
         return frozenset(Learning(lesson, fit.step, fit.features) for fit in self.fitted.fits)
 
+    @property
+    def learnings(self) -> Marks:
+        """What it applies. A selector may be given a model that is already fitted."""
+        model = self.setting("estimator") if self.setting("prefit") else None
+        return model.importances if isinstance(model, Estimator) else self.fitted.learnings
+
     def chosen_by(self, searches: Marks) -> None:
         """Take on the parameters that these searches found."""
         if not searches <= self.own_marks:

@@ -162,7 +162,7 @@ def estimator_attribute(machine: Machine, estimator: Estimator, name: str) -> Va
     if name == "labels_" and fitted.fits:
         return predict(machine, estimator, Table(fitted.fits[0].features))
     if name == "get_support":
-        picks = (replace(mark, picks_columns=True) for mark in of_kind(fitted.learnings, Learning))
+        picks = (replace(mark, picks_columns=True) for mark in of_kind(estimator.learnings, Learning))
         machine.step(fitted.step)
         return summary(machine, frozenset(picks))
     is_result = name.endswith("_") or name.startswith(("get_feature_names", "k_feature"))

@@ -41,9 +41,7 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
     if function := transformer.setting("func"):
         return machine.invoke(function, [data])
     frame = frame_of(machine, data)
-    learnings, columns = transformer.fitted.learnings, frame.columns
-    if isinstance(model := transformer.setting("estimator"), Estimator) and transformer.setting("prefit"):
-        learnings = model.importances
+    learnings, columns = transformer.learnings, frame.columns
     names = transformer.setting(transformer.entry.columns_parameter, "inputCols", "inputCol")
     output = transformer.setting("outputCol")
     if names and output:

@@ -156,6 +156,8 @@ def predict(machine: Machine, model: Estimator, data: Value) -> Table:
     if model.entry.task is Task.UNSUPERVISED:
         marks = model.fitted.learnings and model.fitted.learnings | frame.columns.uncertain().blended.marks
         machine.step(model.fitted.step)
+        if model.fitted.fits:
+            _evaluate(machine, model, frame)
     else:
         marks = frozenset(_evaluate(machine, model, frame))
     columns = Columns.single(Column(marks))

@@ -9,7 +9,7 @@ from leaklint.flow.events import IgnoredGroups, Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
+from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame, with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
 from leaklint.libraries.frames.table import Table, change, made, positions_of
@@ -23,11 +23,19 @@ from leaklint.runtime.values import NONE, Const, Dict, Seq, Slice, Unknown, Valu
 
 def together(machine: Machine, values: list[Value]) -> list[Frame]:
     """The frames of tables that are passed together, and so share their rows and their place in time."""
-    frames = [frame_of(machine, value) for value in values or [Unknown()]]
+    frames = [_as_data(machine, value) for value in values or [Unknown()]]
     for frame in frames[1:]:
         share_rows(frames[0].rows, frame.rows)
     timeline = next(filter(None, (frame.timeline for frame in frames)), None)
     return [frame._replace(timeline=timeline, is_summary=False, is_grouped=False) for frame in frames]
+
+
+def _as_data(machine: Machine, value: Value) -> Frame:
+    """A table that was filled cell by cell has rows of its own, once it is fitted on or split."""
+    table = as_table(machine, value)
+    if not table.frame.rows and not table.frame.is_summary:
+        table.box.value = with_rows(machine, table.frame, table)
+    return table.frame
 
 
 def side_of(frame: Frame, cut: Cut) -> Frame:

@@ -176,8 +176,11 @@ def filtered(call: Call) -> Value:
 
 @handler
 def first_item(call: Call) -> Value:
-    values = items_of(call.machine, call.first).values
-    return values[0] if values else Unknown()
+    first = [*items_of(call.machine, call.first).values, Unknown()][0]
+    positions = (part.frame for part in first.parts if isinstance(part, Table) and part.frame.is_positions)
+    for cut in (cut for frame in positions for part in frame.rows for cut in part.cuts[-1:]):
+        cut.split.recipe = cut.split.seed = None  # one fold does not keep step with a loop over them all
+    return first
 
 
 @handler
