@@ -35,7 +35,7 @@ from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.roles import Role, names_development, role_of
 from leaklint.flow.rows import Part
-from leaklint.flow.wording import held_out_name, training_name
+from leaklint.flow.wording import the_test_rows, training_name
 
 SEVERITY = Severity.ERROR
 
@@ -50,7 +50,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         reported = next((e for e in facts.estimates if _reports_on(e, choice)), None)
         if reported and not any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
             contests.add(contest)
-            held = held_out_name(reported)
+            held = the_test_rows(reported)
             how = (
                 "picks the best round of training"
                 if choice.stops_early
@@ -59,11 +59,11 @@ def check(facts: Facts) -> Iterator[Leak]:
             picked = [] if choice.picked_at is choice.step else [(choice.picked_at, "the best is kept here")]
             report = next(score for score in reported.scores if score.reports).reports[0]
             yield Leak(
-                f"`{held}` {how}, and the score on it is then reported",
-                f"choose on a validation part, and keep `{held}` for the final score:\n"
+                f"{held} {how}, and the score on it is then reported",
+                f"choose on a validation part, and keep {held} for the final score:\n"
                 + _validation_split(reported),
                 [
-                    (choice.step, f"`{held}` is consulted here"),
+                    (choice.step, f"{held} is consulted here"),
                     *picked,
                     (report.step, "reported as if it were unseen"),
                 ],

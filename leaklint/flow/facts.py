@@ -165,7 +165,7 @@ class Facts:
             for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit))
             if self._apart(evaluation.training_rows, learning.rows)
             and self._overlap(learning.rows, evaluation.rows)
-            and not any(part.role is Role.TRAINING and not part.cuts for part in learning.rows)
+            and not any(_may_be_no_test_set(part, evaluation) for part in learning.rows)
             and not learning.step.excludes(evaluation.step)
         ]
 
@@ -238,6 +238,13 @@ def _is_one_of_two(part: Part) -> bool:
     """Rows that a filter calls valid may only be those without gaps, unless others are for training."""
     is_filtered = part.side is not None and part.side.split.by in (By.FILTER, By.VALUE, By.UNKNOWN)
     return not is_filtered or part.role is Role.TEST or part.origin.root.has_training_part
+
+
+def _may_be_no_test_set(part: Part, evaluation: Evaluation) -> bool:
+    """A training file, or a selection from the held-out rows that may be just one of them."""
+    picks = {cut for cut in part.cuts if cut.split.by is By.UNKNOWN}
+    is_picked = not picks <= {cut for held in evaluation.rows for cut in held.cuts}
+    return is_picked or (part.role is Role.TRAINING and not part.cuts)
 
 
 def _is_split_off(evaluation: Evaluation) -> bool:

@@ -7,10 +7,12 @@ from leaklint.flow.events import Evaluation, Learning
 from leaklint.flow.facts import Exposure, held_out_side
 from leaklint.flow.frames import Frame
 from leaklint.flow.leaks import Leak, Trace
+from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By, Split
 from leaklint.flow.steps import Step
 
 _UNNAMED_TRAINING = "training_rows"
+_UNNAMED_HELD_OUT = "held_out_rows"
 
 
 def called(frame: Frame, otherwise: str = "the data") -> str:
@@ -30,7 +32,13 @@ def training_name(evaluation: Evaluation) -> str:
 
 def held_out_name(evaluation: Evaluation) -> str:
     side = held_out_side(evaluation)
-    return _first_name(evaluation.rows_given, side.names if side else (), "held_out_rows")
+    return _first_name(evaluation.rows_given, side.names if side else (), _UNNAMED_HELD_OUT)
+
+
+def the_test_rows(evaluation: Evaluation) -> str:
+    """Their name, if it is one that calls them so, and not that of a batch or a parameter."""
+    name = held_out_name(evaluation)
+    return f"`{name}`" if name != _UNNAMED_HELD_OUT and role_of(name) else "the test part"
 
 
 def _first_name(frame: Frame, names: Sequence[str], otherwise: str) -> str:

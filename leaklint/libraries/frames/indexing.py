@@ -3,6 +3,7 @@
 from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.marks import NO_MARKS, of_kind
+from leaklint.flow.relations import share_origin
 from leaklint.flow.roles import role_of
 from leaklint.flow.rows import By
 from leaklint.libraries.frames.coercion import known_frame, with_rows
@@ -98,13 +99,19 @@ def _names_columns(frame: Frame, key: Value) -> bool:
         or (frame.columns.only and not frame.is_grouped)
     ):
         return False
-    if any(isinstance(part, Table) and part.frame.rows and not part.frame.is_summary for part in key.walk()):
-        return False
+    if tables := [part.frame for part in key.walk() if isinstance(part, Table) and part.frame.holds_data]:
+        return all(_is_list_of_names(table, frame) for table in tables)
     if isinstance(key, Unknown):
         says_rows = any(word in key.name.lower() for word in _SELECTOR_WORDS) or role_of(key.name)
         says_columns = any(word in key.name.lower() for word in ("col", "feat", "var"))
         return not key.amount and not key.decision and (says_columns or not says_rows)
     return bool(frame.rows) or not isinstance(key, Table)
+
+
+def _is_list_of_names(key: Frame, frame: Frame) -> bool:
+    """The values in another file, as opposed to a mask or positions."""
+    is_a_file = all(part.origin.root.is_known for part in key.rows)
+    return is_a_file and not key.mask and not key.is_positions and not share_origin(key.rows, frame.rows)
 
 
 def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:

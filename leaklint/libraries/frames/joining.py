@@ -31,7 +31,10 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
         rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""
     )
     copied = next(filter(None, (_copied(a, b) for a, b in combinations(filled[:8], 2))), None)
-    if copied is None or resamplings_in(columns.marks):
+    # A piece that was made under a branch may stand in for the other, and not beside it.
+    decisions = copied.step.context.decisions if copied and copied.step else ()
+    is_optional = any(decision not in machine.context.decisions for decision in decisions)
+    if copied is None or is_optional or resamplings_in(columns.marks):
         return stacked
     return stacked._replace(
         columns=columns.marked(frozenset({Learning(Lesson.RESAMPLING, machine.step(), copied)}))

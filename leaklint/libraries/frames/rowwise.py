@@ -7,6 +7,7 @@ from leaklint.flow.events import resamplings_in
 from leaklint.flow.marks import NO_MARKS
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
+from leaklint.libraries.frames.columns import add_to_columns, keys_in
 from leaklint.libraries.frames.table import Table, made, main_frame
 from leaklint.libraries.unknown import passed_on
 from leaklint.runtime.machine import Machine
@@ -106,6 +107,8 @@ def fill(call: Call) -> Value:
             for name, (_, value) in given.entries.items():
                 if marks := value.marks:
                     columns = columns.assign(name, columns.get(name).marked(marks))
+        elif subset := call.get("subset"):
+            columns = add_to_columns(columns, keys_in(subset), given.marks)
         else:
             columns = columns.marked(given.marks - resamplings_in(given.marks))
     return call.gives(frame._replace(columns=columns, mask=None))
