@@ -29,7 +29,7 @@ from leaklint.findings import Severity
 from leaklint.flow.events import Lesson
 from leaklint.flow.facts import Facts
 from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import called, exposed, refit_help
+from leaklint.flow.wording import by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.WARNING
 
@@ -41,5 +41,7 @@ def check(facts: Facts) -> Iterator[Leak]:
             exposure,
             message=f"`{step}` is fitted on all of {data}",
             label=f"learns from every row of {data}",
-            help=refit_help(exposure),
+            help=refit_help(exposure)
+            if exposure.learning.is_fitted
+            else by_hand_help(exposure, "then fit it on the training rows alone"),
         )

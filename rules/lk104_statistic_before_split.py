@@ -20,8 +20,8 @@ the held-out ones into the training features.
     print(model.score(X_test.fillna(median), y_test))
 
 ## Not reported
-Statistics of one row (`axis=1`), sizes and shapes, statistics that are only shown, and dropping
-rows or columns by a statistic.
+Statistics of one row (`axis=1`) or of earlier rows, sizes and shapes, statistics that are only shown,
+dropping rows or columns by a statistic, and statistics of groups that the split keeps whole.
 """
 
 from collections.abc import Iterator

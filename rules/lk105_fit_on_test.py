@@ -23,7 +23,7 @@ at a time.
 
 ## Not reported
 A category encoder that is refitted on the test rows, and statistics of the test rows that are only
-shown.
+shown. A helper that also learns from the training rows before their folds gets this finding alone.
 """
 
 from collections.abc import Iterator

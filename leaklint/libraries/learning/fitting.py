@@ -6,10 +6,11 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import Learning, Lesson
 from leaklint.flow.frames import Frame
 from leaklint.flow.marks import NO_MARKS, Marks
-from leaklint.libraries.frames.coercion import as_table, frame_of
+from leaklint.libraries.call import Call, handler
+from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
 from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
-from leaklint.libraries.frames.table import Table, made
+from leaklint.libraries.frames.table import Table, made, summary
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.splitting import oversampled, together
 from leaklint.libraries.vocabulary import Kind, Learns
@@ -159,3 +160,12 @@ def apply_union(machine: Machine, union: Estimator, data: Value) -> Value:
     anonymous = Columns({object(): column for column in columns.all})
     machine.step(union.fitted.step)
     return made(machine, table.frame._replace(columns=anonymous, is_array=True, mask=None))
+
+
+@handler
+def embedding(call: Call) -> Value:
+    """A lookup that is learnt from the documents which it is made with."""
+    documents = known_frame(call.machine, call.first)
+    if documents is None or not documents.holds_data:
+        return Unknown()
+    return summary(call.machine, frozenset({Learning(Lesson.TRANSFORM, call.machine.step(), documents)}))
