@@ -57,7 +57,7 @@ class Patch:
         elif dropped:
             self._replace_between(call, _span(dropped.pop()), f"{keyword}={text}")
         else:
-            last = _spans(call)[-1]
+            last = require(_spans(call), "the call has arguments")[-1]
             margin = call.statement.block.cell.lines[last.line - 1][: last.column - 1]
             gap = f"\n{margin}" if margin.isspace() else " "
             self.edit(call.statement, end_of(last), f",{gap}{keyword}={text}")
