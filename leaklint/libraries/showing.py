@@ -7,7 +7,7 @@ from leaklint.flow.marks import NO_MARKS, of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.table import Table
 from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, External, Seq, Unknown, Value
+from leaklint.runtime.values import Const, External, Seq, Unknown, Value
 
 DRAWING = External("matplotlib.drawing")
 """A figure or its axes. Its items are drawings too, and its methods draw."""
@@ -46,7 +46,7 @@ def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -
 @handler
 def report(call: Call) -> Value:
     show(call.machine, [*call.values, *map(Const, call.keywords)])
-    return NONE
+    return Unknown()  # a widget gives back what its user chose
 
 
 @handler
