@@ -110,7 +110,8 @@ class Facts:
         """A file called `test.csv` may be the only data set, so it takes a training file beside it."""
         has_training_file = not self._runs_with_a_training_file.isdisjoint((None, at.context.uncalled))
         return all(
-            part.role in HELD_OUT and (_is_one_of_two(part) if part.side else has_training_file)
+            part.role in HELD_OUT
+            and (_is_one_of_two(part) if part.side else has_training_file or part.origin.has_training_file)
             for part in rows
         )
 

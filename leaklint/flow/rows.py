@@ -21,6 +21,8 @@ class Origin:
     """The rows of another table, with which its own were lined up one for one."""
     has_training_part: bool = False
     """Whether some of its rows were ever named for training."""
+    has_training_file: bool = False
+    """Whether it was ever stacked with a file that is named for training."""
 
     @property
     def root(self) -> "Origin":
@@ -241,6 +243,13 @@ def counted_by(amount: Amount) -> Rows:
 
 def _in_a_steady_order(part: Part) -> tuple[str, int, list[tuple[int, bool]]]:
     return part.origin.name, len(part.cuts), [(cut.split.step.index, cut.inside) for cut in part.cuts]
+
+
+def note_stacking(rows: Rows) -> None:
+    """Record that the parts were put in one table."""
+    if any(part.origin.role is Role.TRAINING for part in rows):
+        for part in rows:
+            part.origin.has_training_file = True
 
 
 def share_rows(first: Rows, second: Rows) -> None:

@@ -8,7 +8,7 @@ from leaklint.flow.columns import Column, Columns, Field, detached
 from leaklint.flow.events import Learning, Lesson, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import Relation, relate, share_origin
-from leaklint.flow.rows import By, Interval, Part, counted_by, share_rows, union
+from leaklint.flow.rows import By, Interval, Part, counted_by, note_stacking, share_rows, union
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, from_columns, known_frame, with_rows
 from leaklint.libraries.frames.columns import keys_in
@@ -26,6 +26,7 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     columns = reduce(Columns.merged, (frame.columns for frame in filled))
     columns = columns.marked(frozenset().union(*(frame.columns.marks for frame in frames if not frame.rows)))
     rows = union(*(swept(frame.rows) if _moves(frame) else frame.rows for frame in filled))
+    note_stacking(rows)
     timeline = next(filter(None, (frame.timeline for frame in filled)), None)
     stacked = filled[0]._replace(
         rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""
