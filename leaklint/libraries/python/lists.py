@@ -100,6 +100,17 @@ def set_list_item(machine: Machine, sequence: Seq, key: Value, value: Value) -> 
         extend(machine, sequence, Items((value,), False))
 
 
+def _pop(machine: Machine, sequence: Seq, position: object) -> Value:
+    items, values = sequence.items, list(sequence.items.values)
+    is_once = len(machine.context.loops) <= sequence.loops
+    if is_once and items.is_exact and isinstance(position, int) and -len(values) <= position < len(values):
+        taken = values.pop(position)
+        machine.heap.set(sequence.box, items._replace(values=tuple(values)))
+        return taken
+    machine.heap.set(sequence.box, items.some()._replace(is_partial=bool(machine.context.loops)))
+    return join_all(values)
+
+
 def list_method(
     machine: Machine, sequence: Seq, name: str, arguments: Sequence[Value], keywords: Keywords
 ) -> Value | None:
@@ -116,8 +127,7 @@ def list_method(
             _without(sequence, given.items if isinstance(given, Seq) else Items((given,)), frozenset())
         )
     elif name == "pop":
-        machine.heap.set(sequence.box, items.some()._replace(is_partial=bool(machine.context.loops)))
-        return join_all(items.values)
+        return _pop(machine, sequence, identity(given) if arguments else -1)
     elif name == "sort":
         machine.heap.set(sequence.box, sorted_items(machine, items, keywords.get("key")))
     elif name == "index":
