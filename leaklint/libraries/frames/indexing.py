@@ -148,6 +148,8 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
         given = given._replace(rows=swept(given.rows), is_one_row=False)
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
         given = None
+    elif given and frame.is_array and not given.is_summary and isinstance(rows, Const | Unknown):
+        given = None  # a vector that fills one row runs along the columns
     written = adopt(frame._replace(columns=lineage), given)
     change(machine, table, written if given and given.is_summary else with_rows(machine, written, table))
     write_through(machine, table)
