@@ -199,6 +199,13 @@ class Items(NamedTuple):
             return self
         return self._replace(values=self.values[-most:], is_exact=False, sure=self.certain)
 
+    def place_of(self, position: object) -> int | None:
+        """`position`, if it surely names one of the items."""
+        count = len(self.values)
+        return (
+            position if self.is_exact and isinstance(position, int) and -count <= position < count else None
+        )
+
     def some(self) -> "Items":
         """Some of these items, with no telling which."""
         return self._replace(is_exact=False, sure=frozenset())

@@ -69,8 +69,8 @@ def list_item(machine: Machine, sequence: Seq, key: Value) -> Value:
         if items.is_exact and all(isinstance(bound, int | None) for bound in bounds) and bounds[2] != 0:
             return Seq(items._replace(values=items.values[slice(*bounds)]), is_tuple=sequence.is_tuple)
         return Seq(items.some())
-    if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
-        return picked(items.values[position], marks)
+    if (place := items.place_of(position)) is not None:
+        return picked(items.values[place], marks)
     is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.decision)
     if is_mask and not any(item.step for item in items.values):
         return Seq.many(*items.values, marks=marks)
@@ -91,10 +91,10 @@ def picked(value: Value, marks: Marks) -> Value:
 
 
 def set_list_item(machine: Machine, sequence: Seq, key: Value, value: Value) -> None:
-    items, position = sequence.items, identity(key)
-    if isinstance(position, int) and items.is_exact and -len(items.values) <= position < len(items.values):
+    items = sequence.items
+    if (place := items.place_of(identity(key))) is not None:
         values = list(items.values)
-        values[position] = storable(value, sequence)
+        values[place] = storable(value, sequence)
         machine.heap.set(sequence.box, items._replace(values=tuple(values)))
     else:
         extend(machine, sequence, Items((value,), False))
@@ -103,8 +103,8 @@ def set_list_item(machine: Machine, sequence: Seq, key: Value, value: Value) -> 
 def _pop(machine: Machine, sequence: Seq, position: object) -> Value:
     items, values = sequence.items, list(sequence.items.values)
     is_once = len(machine.context.loops) <= sequence.loops
-    if is_once and items.is_exact and isinstance(position, int) and -len(values) <= position < len(values):
-        taken = values.pop(position)
+    if is_once and (place := items.place_of(position)) is not None:
+        taken = values.pop(place)
         machine.heap.set(sequence.box, items._replace(values=tuple(values)))
         return taken
     machine.heap.set(sequence.box, items.some()._replace(is_partial=bool(machine.context.loops)))
