@@ -111,7 +111,11 @@ class Facts:
         has_training_file = not self._runs_with_a_training_file.isdisjoint((None, at.context.uncalled))
         return all(
             part.role in HELD_OUT
-            and (_is_one_of_two(part) if part.side else has_training_file or part.origin.has_training_file)
+            and (
+                _is_one_of_two(part)
+                if part.side
+                else has_training_file or part.origin.is_stacked_with_training
+            )
             for part in rows
         )
 

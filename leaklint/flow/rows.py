@@ -21,7 +21,7 @@ class Origin:
     """The rows of another table, with which its own were lined up one for one."""
     has_training_part: bool = False
     """Whether some of its rows were ever named for training."""
-    has_training_file: bool = False
+    is_stacked_with_training: bool = False
     """Whether it was ever stacked with a file that is named for training."""
 
     @property
@@ -249,7 +249,7 @@ def note_stacking(rows: Rows) -> None:
     """Record that the parts were put in one table."""
     if any(part.origin.role is Role.TRAINING for part in rows):
         for part in rows:
-            part.origin.has_training_file = True
+            part.origin.is_stacked_with_training = True
 
 
 def share_rows(first: Rows, second: Rows) -> None:
