@@ -19,12 +19,12 @@ __all__ = [
 
 if TYPE_CHECKING:
     from leaklint.api import AnalysisError, Finding, Location, Note, Severity, UsageError, check, check_source
-    from leaklint.jupyter import load_ipython_extension, unload_ipython_extension
+    from leaklint.editor.jupyter import load_ipython_extension, unload_ipython_extension
 else:
 
     def __getattr__(name: str) -> object:
         # Every run of the command imports this package, so it loads nothing until asked.
         if name not in __all__:
             raise AttributeError(f"module 'leaklint' has no attribute {name!r}")
-        home = "jupyter" if name.endswith("_ipython_extension") else "api"
+        home = "editor.jupyter" if name.endswith("_ipython_extension") else "api"
         return getattr(import_module(f"leaklint.{home}"), name)

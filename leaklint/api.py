@@ -5,10 +5,11 @@ import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
-from leaklint.config import Configuration, Overrides
+from leaklint.config.settings import Configuration, Overrides
+from leaklint.errors import UsageError
 from leaklint.findings import Finding, Location, Note, Severity
 from leaklint.gate.checking import Checker, absolute, unsaved_path
-from leaklint.gate.errors import UsageError
+from leaklint.reports.text import position
 from leaklint.sources.reading import from_text
 
 __all__ = ["AnalysisError", "Finding", "Location", "Note", "Severity", "UsageError", "check", "check_source"]
@@ -82,7 +83,7 @@ def _findings(checker: Checker, files: list[Path]) -> list[Finding]:
     result = checker.check(files)
     checker.drop_accepted(result)
     for mistake in result.mistakes:
-        warnings.warn(str(mistake), stacklevel=3)
+        warnings.warn(f"{position(mistake.location, Path.cwd())}: {mistake.message}", stacklevel=3)
     if result.errors:
         raise AnalysisError(result.errors, result.findings)
     return result.findings

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.user import distribution, failing_analysis, here  # noqa: F401
+
 
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):

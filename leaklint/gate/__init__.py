@@ -1,1 +1,1 @@
-"""What turns findings into a verdict: rule selection, suppressions, baselines and changed files."""
+"""Which findings count: suppressions, baselines and changed files."""

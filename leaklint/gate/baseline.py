@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from leaklint.errors import UsageError
 from leaklint.findings import Finding
-from leaklint.gate.atomic import write_atomically
-from leaklint.gate.errors import UsageError
 from leaklint.gate.fingerprints import Reader, fingerprints
+from leaklint.sources.atomic import write_atomically
 
 VERSION = 1
 

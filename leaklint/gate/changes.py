@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from leaklint.errors import UsageError
 from leaklint.gate.checking import Checker, Result
-from leaklint.gate.errors import UsageError
 
 _DEEPEN = (
     " This is a shallow clone: run `git fetch --unshallow`, "

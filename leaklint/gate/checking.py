@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from leaklint.catalog import UNREADABLE
-from leaklint.config import Configuration, Settings
+from leaklint.config.settings import Configuration, Settings
+from leaklint.errors import UsageError
 from leaklint.findings import Analysis, Finding, merge
-from leaklint.gate.errors import UsageError
 from leaklint.gate.suppressions import Notice, read_suppressions
-from leaklint.running import run
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import read
 from leaklint.sources.source import Source
+from leaklint.workspace import run
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:

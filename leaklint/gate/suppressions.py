@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
+from leaklint.config.selection import rule_named
+from leaklint.errors import UsageError
 from leaklint.findings import Finding, Location
-from leaklint.gate.errors import UsageError
-from leaklint.gate.selection import rule_named
 from leaklint.gate.tokens import tokens
-from leaklint.reports.text import position
 from leaklint.sources.source import Source
 
 _DIRECTIVE = r"(?i)#\s*leaklint\s*:\s*(?P<verb>[\w-]*)\s*(?:\[(?P<rules>[^\]]*)\])?"
@@ -21,9 +19,6 @@ class Notice(NamedTuple):
 
     location: Location
     message: str
-
-    def __str__(self) -> str:
-        return f"{position(self.location, Path.cwd())}: {self.message}"
 
 
 class Suppression(NamedTuple):

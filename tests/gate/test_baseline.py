@@ -6,9 +6,7 @@ from textwrap import indent
 import pytest
 
 import leaklint
-
-from .conftest import CHECKOUT
-from .programs import (
+from tests.programs import (
     CLEAN,
     IMPORTS,
     LOAD,
@@ -21,6 +19,7 @@ from .programs import (
     notebook,
     program,
 )
+from tests.user import CHECKOUT
 
 WRITE, USE = ("--write-baseline", "known.json"), ("--baseline", "known.json")
 STEP = "X = StandardScaler(copy=.5 < 1E3).fit_transform(X[['age', u'it\\'s #1']])"

@@ -1,6 +1,6 @@
 import pytest
 
-from .programs import CALLER, CLEAN, HELPER, RESAMPLED, SCALED
+from tests.programs import CALLER, CLEAN, HELPER, RESAMPLED, SCALED
 
 SINCE = ("--since", "main")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from .programs import CALLER, HELPER, IMPORTS, LOAD, SCALE, SCALED, SCORE, SPLIT, notebook, program
+from tests.programs import CALLER, HELPER, IMPORTS, LOAD, SCALE, SCALED, SCORE, SPLIT, notebook, program
 
 IGNORE = "# leaklint: ignore[LK101]"
 IGNORE_FILE = "# leaklint: ignore-file[LK101]"

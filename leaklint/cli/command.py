@@ -1,0 +1,189 @@
+"""What the command does once its options are read."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from pathlib import Path
+
+from leaklint import reports
+from leaklint.cli.terminal import progress_bar, show, tell, wants_colour
+from leaklint.config.settings import Configuration, Overrides
+from leaklint.errors import UsageError
+from leaklint.gate.checking import Checker, Result, absolute, unsaved_path
+from leaklint.reports.text import counted, position
+from leaklint.sources.reading import from_bytes
+
+STDIN = "-"
+
+
+class Exit(IntEnum):
+    CLEAN = 0
+    FINDINGS = 1
+    ERROR = 2
+    INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Request(Overrides):
+    """The command line: the settings that it overrides, and what it asks for."""
+
+    paths: tuple[str, ...] = ()
+    stdin_filename: str | None = None
+    since: str | None = None
+    write_baseline: Path | None = None
+    unused_suppressions: bool = False
+    fix: bool = False
+    diff: bool = False
+    format: str = "full"
+    output_file: Path | None = None
+    statistics: bool = False
+    graph: Path | None = None
+    jobs: int | None = None
+    no_cache: bool = False
+
+
+def execute(request: Request) -> Exit:
+    _refuse_conflicts(request)
+    checker = Checker(Configuration(request), jobs=request.jobs, cache=not request.no_cache)
+    paths = _paths(request, checker)
+    files = checker.find_files(paths)
+    if request.graph:
+        _write_graph(request.graph, files, checker)
+    result = _check(request, checker, paths, files)
+    if request.write_baseline:
+        return _write_baseline(absolute(request.write_baseline), result, checker)
+    accepted = checker.drop_accepted(result)
+    is_written = True
+    if request.fix or request.diff:
+        from leaklint.cli.fixing import mend
+
+        is_written = mend(checker, result, write=request.fix)
+    if request.fix:
+        result = _check(request, checker, paths, files)
+        accepted = checker.drop_accepted(result)
+        # Whatever could be fixed has been.
+        result.findings = [replace(finding, fix=()) for finding in result.findings]
+    if not request.diff:
+        _report(request, result)
+    if accepted:
+        tell(f'The baseline hides {counted(accepted, "finding")}; use --baseline="" to set it aside.')
+    _tell_problems(result, request.unused_suppressions)
+    if result.errors or not is_written:
+        return Exit.ERROR
+    failed = any(map(checker.configuration.fails, result.findings))
+    return Exit.FINDINGS if failed or (request.unused_suppressions and result.unused) else Exit.CLEAN
+
+
+def _refuse_conflicts(request: Request) -> None:
+    if request.fix and request.diff:
+        raise UsageError("--diff shows what --fix would do, so give only one of them")
+    if (request.fix or request.diff) and (
+        request.write_baseline or request.stdin_filename or STDIN in request.paths
+    ):
+        raise UsageError("--fix and --diff work on saved files, not with standard input or --write-baseline")
+    if request.diff and (request.output_file or request.statistics or request.format != "full"):
+        raise UsageError(
+            "--diff prints a patch and no report; leave out --format, --output-file and --statistics"
+        )
+    if request.write_baseline and request.since is not None:
+        raise UsageError("--write-baseline records whole files, so it cannot be used with --since")
+    if request.write_baseline and (request.output_file or request.statistics):
+        raise UsageError("--write-baseline prints no report; leave out --output-file and --statistics")
+    if request.statistics and request.format not in ("full", "concise"):
+        raise UsageError(f"--statistics prints a table, so it cannot be used with --format {request.format}")
+    if request.stdin_filename and request.paths and STDIN not in request.paths:
+        raise UsageError("--stdin-filename names standard input, so give `-` as a path")
+    # `leaklint --graph train.py` is an easy slip, and would cost the user their program.
+    for target in (request.output_file, request.graph, request.write_baseline):
+        if target and target.suffix.lower() in (".py", ".ipynb"):
+            raise UsageError(f"will not write over {target}: name the file to write, then the code to check")
+
+
+def _paths(request: Request, checker: Checker) -> list[Path]:
+    """The paths to check. Standard input goes into the checker's overlay."""
+    names = request.paths or ((STDIN,) if request.stdin_filename else (".",))
+    if names[0] == "check" and not Path("check").exists():  # a habit from `ruff check`
+        raise UsageError("check: no such file or folder; leaklint has no subcommands, so leave it out")
+    paths = [absolute(name) for name in names if name != STDIN]
+    if STDIN in names:
+        data, name = sys.stdin.buffer.read(), request.stdin_filename
+        path = absolute(name) if name else unsaved_path("<stdin>", data.decode(errors="replace"))
+        checker.overlay = {path: from_bytes(data, path)}
+        paths.append(path)
+    return paths
+
+
+def _check(request: Request, checker: Checker, paths: list[Path], files: list[Path]) -> Result:
+    if not files and not request.force_exclude:
+        tell("warning: no scripts or notebooks were found")
+    with progress_bar() as checker.progress:
+        if request.since is None:
+            return checker.check(files)
+        from leaklint.gate.changes import check_changes
+
+        return check_changes(checker, paths, files, request.since)
+
+
+def _report(request: Request, result: Result) -> None:
+    colour = not request.output_file and wants_colour()
+    report = reports.Report(result.findings, len(result.files), Path.cwd(), colour, result.errors)
+    if request.statistics:
+        from leaklint.reports import statistics
+
+        text = statistics.render(report)
+    else:
+        text = reports.render(request.format, report)
+    if request.output_file:
+        _save(request.output_file, text)
+    else:
+        show(text)
+
+
+def _tell_problems(result: Result, unused_too: bool) -> None:
+    for notice in (*result.mistakes, *(result.unused if unused_too else ())):
+        tell(f"warning: {position(notice.location, Path.cwd())}: {notice.message}")
+    for path, message in result.errors:
+        tell(f"error: internal error in {path}: {message}")
+
+
+def _write_baseline(path: Path, result: Result, checker: Checker) -> Exit:
+    from leaklint.gate import baseline
+
+    _tell_problems(result, unused_too=False)
+    if result.errors:
+        raise UsageError("the baseline was not written, because not every file could be checked")
+    checked = {file: checker.configuration.of(file).codes_for(file) for file in result.files}
+    with _writing(path):
+        baseline.write(path, checked, result.findings, checker.source)
+    tell(f"Recorded {counted(len(result.findings), 'finding')} in {path}.")
+    return Exit.CLEAN
+
+
+def _write_graph(target: Path, files: list[Path], checker: Checker) -> None:
+    if len(files) != 1:
+        raise UsageError(f"--graph draws one program, not {len(files)}; name the file that starts it")
+    from leaklint.analysis import diagram
+    from leaklint.reports import dot
+    from leaklint.syntax import with_deep_stack
+    from leaklint.workspace.summaries import Summaries
+
+    settings = checker.configuration.of(files[0])
+    project = Summaries(settings.models, checker.overlay, None).project
+    nodes, edges = with_deep_stack(diagram, project.read(files[0]), project, settings.codes, settings.models)
+    _save(target, dot.render(nodes, edges, Path.cwd()))
+
+
+def _save(path: Path, text: str) -> None:
+    with _writing(path):
+        path.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise UsageError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,173 @@
+"""The settings of each file: `[tool.leaklint]` in the nearest `pyproject.toml`, overridden by flags."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from leaklint.config.globs import Globs
+from leaklint.config.selection import choose, codes_of, default_codes
+from leaklint.errors import UsageError, unknown
+from leaklint.findings import Finding, Severity
+
+if TYPE_CHECKING:
+    from leaklint.libraries.vocabulary import Entry
+
+FAIL_LEVELS = (*(severity.value for severity in Severity), "never")
+
+_STRINGS = "a list of strings"
+_KEYS = {
+    "select": _STRINGS,
+    "extend-select": _STRINGS,
+    "ignore": _STRINGS,
+    "exclude": _STRINGS,
+    "force-exclude": "true or false",
+    "fail-on": "a string",
+    "baseline": "a string",
+    "per-file-ignores": "a table of lists of strings",
+    "model": "a list of tables, each written [[tool.leaklint.model]]",
+}
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """One layer of settings. `None` leaves a setting as it was."""
+
+    select: Sequence[str] | None = None
+    extend_select: Sequence[str] | None = None
+    ignore: Sequence[str] | None = None
+    exclude: Sequence[str] | None = None
+    force_exclude: bool | None = None
+    fail_on: str | None = None
+    baseline: str | Path | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    codes: frozenset[str] = field(default_factory=default_codes)
+    exclude: Globs = field(default_factory=lambda: Globs(Path()))
+    force_exclude: bool = False
+    fail_on: str = Severity.WARNING
+    baseline: Path | None = None
+    per_file_ignores: tuple[tuple[Globs, frozenset[str]], ...] = ()
+    models: "tuple[Entry, ...]" = ()
+
+    def overridden(self, layer: Overrides, root: Path) -> "Settings":
+        """These settings under `layer`, whose paths start from `root`."""
+        if layer.fail_on not in (None, *FAIL_LEVELS):
+            raise UsageError(unknown("`fail-on` level", str(layer.fail_on), FAIL_LEVELS))
+        baseline = self.baseline
+        if layer.baseline is not None:
+            # An empty name, which click turns into `Path()`, sets the inherited baseline aside.
+            baseline = None if Path(layer.baseline) == Path() else root / layer.baseline
+        return replace(
+            self,
+            codes=choose(self.codes, layer.select, layer.extend_select or (), layer.ignore or ()),
+            exclude=self.exclude if layer.exclude is None else Globs(root, layer.exclude),
+            force_exclude=self.force_exclude if layer.force_exclude is None else layer.force_exclude,
+            fail_on=layer.fail_on or self.fail_on,
+            baseline=baseline,
+        )
+
+    def codes_for(self, path: Path) -> frozenset[str]:
+        return self.codes.difference(*(codes for files, codes in self.per_file_ignores if files.cover(path)))
+
+
+class Configuration:
+    """Finds each file's settings, reading no `pyproject.toml` twice."""
+
+    def __init__(self, flags: Overrides) -> None:
+        self._flags = flags
+        self._defaults = Settings().overridden(flags, Path.cwd())
+        self._by_folder: dict[Path, Settings] = {}
+        self._is_excluded_folder = cache(self._find_if_excluded)
+
+    def of(self, path: Path) -> Settings:
+        return self._within(path.parent)
+
+    def excludes(self, path: Path) -> bool:
+        """Whether a walk that reaches `path` passes over it."""
+        return self.of(path).exclude.match(path)
+
+    def excludes_from_above(self, path: Path) -> bool:
+        """Whether `path`, or any folder on the way to it, is excluded."""
+        return self.excludes(path) or self._is_excluded_folder(path.parent)
+
+    def fails(self, finding: Finding) -> bool:
+        return FAIL_LEVELS.index(finding.severity) >= FAIL_LEVELS.index(
+            self.of(finding.location.path).fail_on
+        )
+
+    def _find_if_excluded(self, folder: Path) -> bool:
+        if folder == folder.parent:
+            return False
+        # The project that one is working in is not subject to the settings of another round it.
+        if self._within(folder) is not self.of(folder) and Path.cwd().is_relative_to(folder):
+            return False
+        return self.excludes_from_above(folder)
+
+    def _within(self, folder: Path) -> Settings:
+        if folder not in self._by_folder:
+            if settings := _read(folder / "pyproject.toml"):
+                settings = settings.overridden(self._flags, Path.cwd())
+            else:
+                settings = self._defaults if folder == folder.parent else self._within(folder.parent)
+            self._by_folder[folder] = settings
+        return self._by_folder[folder]
+
+
+def _read(pyproject: Path) -> Settings | None:
+    """The settings in a file, or None if it has no `[tool.leaklint]`."""
+    try:
+        data = pyproject.read_bytes() if pyproject.is_file() else b""
+        if b"leaklint" not in data:
+            return None
+        import tomllib
+
+        tools = tomllib.loads(data.decode("utf-8-sig")).get("tool")
+        if not isinstance(tools, dict) or "leaklint" not in tools:
+            return None
+        return _settings(tools["leaklint"], pyproject.parent)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{pyproject}: {error}") from error
+
+
+def _settings(table: object, root: Path) -> Settings:
+    if not isinstance(table, dict):
+        raise UsageError("`tool.leaklint` must be a table")
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise UsageError(unknown("key", key, _KEYS))
+        if not _is_valid(key, value):
+            raise UsageError(f"`{key}` must be {_KEYS[key]}")
+    ignores = tuple(
+        (Globs(root, [glob]), frozenset[str]().union(*map(codes_of, selectors)))
+        for glob, selectors in table.pop("per-file-ignores", {}).items()
+    )
+    settings = Settings(per_file_ignores=ignores, models=tuple(map(_model, table.pop("model", ()))))
+    return settings.overridden(Overrides(**{key.replace("-", "_"): table[key] for key in table}), root)
+
+
+def _is_valid(key: str, value: object) -> bool:
+    def is_list_of(kind: type, items: object) -> bool:
+        return isinstance(items, list) and all(isinstance(item, kind) for item in items)
+
+    match key:
+        case "force-exclude":
+            return isinstance(value, bool)
+        case "fail-on" | "baseline":
+            return isinstance(value, str)
+        case "per-file-ignores":
+            return isinstance(value, dict) and all(is_list_of(str, codes) for codes in value.values())
+        case _:
+            return is_list_of(dict if key == "model" else str, value)
+
+
+def _model(raw: Mapping[str, Any]) -> "Entry":
+    from leaklint.libraries.catalogue import parse_entry
+
+    try:
+        return parse_entry(raw)
+    except ValueError as error:
+        raise UsageError(f"[[tool.leaklint.model]]: {error}") from error

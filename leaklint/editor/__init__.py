@@ -1,0 +1,1 @@
+"""Checking code while it is being written."""

@@ -1,0 +1,85 @@
+"""`%load_ext leaklint`: a warning beneath a cell, as soon as the cells run so far contain a new leak."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from leaklint.catalog import UNREADABLE
+from leaklint.config.settings import Configuration, Overrides
+from leaklint.findings import Finding
+from leaklint.gate.checking import Checker
+from leaklint.gate.fingerprints import fingerprints
+from leaklint.reports import Report, render
+from leaklint.reports.text import printable
+from leaklint.sources.reading import from_cells
+
+_EVENT = "post_run_cell"
+
+
+class Watcher:
+    """Checks the session's history, which is what the kernel ran, whatever the order on the page."""
+
+    def __init__(self, shell: Any) -> None:
+        self._history = shell.history_manager
+        # Only IPython 9 and later remember which of the earlier cells failed.
+        self._failed: set[int] = set(getattr(self._history, "exceptions", ()))
+        self._told: set[object] = set()
+
+    def after_cell(self, outcome: Any) -> None:
+        if outcome is None or not outcome.info.store_history:
+            return
+        # Entry 0 is a placeholder, so that the others are numbered as their `In [n]` prompts.
+        texts = self._history.input_hist_raw[1:]
+        if not outcome.success:
+            self._failed.add(len(texts))
+            return
+        try:
+            self._check(["" if number in self._failed else text for number, text in enumerate(texts, 1)])
+        except KeyboardInterrupt:
+            pass  # the next cell's check covers this one too
+        except Exception as error:
+            self._complain([str(error)])
+
+    def _check(self, texts: list[str]) -> None:
+        path = Path.cwd() / "<session>.ipynb"
+        checker = Checker(Configuration(Overrides()), {path: from_cells(texts, path)}, jobs=1)
+        result = checker.check([path])
+        self._complain(f"internal error: {message}" for _, message in result.errors)
+        self._complain(mistake.message for mistake in result.mistakes)
+        self._complain(f.message for f in result.findings if f.code == UNREADABLE)
+        checker.drop_accepted(result)
+        leaks = [finding for finding in result.findings if finding.code != UNREADABLE]
+        if new := self._new(leaks, checker):
+            report = render("full", Report(new, 1, path.parent))
+            # The closing line counts files, which means nothing in a session.
+            print(report.rstrip().rpartition("\n")[0].rstrip(), file=sys.stderr)
+
+    def _new(self, leaks: list[Finding], checker: Checker) -> list[Finding]:
+        """Neither running a cell again nor scoring a second model makes a leak new."""
+        new = []
+        for leak, fingerprint in zip(leaks, fingerprints(leaks, checker.source), strict=True):
+            identities = {(leak.code, leak.statement), (leak.code, fingerprint)}
+            if identities.isdisjoint(self._told):
+                new.append(leak)
+            self._told |= identities
+        return new
+
+    def _complain(self, messages: Iterable[str]) -> None:
+        """Say what keeps the check from being complete, once."""
+        for message in messages:
+            if message not in self._told:
+                self._told.add(message)
+                print(printable(f"leaklint: {message}"), file=sys.stderr)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    unload_ipython_extension(shell)
+    shell.events.register(_EVENT, Watcher(shell).after_cell)
+
+
+def unload_ipython_extension(shell: Any) -> None:
+    for callback in list(shell.events.callbacks[_EVENT]):
+        # By module, since `%reload_ext` and `%autoreload` make the class anew.
+        if getattr(callback, "__module__", None) == __name__:
+            shell.events.unregister(_EVENT, callback)

@@ -1,0 +1,106 @@
+"""The files of one project, narrowed down by the names of the modules that they may import.
+
+On a first visit their bytes are searched for the names. A project that is checked again is worth an index
+of what each file imports, after which an unchanged file costs one `stat`. Files go by their relative names
+here: with thousands of them, making a `Path` of each would take longer than all the rest.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from leaklint.sources import reading
+from leaklint.sources.imports import outline
+from leaklint.sources.source import Unreadable
+from leaklint.workspace.file_versions import is_settled, stamp
+from leaklint.workspace.summaries import Summaries
+
+_MOST_NAMES_SEARCHED = 32
+_BYTES_KEPT = 32 << 20
+
+
+def module_name(module: Path) -> str:
+    return module.parent.name if module.stem == "__init__" else module.stem
+
+
+class ImportIndex:
+    def __init__(self, root: Path, files: list[str], summaries: Summaries) -> None:
+        self._root = root
+        self._prefix = str(root).rstrip(os.sep) + os.sep
+        self._files = set(files)
+        self._cache = summaries.cache
+        self._unsaved = set(map(self._relative, summaries.project.overlay))
+        self._index: dict[str, str] | None = None
+        self._kept: dict[str, bytes] = {}
+        self._room = _BYTES_KEPT
+
+    def __contains__(self, path: Path) -> bool:
+        return self._relative(path) in self._files
+
+    def mentioning(self, modules: set[Path], apart_from: set[Path]) -> list[Path]:
+        files = self._files.difference(map(self._relative, apart_from))
+        if self._index is None:
+            self._index = self._updated_index(files) if files else {}
+        names = set(map(module_name, modules))
+        # A relative import loads a package without naming it.
+        packages = tuple(
+            self._relative(module).removesuffix(module.name)
+            for module in modules
+            if module.stem == "__init__"
+        )
+        return [
+            self._root / file
+            for file in files
+            if file.startswith(packages) or self._may_import(file, self._index.get(file), names)
+        ]
+
+    def _relative(self, path: Path) -> str:
+        return str(path).removeprefix(self._prefix)
+
+    def _may_import(self, file: str, indexed: str | None, names: set[str]) -> bool:
+        if indexed is not None:
+            return not names.isdisjoint(indexed.split())
+        if len(names) > _MOST_NAMES_SEARCHED or file in self._unsaved:
+            return True
+        try:
+            data = self._bytes(file)
+        except Unreadable:
+            return False
+        # Only ASCII is spelt alike in every encoding, and not even that in UTF-16.
+        return b"\0" in data[:4] or any(not name.isascii() or name.encode() in data for name in names)
+
+    def _bytes(self, file: str) -> bytes:
+        """Each link in a chain of importers means another search, so what fits is kept."""
+        if (data := self._kept.get(file)) is None:
+            data = reading.contents(self._root / file)
+            if len(data) <= self._room:
+                self._kept[file] = data
+                self._room -= len(data)
+        return data
+
+    def _updated_index(self, files: set[str]) -> dict[str, str]:
+        if self._cache is None:
+            return {}
+        key = "index", self._prefix
+        stored: dict[str, list[str]] | None = self._cache.get(*key)
+        if stored is None:
+            self._cache.put({}, *key)
+            return {}
+        index, fresh = {}, {}
+        for file in files:
+            # A file that stays out of the index is searched, and any fault with it then comes to light.
+            with suppress(Exception):
+                status = os.stat(self._prefix + file)  # noqa: PTH116
+                if (record := stored.get(file)) and record[0] == stamp(status):
+                    index[file] = record[1]
+                elif is_settled(status):
+                    index[file] = _imported_names(self._root / file)
+                    fresh[file] = [stamp(status), index[file]]
+        if fresh:
+            self._cache.put({file: stored[file] for file in self._files & stored.keys()} | fresh, *key)
+        return index
+
+
+def _imported_names(path: Path) -> str:
+    modules = (module for statement in outline(reading.read(path)).imports for module in statement.modules())
+    return " ".join({module.rpartition(".")[2] for module in modules})

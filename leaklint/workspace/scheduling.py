@@ -1,0 +1,57 @@
+"""Interpreting entry points in as many processes as the work pays for."""
+
+import os
+from collections.abc import Collection, Generator, Sequence
+from functools import partial
+from pathlib import Path
+
+from leaklint.workspace.entry_points import Batch
+from leaklint.workspace.summaries import Summaries
+from leaklint.workspace.task import Result, Task
+
+WORK_PER_FORKED_PROCESS = 30_000
+WORK_PER_SPAWNED_PROCESS = 200_000
+"""In characters of code. A spawned worker has to import the engine again."""
+_FILES_WORTH_READING_ASIDE = 20
+_MOST_FILES_READ_ASIDE = 500
+
+
+def read_while_importing(files: Collection[Path], summaries: Summaries, task: Task, jobs: int | None) -> None:
+    """With no cache the engine is sure to be needed, so another core reads the files while it is imported."""
+    if summaries.cache or len(files) < _FILES_WORTH_READING_ASIDE or (jobs or _available_cores()) < 2:
+        return
+    from leaklint.workspace.workers import alongside, can_have_children, start_method
+
+    if can_have_children() and start_method() == "fork":
+        first = sorted(files)[:_MOST_FILES_READ_ASIDE]
+        summaries.take_up(alongside(task.prepare, partial(summaries.read_all, first)) or {})
+
+
+def interpreted(
+    task: Task, batches: Sequence[Batch], jobs: int | None
+) -> Generator[tuple[Path, Result | str], None, None]:
+    if not batches:
+        return
+    # The biggest go first, so that no process is left alone with one at the end.
+    ordered = [batch.entries for batch in sorted(batches, key=lambda batch: -batch.work)]
+    task.prepare()
+    most_processes = min(jobs or _available_cores(), sum(map(len, ordered)))
+    if workers := _workers_wanted(sum(batch.work for batch in batches), most_processes):
+        from leaklint.workspace.workers import shared
+
+        yield from shared(task, ordered, workers)
+    else:
+        yield from ((entry, task(entry)) for entries in ordered for entry in entries)
+
+
+def _workers_wanted(work: int, most_processes: int) -> int:
+    if most_processes < 2 or work < 2 * WORK_PER_FORKED_PROCESS:
+        return 0
+    from leaklint.workspace.workers import start_method
+
+    share = WORK_PER_FORKED_PROCESS if start_method() == "fork" else WORK_PER_SPAWNED_PROCESS
+    return max(0, min(most_processes, work // share) - 1)
+
+
+def _available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

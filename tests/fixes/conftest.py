@@ -1,1 +1,0 @@
-from tests.gate.conftest import here  # noqa: F401
