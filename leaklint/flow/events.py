@@ -173,6 +173,10 @@ class Flow:
     """Labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)
+    oldest_first: set[Step] = field(default_factory=set)
+    """The steps whose result is surely in the order of time. A date that is still text may sort otherwise."""
+    indexed_by_date: set[Step] = field(default_factory=set)
+    """The steps that give a table an index of parsed dates."""
 
     @property
     def is_about_no_model(self) -> bool:

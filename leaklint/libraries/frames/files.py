@@ -79,6 +79,8 @@ def _with_dates(call: Call, frame: Frame) -> Frame:
     )
     if any(is_date(columns, name) for name in indexed) or (by_position and len(names) < 2):
         frame = as_series(call.machine, frame)
+        if len(indexed) == 1 and (indexed[0] in names or call.constant("parse_dates") is True):
+            call.machine.flow.indexed_by_date.add(call.machine.step())
     return frame._replace(columns=columns.drop([name for name in indexed if isinstance(name, str)]))
 
 

@@ -15,6 +15,7 @@ from leaklint.libraries.frames.columns import keys_in
 from leaklint.libraries.frames.selecting import drop_rows
 from leaklint.libraries.frames.sweeps import swept
 from leaklint.libraries.frames.table import Table, made, main_frame, unexplained_subset
+from leaklint.libraries.frames.timing import note_index
 from leaklint.libraries.python.numbers import amount_of, cursor_in
 from leaklint.runtime.machine import Machine
 from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all
@@ -179,6 +180,7 @@ def construct(call: Call) -> Value:
             frame = frame._replace(columns=relabelled(frame, names))
     index = known_frame(machine, call.get("index") or Const(None))
     if index and (index.timeline or index.columns.blended.is_date):
+        note_index(machine, index)
         frame = frame._replace(rows=frame.rows or index.rows, timeline=frame.timeline or machine.step())
     return made(machine, frame._replace(is_array=False, mask=None))
 

@@ -76,6 +76,9 @@ def sort(call: Call) -> Value:
     frame = call.frame
     if by and any(is_date(frame.columns, name) for name in keys_in(by)):
         frame = as_series(machine, frame)._replace(shuffled=None)
+        is_ascending = call.constant("ascending", True) is True and not call.get("n", "key", "descending")
+        if is_ascending and frame.columns.get(next(iter(keys_in(by)))).is_date:
+            machine.flow.oldest_first.add(machine.step())
     if frame.is_summary or not frame.rows:
         marks = select_columns(machine, frame, by).columns.marks if by else frame.columns.marks
         if call.constant("n") == 1:

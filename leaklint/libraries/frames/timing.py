@@ -46,6 +46,14 @@ def as_series(machine: Machine, frame: Frame) -> Frame:
     return frame._replace(timeline=frame.timeline or machine.step())
 
 
+def note_index(machine: Machine, index: Frame) -> None:
+    """Record what a table's new index tells of its order."""
+    if index.columns.blended.is_date:
+        machine.flow.indexed_by_date.add(machine.step())
+        if index.step in machine.flow.oldest_first:
+            machine.flow.oldest_first.add(machine.step())
+
+
 def _along_time(
     machine: Machine, frame: Frame, ahead: Amount | None = None, *, takes_in_own_row: bool = False
 ) -> Frame:
@@ -110,6 +118,8 @@ def moving_statistic(call: Call) -> Value:
 
 @handler
 def resample_time(call: Call) -> Value:
+    if not call.frame.is_grouped:
+        call.machine.flow.oldest_first.add(call.machine.step())
     return Window(as_series(call.machine, call.frame)._replace(is_grouped=False))
 
 
@@ -139,6 +149,10 @@ def set_index(call: Call) -> Value:
     machine, keys = call.machine, call.get("keys") or Seq.of()
     frame = call.frame
     given = known_frame(machine, keys)
+    if given:
+        note_index(machine, given)
+    elif all(frame.columns.get(name).is_date for name in keys_in(keys)):
+        machine.flow.indexed_by_date.add(machine.step())
     if holds_dates(given) if given else any(is_date(frame.columns, name) for name in keys_in(keys)):
         frame = as_series(machine, frame)
     elif given is None:
@@ -150,6 +164,8 @@ def set_index(call: Call) -> Value:
 
 @handler
 def date_range(call: Call) -> Value:
+    if isinstance(frequency := call.constant("freq", "D"), str) and not frequency.startswith("-"):
+        call.machine.flow.oldest_first.add(call.machine.step())
     frame = source(call.machine, call.machine.step(), "", is_known=False)
     dates = positions_of(as_series(call.machine, frame))
     return call.gives(dates._replace(is_positions=False, timeline=None))

@@ -10,7 +10,7 @@ from leaklint.libraries.frames.expressions import Expression
 from leaklint.libraries.frames.indexing import Indexer
 from leaklint.libraries.frames.joining import relabelled
 from leaklint.libraries.frames.table import Table, change, made, positions_of
-from leaklint.libraries.frames.timing import Window, as_series, holds_dates
+from leaklint.libraries.frames.timing import Window, as_series, holds_dates, note_index
 from leaklint.libraries.learning.choosing import Ranking
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.estimator_methods import estimator_attribute
@@ -130,6 +130,7 @@ def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> No
         change(machine, owner, owner.frame._replace(columns=relabelled(owner.frame, value)))
     elif isinstance(owner, Table) and name == "index":
         if (index := known_frame(machine, value)) and holds_dates(index):
+            note_index(machine, index)
             change(machine, owner, as_series(machine, owner.frame))
     elif isinstance(owner, Table) and name == "name" and (column := owner.frame.columns.only):
         change(machine, owner, owner.frame._replace(columns=Columns.single(column, identity(value))))
