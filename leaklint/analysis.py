@@ -4,20 +4,20 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from leaklint import catalog
+from leaklint import rules
 from leaklint.findings import Analysis, Finding, Location, Note
 from leaklint.fixes import Fixer
 from leaklint.flow.events import Flow
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
 from leaklint.flow.steps import Site, Step
 from leaklint.interpreter.entry import interpret
 from leaklint.interpreter.state import STEP_BUDGET, Interpreter, OutOfSteps
 from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.vocabulary import Entry
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem, Source
 from leaklint.syntax import Block, parse
+from leaklint.vocabulary import Entry
 
 
 class _Run(NamedTuple):
@@ -31,7 +31,7 @@ def analyse(
     entry: Source, project: Project, codes: frozenset[str], models: tuple[Entry, ...] = ()
 ) -> Analysis:
     run = _interpret(entry, project, models)
-    findings = [problem.finding() for problem in run.problems if catalog.UNREADABLE in codes]
+    findings = [problem.finding() for problem in run.problems if rules.UNREADABLE in codes]
     fixer = Fixer(run.blocks, run.problems, run.facts)
     findings += (_finding(rule, leak, run.facts, fixer) for rule, leak in _leaks(run, codes))
     return Analysis(tuple(findings), run.called)
@@ -72,14 +72,14 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
     return _Run(Facts(it.flow), it.problems, frozenset(it.called), program.blocks)
 
 
-def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Leak]]:
+def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, Leak]]:
     """One leak for each rule and statement, unless another rule says it better there."""
     facts = run.facts
     if facts.flow.is_about_no_model:
         return
-    found: dict[tuple[str, Location], tuple[catalog.Rule, Leak]] = {}
-    for rule in catalog.rules().values():
-        if rule.code != catalog.UNREADABLE and (rule.on_by_default or rule.code in codes):
+    found: dict[tuple[str, Location], tuple[rules.Rule, Leak]] = {}
+    for rule in rules.rules().values():
+        if rule.code != rules.UNREADABLE and (rule.on_by_default or rule.code in codes):
             for leak in sorted(rule.module.check(facts), key=lambda leak: leak.assumes_uncalled is not None):
                 if leak.assumes_uncalled not in run.called:
                     found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
@@ -89,7 +89,7 @@ def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[catalog.Rule, Lea
     yield from (pair for key, pair in found.items() if key not in superseded and key[0] in codes)
 
 
-def _finding(rule: catalog.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Finding:
+def _finding(rule: rules.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Finding:
     fix = fixer.propose(rule.code, leak)
     trace = [step.site.note(message) for step, message in leak.trace]
     steps = [step for step, _ in leak.trace]

@@ -26,16 +26,16 @@ that part is cross-validated, if an untouched test score exists or the fold scor
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import by_hand_help, called, exposed, refit_help
+from leaklint.flow.events import LearningKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.TRANSFORM, facts.misleads):
+    for exposure in facts.exposures(LearningKind.TRANSFORM, facts.misleads):
         step, data = exposure.learning.step.site.subject, called(exposure.learning.data)
         yield exposed(
             exposure,

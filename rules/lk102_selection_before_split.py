@@ -26,17 +26,19 @@ from collections.abc import Iterator
 from functools import partial
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import by_hand_help, called, exposed, refit_help
+from leaklint.flow.events import LearningKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK104")
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.SELECTION, partial(facts.misleads, despite_a_test_score=True)):
+    for exposure in facts.exposures(
+        LearningKind.SELECTION, partial(facts.misleads, despite_a_test_score=True)
+    ):
         learning = exposure.learning
         by_hand = by_hand_help(exposure, "then rank the columns on the training rows alone")
         yield exposed(

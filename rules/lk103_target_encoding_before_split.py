@@ -23,17 +23,17 @@ that are only shown.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import by_hand_help, called, exposed, refit_help
+from leaklint.flow.events import LearningKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK104")
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.TARGET_ENCODING, facts.misleads):
+    for exposure in facts.exposures(LearningKind.TARGET_ENCODING, facts.misleads):
         learning = exposure.learning
         site = learning.step.site
         by_hand = by_hand_help(exposure, "aggregate the training rows alone, and map that onto both parts")

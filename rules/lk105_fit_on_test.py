@@ -29,23 +29,23 @@ shown. A helper that also learns from the training rows before their folds gets 
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Learning, Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import called, held_out_name, on_training_rows, through_split
+from leaklint.flow.events import Learning, LearningKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called, held_out_name, on_training_rows, through_split
 
 SEVERITY = Severity.WARNING
 SUPERSEDES = ("LK101", "LK104")
 
 
-_APPLIED = (Lesson.TRANSFORM, Lesson.TARGET_ENCODING, Lesson.STATISTIC)
+_APPLIED = (LearningKind.TRANSFORM, LearningKind.TARGET_ENCODING, LearningKind.STATISTIC)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.held_out:
         for learning in facts.learnt_from_held_out(evaluation):
-            is_applied = learning.is_fitted or facts.lesson(learning) in _APPLIED
-            if is_applied and learning.lesson is not Lesson.RESAMPLING:
+            is_applied = learning.is_fitted or facts.kind_of(learning) in _APPLIED
+            if is_applied and learning.kind is not LearningKind.RESAMPLING:
                 site, held = learning.step.site, called(learning.data, f"`{held_out_name(evaluation)}`")
                 if learning.is_fitted:
                     message = f"`{site.subject}` is fitted on {held}, which is held out"

@@ -23,17 +23,17 @@ resampling training rows that are not split again.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Exposure, Facts
-from leaklint.flow.leaks import Leak
+from leaklint.flow.events import LearningKind
 from leaklint.flow.relations import contain
-from leaklint.flow.wording import called, exposed, is_cross_validation, on_training_rows
+from leaklint.queries.facts import Exposure, Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called, exposed, is_cross_validation, on_training_rows
 
 SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(Lesson.RESAMPLING, _is_split):
+    for exposure in facts.exposures(LearningKind.RESAMPLING, _is_split):
         learning, evaluation = exposure
         sampler = learning.step.site.subject
         if is_cross_validation(evaluation) and learning.is_fitted:

@@ -24,10 +24,10 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation
-from leaklint.flow.facts import Facts, is_watched
-from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import border, surely_overlap
-from leaklint.flow.wording import called, held_out_rows, through_split
+from leaklint.queries.facts import Facts, is_monitored
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called, held_out_rows, through_split
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK101", "LK102", "LK103", "LK104", "LK201")
@@ -37,7 +37,7 @@ def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.held_out:
         fit = evaluation.fit
         if (
-            not is_watched(evaluation)
+            not is_monitored(evaluation)
             and facts.is_presented_as_held_out(evaluation.rows, evaluation.step)
             and _shares_rows(evaluation)
         ):

@@ -25,13 +25,13 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation, Fit
-from leaklint.flow.facts import Facts
 from leaklint.flow.frames import Frame
-from leaklint.flow.leaks import Leak
+from leaklint.flow.names import HELD_OUT, Role, role_of, roles_in
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.roles import HELD_OUT, Role, role_of, roles_in
 from leaklint.flow.rows import Rows
-from leaklint.flow.wording import called, cross_validated
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called, cross_validated
 
 SEVERITY = Severity.WARNING
 
@@ -48,7 +48,7 @@ def check(facts: Facts) -> Iterator[Leak]:
                 fit not in seen
                 and fit.is_supervised
                 and fit in reported
-                and not score.is_watched
+                and not score.is_monitored
                 and _is_the_whole_story(evaluation)
                 and contain(evaluation.training_rows, evaluation.rows)
                 and _is_the_same_table(fit.features, evaluation.rows_given)

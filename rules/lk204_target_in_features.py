@@ -23,10 +23,10 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.columns import Field
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
 from leaklint.flow.lineage import target_of
-from leaklint.flow.wording import called
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK303",)

@@ -21,8 +21,8 @@ A splitter that cannot be seen, which may honour groups.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 
 SEVERITY = Severity.ERROR
 

@@ -25,10 +25,10 @@ Undersampling, and a bootstrap of scores.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.events import Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import held_out_rows, through_split
+from leaklint.flow.events import LearningKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import held_out_rows, through_split
 
 SEVERITY = Severity.WARNING
 
@@ -37,7 +37,7 @@ def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.estimates:
         for learning in facts.learnt_from_held_out(evaluation):
             is_bootstrap = not learning.is_fitted and learning.step.repeats_without(evaluation.fit.step)
-            if learning.lesson is Lesson.RESAMPLING and not is_bootstrap:
+            if learning.kind is LearningKind.RESAMPLING and not is_bootstrap:
                 yield Leak(
                     f"`{learning.step.site.subject}` oversamples {held_out_rows(evaluation)}, "
                     "which are then scored",

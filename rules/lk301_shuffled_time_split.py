@@ -22,10 +22,10 @@ splitters.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Facts, timeline_of
-from leaklint.flow.leaks import Leak
-from leaklint.flow.rows import By
-from leaklint.flow.wording import time_split_trace
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Facts, timeline_of
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import time_split_trace
 
 SEVERITY = Severity.ERROR
 
@@ -34,10 +34,14 @@ def check(facts: Facts) -> Iterator[Leak]:
     seen = set()
     for split, evaluation in facts.splits.items():
         is_mixed = split.is_random and not split.respects_time
-        cause = split.recipe if split.by is By.POSITION else split  # slices of one shuffled table
+        cause = split.key if split.kind is SplitKind.POSITION else split  # slices of one shuffled table
         if is_mixed and cause not in seen and (timeline := timeline_of(evaluation, split)):
             seen.add(cause)
-            fix = "TimeSeriesSplit(5)" if split.by is By.FOLDS else "train_test_split(..., shuffle=False)"
+            fix = (
+                "TimeSeriesSplit(5)"
+                if split.kind is SplitKind.FOLDS
+                else "train_test_split(..., shuffle=False)"
+            )
             yield Leak(
                 f"`{split.edited_at.site.subject}` splits rows at random that are a sequence in time",
                 f"train on the past, and hold out what follows:\n{fix}",

@@ -21,10 +21,10 @@ seen.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Facts, timeline_of
-from leaklint.flow.leaks import Leak
-from leaklint.flow.rows import By
-from leaklint.flow.wording import time_split_trace
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Facts, timeline_of
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import time_split_trace
 
 SEVERITY = Severity.WARNING
 
@@ -32,7 +32,7 @@ SEVERITY = Severity.WARNING
 def check(facts: Facts) -> Iterator[Leak]:
     for split, evaluation in facts.splits.items():
         is_shuffled = any(cut.split.is_random for part in evaluation.rows for cut in part.cuts)
-        if split.by is not By.FOLDS or is_shuffled or split.respects_time:
+        if split.kind is not SplitKind.FOLDS or is_shuffled or split.respects_time:
             continue
         if timeline := timeline_of(evaluation, split):
             yield Leak(

@@ -22,12 +22,12 @@ reads.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.amounts import ZERO
-from leaklint.flow.events import Fit, Learning, Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
+from leaklint.flow.events import Fit, Learning, LearningKind
 from leaklint.flow.lineage import learnings_in, target_of
-from leaklint.flow.wording import called
+from leaklint.flow.linear import ZERO
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called
 
 SEVERITY = Severity.ERROR
 
@@ -35,7 +35,11 @@ SEVERITY = Severity.ERROR
 def check(facts: Facts) -> Iterator[Leak]:
     for fit in facts.flow.fits:
         for learning in learnings_in(fit.features, target_of(fit)):
-            if learning.lesson is Lesson.LOOK_AHEAD and fit.labels and not _target_lies_beyond(learning, fit):
+            if (
+                learning.kind is LearningKind.LOOK_AHEAD
+                and fit.labels
+                and not _target_lies_beyond(learning, fit)
+            ):
                 code = learning.step.site.text
                 yield Leak(
                     f"`{code}` reads later rows into {called(fit.features, 'the features')}",
@@ -48,6 +52,6 @@ def check(facts: Facts) -> Iterator[Leak]:
 def _target_lies_beyond(feature: Learning, fit: Fit) -> bool:
     """A fill has no set reach, so no target lies beyond it."""
     targets = learnings_in(fit.labels, None) if fit.labels and feature.reach != ZERO else []
-    gaps = [feature.reach.minus(target.reach) for target in targets if target.lesson is Lesson.LOOK_AHEAD]
+    gaps = [feature.reach.minus(target.reach) for target in targets if target.kind is LearningKind.LOOK_AHEAD]
     is_the_target = feature in targets and (target := target_of(fit)) and fit.features.columns.holds(target)
     return bool(is_the_target) or any(gap.is_negative or gap.terms for gap in gaps)

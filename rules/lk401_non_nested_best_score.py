@@ -25,9 +25,9 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Learning
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import called, cross_validated
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called, cross_validated
 
 SEVERITY = Severity.WARNING
 

@@ -30,12 +30,12 @@ from collections.abc import Iterator
 
 from leaklint.findings import Severity
 from leaklint.flow.events import Choice, Evaluation
-from leaklint.flow.facts import Facts, is_watched
-from leaklint.flow.leaks import Leak
+from leaklint.flow.names import Role, names_development, role_of
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.roles import Role, names_development, role_of
 from leaklint.flow.rows import Part
-from leaklint.flow.wording import the_test_rows, training_name
+from leaklint.queries.facts import Facts, is_monitored
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import the_test_rows, training_name
 
 SEVERITY = Severity.ERROR
 
@@ -89,7 +89,7 @@ def _is_test_part(part: Part) -> bool:
 def _reports_on(evaluation: Evaluation, choice: Choice) -> bool:
     return contain(choice.rows, evaluation.rows) and any(
         score.reports
-        and (not score.is_watched or (score.step is choice.step and not choice.stops_early))
+        and (not score.is_monitored or (score.step is choice.step and not choice.stops_early))
         and not score.step.excludes(choice.picked_at)
         and (score.step.index >= choice.step.index)
         for score in evaluation.scores
@@ -101,7 +101,7 @@ def _is_untouched(evaluation: Evaluation, choice: Choice, reported: Evaluation, 
     is_later = any(score.step.index > choice.picked_at.index for score in evaluation.scores)
     is_idle = not any(overlap(other.rows, evaluation.rows) for other in facts.flow.choices)
     return (
-        (is_later or (is_idle and evaluation.is_reported and not is_watched(evaluation)))
+        (is_later or (is_idle and evaluation.is_reported and not is_monitored(evaluation)))
         and apart(choice.rows, evaluation.rows)
         and apart(reported.training_rows, evaluation.rows)
         and share_origin(reported.training_rows, evaluation.training_rows)

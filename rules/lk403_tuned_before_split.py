@@ -24,9 +24,9 @@ untouched test score follows.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Exposure, Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.wording import called, cross_validated, exposed
+from leaklint.queries.facts import Exposure, Facts
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import called, cross_validated, exposed
 
 SEVERITY = Severity.ERROR
 SUPERSEDES = ("LK202", "LK101", "LK102", "LK103", "LK104", "LK201")

@@ -23,9 +23,9 @@ Regressors, splits in time order, group splitters, and `cv=5`, which stratifies 
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
-from leaklint.flow.rows import By
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 
 SEVERITY = Severity.ADVICE
 
@@ -33,7 +33,9 @@ SEVERITY = Severity.ADVICE
 def check(facts: Facts) -> Iterator[Leak]:
     for split, evaluation in facts.splits.items():
         fit = evaluation.fit
-        is_plain = (split.by is By.FOLDS and split.splitter) or (split.by is By.HOLDOUT and split.is_random)
+        is_plain = (split.kind is SplitKind.FOLDS and split.splitter) or (
+            split.kind is SplitKind.HOLDOUT and split.is_random
+        )
         if fit.is_classifier and is_plain and not split.is_stratified and not split.respects_time:
             labels = (fit.labels and fit.labels.name) or "y"
             stratified = "StratifiedKFold(5, shuffle=True)" if split.splitter else f"stratify={labels}"

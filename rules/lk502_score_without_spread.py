@@ -23,9 +23,9 @@ Scores whose deviation or range is computed, or that are shown one by one.
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Facts, split_of
-from leaklint.flow.leaks import Leak
-from leaklint.flow.rows import By
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Facts, split_of
+from leaklint.rules.leaks import Leak
 
 SEVERITY = Severity.ADVICE
 
@@ -33,7 +33,10 @@ SEVERITY = Severity.ADVICE
 def check(facts: Facts) -> Iterator[Leak]:
     for score in facts.scores:
         split = split_of(score.evaluations[0])
-        if not (split and split.by is By.FOLDS and score.means and score.reports) or score.has_spread:
+        if (
+            not (split and split.kind is SplitKind.FOLDS and score.means and score.reports)
+            or score.has_spread
+        ):
             continue
         mean = score.means[0]
         if all(mean in facts.graph.path(score.step, report.step) for report in score.reports):

@@ -25,10 +25,10 @@ import re
 from collections.abc import Iterator
 
 from leaklint.findings import Severity
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
 from leaklint.flow.relations import contain
-from leaklint.flow.rows import By
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 
 SEVERITY = Severity.ADVICE
 
@@ -41,7 +41,11 @@ _ENTITY = re.compile(
 def check(facts: Facts) -> Iterator[Leak]:
     groupings = [grouping for grouping in facts.flow.groupings if _ENTITY.fullmatch(grouping.column)]
     for split, evaluation in facts.splits.items():
-        if split.respects_groups or split.respects_time or not (split.is_random or split.by is By.FOLDS):
+        if (
+            split.respects_groups
+            or split.respects_time
+            or not (split.is_random or split.kind is SplitKind.FOLDS)
+        ):
             continue
         if grouping := next(
             (grouping for grouping in groupings if contain(grouping.rows, evaluation.rows)), None

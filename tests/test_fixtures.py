@@ -14,7 +14,7 @@ from typing import NamedTuple
 import pytest
 
 import leaklint
-from leaklint.catalog import rules
+from leaklint.rules import rules
 from leaklint.sources.reading import read
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

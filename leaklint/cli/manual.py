@@ -3,7 +3,7 @@
 import re
 from textwrap import dedent
 
-from leaklint.catalog import Rule, rules
+from leaklint.rules import Rule, rules
 
 
 def listing() -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from leaklint.catalog import UNREADABLE, Rule, rules
 from leaklint.errors import UsageError, unknown
+from leaklint.rules import UNREADABLE, Rule, rules
 
 
 def default_codes() -> frozenset[str]:

@@ -12,7 +12,7 @@ from leaklint.errors import UsageError, unknown
 from leaklint.findings import Finding, Severity
 
 if TYPE_CHECKING:
-    from leaklint.libraries.vocabulary import Entry
+    from leaklint.vocabulary import Entry
 
 FAIL_LEVELS = (*(severity.value for severity in Severity), "never")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from leaklint.catalog import UNREADABLE
 from leaklint.config.settings import Configuration, Overrides
 from leaklint.findings import Finding
 from leaklint.gate.checking import Checker
 from leaklint.gate.fingerprints import fingerprints
 from leaklint.reports import Report, render
 from leaklint.reports.text import printable
+from leaklint.rules import UNREADABLE
 from leaklint.sources.reading import from_cells
 
 _EVENT = "post_run_cell"

@@ -5,9 +5,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from leaklint.fixes.refusal import NoFix
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
 from leaklint.interpreter.sites import CodeSite
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 from leaklint.sources.source import Problem
 from leaklint.syntax import Block
 

@@ -11,7 +11,7 @@ from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.steps import FITS, Application, application_of
 from leaklint.fixes.variables import Container, Variables
-from leaklint.libraries.vocabulary import Kind, Learns
+from leaklint.vocabulary import Kind, Learns
 
 _NEUTRAL_NAMES = ("X", "x", "features", "data")
 

@@ -21,22 +21,24 @@ from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.steps import application_of, is_applied_to_own_data
 from leaklint.fixes.variables import Variables
-from leaklint.flow.events import Evaluation, Learning, Lesson
-from leaklint.flow.facts import Exposure, Facts, split_of
-from leaklint.flow.leaks import Leak
+from leaklint.flow.events import Evaluation, Learning, LearningKind
 from leaklint.flow.relations import apart
-from leaklint.flow.rows import By, Split
+from leaklint.flow.rows import Split, SplitKind
+from leaklint.queries.facts import Exposure, Facts, split_of
+from leaklint.rules.leaks import Leak
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     learning = require(leak.learning, "the step is known")
-    require(learning.is_fitted or learning.lesson is Lesson.SELECTION, "a library does the learning")
+    require(learning.is_fitted or learning.kind is LearningKind.SELECTION, "a library does the learning")
     split = _first_split(Exposure(learning, require(leak.evaluation, "the evaluation is known")))
     require(split.step.site.path == learning.step.site.path, "the split is in the same file")
     site, fit = code.place(split.step), code.place(learning.step)
     exposures = _exposures_at(fit, learning, facts)
     if not learning.is_fitted:
-        is_holdout = all(_first_split(each) is split for each in exposures) and split.by is not By.FOLDS
+        is_holdout = (
+            all(_first_split(each) is split for each in exposures) and split.kind is not SplitKind.FOLDS
+        )
         require(is_holdout, "every model is trained on this split")
         require(not any(map(_is_inner, exposures)), "the training part is not split again")
         callers = only((each.learning.step.context.callers for each in exposures), "it has one caller")
@@ -46,10 +48,10 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     require(fit.statement.scope is site.statement.scope, "the split is in the same function")
     if fit.statement is site.statement:
         if not split.is_internal:
-            _require_one_split(exposures, site, spoils_folds=learning.lesson is not Lesson.TRANSFORM)
+            _require_one_split(exposures, site, spoils_folds=learning.kind is not LearningKind.TRANSFORM)
         return inline_steps.plan(code, fit, site)
     if fit.member == "fit" and not is_applied_to_own_data(code, fit, before=site.statement):
-        _require_one_split(exposures, site, spoils_folds=learning.lesson is not Lesson.TRANSFORM)
+        _require_one_split(exposures, site, spoils_folds=learning.kind is not LearningKind.TRANSFORM)
         return late_fits.plan(code, fit, site)
     require(fit.statement.dominates(site.statement), "the split follows in the same block")
     return _move(code, fit, split, exposures, facts)
@@ -58,7 +60,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
 def _move(code: Variables, fit: Place, split: Split, exposures: list[Exposure], facts: Facts) -> Fix:
     """The step's result is what gets split."""
     step, site = application_of(code, fit), code.place(split.step)
-    if split.by is By.POSITION:
+    if split.kind is SplitKind.POSITION:
         _require_one_split(exposures, site, spoils_folds=False)
         return slices.plan(code, step, site)
     if type(step.outputs[0].node) is cst.Subscript:
@@ -88,7 +90,7 @@ def _exposures_at(fit: Place, learning: Learning, facts: Facts) -> list[Exposure
             found.append(exposure)
         return False
 
-    next(facts.exposures(facts.lesson(learning), keep_looking), None)
+    next(facts.exposures(facts.kind_of(learning), keep_looking), None)
     return found
 
 
@@ -106,9 +108,9 @@ def _first_split(exposure: Exposure) -> Split:
 
 
 def _is_reported(exposure: Exposure, facts: Facts) -> bool:
-    lesson = facts.lesson(exposure.learning)
-    return lesson is Lesson.RESAMPLING or facts.misleads(
-        exposure, despite_a_test_score=lesson is Lesson.SELECTION
+    lesson = facts.kind_of(exposure.learning)
+    return lesson is LearningKind.RESAMPLING or facts.misleads(
+        exposure, despite_a_test_score=lesson is LearningKind.SELECTION
     )
 
 

@@ -17,8 +17,8 @@ from leaklint.fixes.validations import (
     splitter_users,
 )
 from leaklint.fixes.variables import Variables
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 
 _BY_GROUP = {
     "KFold": "GroupKFold",

@@ -9,8 +9,8 @@ from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import require
 from leaklint.fixes.validations import SELECTION, search_makers, splits_any_rows
 from leaklint.fixes.variables import Variables
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:

@@ -12,9 +12,9 @@ from leaklint.fixes.refusal import require
 from leaklint.flow.steps import Site, Step
 from leaklint.interpreter.sites import CodeSite
 from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.vocabulary import Entry
 from leaklint.sources import scanning
 from leaklint.syntax import Block
+from leaklint.vocabulary import Entry
 
 _CATALOGUE = Catalogue()
 

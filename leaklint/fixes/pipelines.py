@@ -17,7 +17,7 @@ from leaklint.fixes.validations import (
     splits_any_rows,
 )
 from leaklint.fixes.variables import Variables
-from leaklint.libraries.vocabulary import Kind
+from leaklint.vocabulary import Kind
 
 _NEED_THE_BARE_MODEL = frozenset({"params", "fit_params", "return_estimator", "resource"})
 

@@ -8,7 +8,7 @@ from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.variables import Container, Variables
-from leaklint.libraries.vocabulary import Kind
+from leaklint.vocabulary import Kind
 
 
 def plan(code: Variables, measure: Place, callers: list[Place], model_fits: set[Place]) -> Fix:

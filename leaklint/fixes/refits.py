@@ -12,13 +12,13 @@ from leaklint.fixes.steps import FITS, Worker, worker_of
 from leaklint.fixes.twins import recipe, require_same_operands, require_same_units, reuse_statistics
 from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
-from leaklint.flow.events import Evaluation, Lesson
-from leaklint.flow.facts import Facts
-from leaklint.flow.leaks import Leak
+from leaklint.flow.events import Evaluation, LearningKind
 from leaklint.flow.lineage import learnings_in, target_of
+from leaklint.flow.names import Role, role_of
 from leaklint.flow.relations import apart, share_origin
-from leaklint.flow.roles import Role, role_of
 from leaklint.flow.steps import Step
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
@@ -34,7 +34,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         code.place(each.step)
         for each in learnings_in(evaluation.fit.features, target_of(evaluation.fit))
         if each.is_fitted == learning.is_fitted and each.step.site.path == learning.step.site.path
-        if each.lesson is learning.lesson and not apart(each.rows, evaluation.training_rows)
+        if each.kind is learning.kind and not apart(each.rows, evaluation.training_rows)
     ]
     if learning.is_fitted:
         return _reuse_step(code, site, trained)
@@ -45,7 +45,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         if each.step.site.path == learning.step.site.path and apart(each.rows, evaluation.training_rows)
         if code.place(each.step).statement is site.statement
     ]
-    require(all(each.lesson is Lesson.STATISTIC for each in own), "each is one value for a column")
+    require(all(each.kind is LearningKind.STATISTIC for each in own), "each is one value for a column")
     are_alike = share_origin(learning.rows, evaluation.training_rows)
     return reuse_statistics(code, [code.place(each.step) for each in own], trained, are_alike=are_alike)
 

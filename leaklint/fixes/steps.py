@@ -11,7 +11,7 @@ from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
-from leaklint.libraries.vocabulary import Entry, Kind, Learns
+from leaklint.vocabulary import Entry, Kind, Learns
 
 RESAMPLES = ("fit_resample", "fit_sample")
 FITS = ("fit", "fit_transform", *RESAMPLES)

@@ -20,9 +20,9 @@ from leaklint.fixes.validations import (
     splitter_users,
 )
 from leaklint.fixes.variables import Variables
-from leaklint.flow.facts import Facts, timeline_of
-from leaklint.flow.leaks import Leak
-from leaklint.flow.rows import By, Split
+from leaklint.flow.rows import Split, SplitKind
+from leaklint.queries.facts import Facts, timeline_of
+from leaklint.rules.leaks import Leak
 
 _SPLITTER = f"{SELECTION}.TimeSeriesSplit"
 _FOLDS = frozenset({"KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold", "ShuffleSplit"})
@@ -46,7 +46,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     )
     require(not any(signs), "the rows are one series, oldest first")
     patch = Patch()
-    if split.splitter or split.by is By.FOLDS:
+    if split.splitter or split.kind is SplitKind.FOLDS:
         _order_folds(code, patch, [split], facts)
         return patch.finish("train each fold on the past only")
 
@@ -57,7 +57,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     folds = [
         inner
         for inner, evaluation in facts.splits.items()
-        if inner.by is By.FOLDS and not inner.respects_time and not inner.is_random
+        if inner.kind is SplitKind.FOLDS and not inner.respects_time and not inner.is_random
         if any(is_at(cut.split.step, call) for part in evaluation.rows for cut in part.cuts)
     ]
     _order_folds(code, patch, folds, facts, outer=call)
@@ -92,7 +92,10 @@ def _order_folds(
 
 def _use_time_splitter(code: Variables, patch: Patch, split: Split, place: Place) -> None:
     if splitter_of(code, split):
-        require(selection_name(code, place) in _FOLDS and split.by is By.FOLDS, "it has a number of folds")
+        require(
+            selection_name(code, place) in _FOLDS and split.kind is SplitKind.FOLDS,
+            "it has a number of folds",
+        )
         for user in splitter_users(code, place):
             _require_no_partition(code, user)
         count = place.argument(0, "n_splits")

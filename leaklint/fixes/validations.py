@@ -6,7 +6,7 @@ from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.variables import Variables
 from leaklint.flow.rows import Split
-from leaklint.libraries.vocabulary import Kind, Scheme
+from leaklint.vocabulary import Kind, Scheme
 
 SELECTION = "sklearn.model_selection"
 SCORERS = frozenset({"cross_val_score", "cross_validate"})

@@ -1,1 +1,1 @@
-"""Rows, columns, what happened to them, and the questions that rules ask."""
+"""Rows, columns, and a record of what happened to them."""

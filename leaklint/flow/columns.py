@@ -3,8 +3,8 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from leaklint.flow.marks import NO_MARKS, Mark, Marks, surviving_doubt
 from leaklint.flow.rows import Rows
+from leaklint.flow.taints import NO_TAINTS, Taint, Taints, surviving_doubt
 
 UNNAMED = object()
 """Stands for the name of any column whose name is not known."""
@@ -40,7 +40,7 @@ class Span(NamedTuple):
 
 
 class Column(NamedTuple):
-    marks: Marks = NO_MARKS
+    taints: Taints = NO_TAINTS
     field: Field | None = None
     sources: frozenset[Field] = frozenset()
     """The other fields that it is computed from, row by row."""
@@ -54,24 +54,24 @@ class Column(NamedTuple):
     def fields(self) -> frozenset[Field]:
         return self.sources | {self.field} if self.field else self.sources
 
-    def marked(self, marks: Marks) -> "Column":
-        return self if marks <= self.marks else Column(self.marks | marks, *self[1:])
+    def tainted(self, taints: Taints) -> "Column":
+        return self if taints <= self.taints else Column(self.taints | taints, *self[1:])
 
 
 def blend(columns: Iterable[Column]) -> Column:
     """The column computed from these, row by row."""
-    marks: set[Mark] = set()
+    taints: set[Taint] = set()
     certain: list[Column] = []
     for column in columns:
         if column.is_certain:
-            marks.update(column.marks)
+            taints.update(column.taints)
             certain.append(column)
         else:
-            marks.update(surviving_doubt(column.marks))
+            taints.update(surviving_doubt(column.taints))
     fields = {column.field for column in certain if column.field}
     sources = frozenset[Field]().union(*(column.fields for column in certain))
     field = next(iter(fields)) if len(fields) == 1 else Field.fresh() if fields else None
-    return Column(frozenset(marks), field, sources, is_date=len(certain) == 1 and certain[0].is_date)
+    return Column(frozenset(taints), field, sources, is_date=len(certain) == 1 and certain[0].is_date)
 
 
 class Columns(NamedTuple):
@@ -84,8 +84,8 @@ class Columns(NamedTuple):
     span: Span | None = None
 
     @staticmethod
-    def open(table: object, marks: Marks = NO_MARKS) -> "Columns":
-        return Columns({}, Column(marks, Field(table, None)))
+    def open(table: object, taints: Taints = NO_TAINTS) -> "Columns":
+        return Columns({}, Column(taints, Field(table, None)))
 
     @staticmethod
     def single(column: Column, name: Hashable = None) -> "Columns":
@@ -96,9 +96,9 @@ class Columns(NamedTuple):
         return [*self.named.values(), self.rest] if self.rest else list(self.named.values())
 
     @property
-    def marks(self) -> Marks:
-        marks = self.rest.marks if self.rest else NO_MARKS
-        return marks.union(*[column.marks for column in self.named.values()]) if self.named else marks
+    def taints(self) -> Taints:
+        taints = self.rest.taints if self.rest else NO_TAINTS
+        return taints.union(*[column.taints for column in self.named.values()]) if self.named else taints
 
     @property
     def only(self) -> Column | None:
@@ -117,10 +117,10 @@ class Columns(NamedTuple):
         named = {name: change(column) for name, column in self.named.items()}
         return Columns(named, self.rest and change(self.rest), self.dropped, self.span)
 
-    def marked(self, marks: Marks) -> "Columns":
-        if marks and not self.named and not self.rest:
-            return Columns.open(object(), marks)
-        return self.each(lambda column: column.marked(marks)) if marks else self
+    def tainted(self, taints: Taints) -> "Columns":
+        if taints and not self.named and not self.rest:
+            return Columns.open(object(), taints)
+        return self.each(lambda column: column.tainted(taints)) if taints else self
 
     def uncertain(self) -> "Columns":
         """Some of these columns, with no telling which."""
@@ -130,14 +130,14 @@ class Columns(NamedTuple):
     def mixed(self) -> "Columns":
         """New columns, each of which may be made of any of these."""
         blended = self.blended
-        return Columns({}, Column(blended.marks, Field.fresh(), blended.sources))
+        return Columns({}, Column(blended.taints, Field.fresh(), blended.sources))
 
     def get(self, name: Hashable) -> Column:
         if column := self.named.get(name):
             return column if column.is_certain else column._replace(is_certain=True)
         if self.rest and self.rest.field:
-            return Column(self.rest.marks, Field(self.rest.field.table, name))
-        return Column(blend(self._anonymous.values() or self.all).marks, Field(object(), name))
+            return Column(self.rest.taints, Field(self.rest.field.table, name))
+        return Column(blend(self._anonymous.values() or self.all).taints, Field(object(), name))
 
     @property
     def _anonymous(self) -> dict[Hashable, Column]:
@@ -163,18 +163,18 @@ class Columns(NamedTuple):
     def assign(self, name: Hashable, column: Column) -> "Columns":
         return Columns({**self.named, name: column}, self.rest, self.dropped)
 
-    def written_through(self, marks: Marks) -> "Columns":
+    def written_through(self, taints: Taints) -> "Columns":
         """After a write to columns that are not known, which adds lineage and replaces none."""
-        return self.marked(surviving_doubt(marks - self.marks))
+        return self.tainted(surviving_doubt(taints - self.taints))
 
-    def marked_where_unnamed(self, marks: Marks) -> "Columns":
-        marked = self.marked(marks)
-        return marked._replace(named={**self.named, **marked._anonymous})
+    def tainted_where_unnamed(self, taints: Taints) -> "Columns":
+        tainted = self.tainted(taints)
+        return tainted._replace(named={**self.named, **tainted._anonymous})
 
     def beside(self, other: "Columns") -> "Columns":
         """Both tables' columns. Only one open rest can answer to names: the one with less lineage."""
         main, extra = self, other
-        if other.rest and (not self.rest or len(other.rest.marks) < len(self.rest.marks)):
+        if other.rest and (not self.rest or len(other.rest.taints) < len(self.rest.taints)):
             main, extra = other, self
         named = dict(self.named)
         for name, column in other.named.items():
@@ -215,7 +215,7 @@ class Columns(NamedTuple):
 
 def _merged(first: Column, second: Column) -> Column:
     return Column(
-        first.marks | second.marks,
+        first.taints | second.taints,
         first.field,
         first.sources,
         first.is_certain and second.is_certain,
@@ -226,9 +226,9 @@ def _merged(first: Column, second: Column) -> Column:
 
 def renewed(columns: Columns) -> Columns:
     """Columns that are computed from these, but no longer hold the same values."""
-    return columns.each(lambda column: Column(column.marks, Field.fresh(), column.fields, column.is_certain))
+    return columns.each(lambda column: Column(column.taints, Field.fresh(), column.fields, column.is_certain))
 
 
 def detached(columns: Columns) -> Columns:
     """Columns whose values come from other rows, or from who knows where."""
-    return columns.each(lambda column: Column(column.marks, Field.fresh(), is_certain=column.is_certain))
+    return columns.each(lambda column: Column(column.taints, Field.fresh(), is_certain=column.is_certain))

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from leaklint.flow.amounts import ZERO, Amount
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import NO_MARKS, Mark, Marks
+from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.rows import Rows, Split
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import NO_TAINTS, Taint, Taints
 
 
-class Lesson(Enum):
+class LearningKind(Enum):
     TRANSFORM = auto()
     SELECTION = auto()
     TARGET_ENCODING = auto()
@@ -25,15 +25,15 @@ class Lesson(Enum):
 
 
 @dataclass(eq=False, slots=True)
-class Learning(Mark):
+class Learning(Taint):
     """Something taken from a set of rows as a whole."""
 
-    lesson: Lesson
+    kind: LearningKind
     step: Step
     data: Frame
     subjects: frozenset[Hashable] | None = None
     """The names of the columns that were summarised, or None for whichever is picked from the result."""
-    reach: Amount = ZERO
+    reach: LinearExpr = ZERO
     """How many rows ahead it reads."""
     is_fitted: bool = False
     """Learnt by a library's transformer or sampler, not by hand."""
@@ -48,13 +48,13 @@ class Learning(Mark):
 
     @property
     def needs_certainty(self) -> bool:
-        return self.lesson is Lesson.LOOK_AHEAD
+        return self.kind is LearningKind.LOOK_AHEAD
 
 
-def resamplings_in(marks: Marks) -> Marks:
-    """These marks belong to whole rows: they go with positions, and not with values."""
+def resamplings_in(taints: Taints) -> Taints:
+    """These taints belong to whole rows: they go with positions, and not with values."""
     return frozenset(
-        mark for mark in marks if isinstance(mark, Learning) and mark.lesson is Lesson.RESAMPLING
+        taint for taint in taints if isinstance(taint, Learning) and taint.kind is LearningKind.RESAMPLING
     )
 
 
@@ -63,7 +63,7 @@ class Fit:
     step: Step
     features: Frame
     labels: Frame | None = None
-    settings: Marks = NO_MARKS
+    settings: Taints = NO_TAINTS
     """What the model's parameters came from."""
     is_supervised: bool = True
     is_classifier: bool = False
@@ -77,7 +77,7 @@ class Report(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Evaluation(Mark):
+class Evaluation(Taint):
     """A fitted model applied to rows. Its predictions carry it."""
 
     fit: Fit
@@ -104,12 +104,12 @@ class Evaluation(Mark):
 
 
 @dataclass(eq=False, slots=True)
-class Score(Mark):
+class Score(Taint):
     step: Step
     evaluations: tuple[Evaluation, ...]
     is_curve: bool = False
     """One score for each of several thresholds."""
-    is_watched: bool = False
+    is_monitored: bool = False
     """Worked out on the side, by a search or a training loop."""
     names: list[str] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
@@ -118,7 +118,7 @@ class Score(Mark):
 
 
 @dataclass(eq=False, slots=True)
-class BestScore(Mark):
+class BestScore(Taint):
     """A read of the score with which a search's winner won."""
 
     step: Step
@@ -127,7 +127,7 @@ class BestScore(Mark):
 
 
 @dataclass(eq=False, slots=True)
-class Choice(Mark):
+class Choice(Taint):
     """The best of several candidates, judged on `rows`, was picked."""
 
     step: Step
@@ -141,7 +141,7 @@ class Choice(Mark):
     reaches_scores = True
 
 
-class Handover(NamedTuple):
+class Escape(NamedTuple):
     """A table was saved, returned, or given to a model or to code that cannot be seen."""
 
     frame: Frame
@@ -168,8 +168,8 @@ class Flow:
     evaluations: list[Evaluation] = field(default_factory=list)
     best_scores: list[BestScore] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
-    handovers: list[Handover] = field(default_factory=list)
-    unexplained_scores: list[Handover] = field(default_factory=list)
+    escapes: list[Escape] = field(default_factory=list)
+    unexplained_scores: list[Escape] = field(default_factory=list)
     """Labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)
@@ -181,16 +181,16 @@ class Flow:
     @property
     def is_about_no_model(self) -> bool:
         """If so, no rule can find anything."""
-        return not (self.fits or self.handovers or self.ignored_groups)
+        return not (self.fits or self.escapes or self.ignored_groups)
 
 
-_ABOUT_COLUMNS = (Lesson.SELECTION, Lesson.CORRELATION)
+_ABOUT_COLUMNS = (LearningKind.SELECTION, LearningKind.CORRELATION)
 
 
-def selection_in(marks: Marks) -> Marks:
-    """The marks that can make a list of columns depend on the labels."""
+def selection_in(taints: Taints) -> Taints:
+    """The taints that can make a list of columns depend on the labels."""
     return frozenset(
-        mark
-        for mark in marks
-        if isinstance(mark, Learning) and (mark.picks_columns or mark.lesson in _ABOUT_COLUMNS)
+        taint
+        for taint in taints
+        if isinstance(taint, Learning) and (taint.picks_columns or taint.kind in _ABOUT_COLUMNS)
     )

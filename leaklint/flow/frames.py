@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from leaklint.flow.columns import Columns
-from leaklint.flow.marks import Marks
 from leaklint.flow.rows import Rows
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import Taints
 
 
 class Mask(NamedTuple):
@@ -46,5 +46,5 @@ class Frame(NamedTuple):
     def holds_data(self) -> bool:
         return bool(self.rows) and not self.is_summary
 
-    def marked(self, marks: Marks) -> "Frame":
-        return self._replace(columns=self.columns.marked(marks)) if marks else self
+    def tainted(self, taints: Taints) -> "Frame":
+        return self._replace(columns=self.columns.tainted(taints)) if taints else self

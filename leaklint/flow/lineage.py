@@ -3,7 +3,7 @@
 from leaklint.flow.columns import Field
 from leaklint.flow.events import Fit, Learning, resamplings_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import of_kind
+from leaklint.flow.taints import of_kind
 
 
 def target_of(fit: Fit) -> Field | None:
@@ -14,11 +14,11 @@ def target_of(fit: Fit) -> Field | None:
 def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
     """What reached the features. A column that was perhaps selected, and is the target, was not."""
     learnings = {
-        mark
+        taint
         for column in features.columns.all
         if column.is_certain or target is None or column.field != target
-        for mark in column.marks
-        if isinstance(mark, Learning) and (column.is_certain or not mark.needs_certainty)
+        for taint in column.taints
+        if isinstance(taint, Learning) and (column.is_certain or not taint.needs_certainty)
     }
     return of_kind(learnings, Learning)
 
@@ -26,9 +26,9 @@ def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
 def learnings_behind(fit: Fit) -> list[Learning]:
     """Copied rows show in the labels too, where the making of the features could not be followed."""
     features = fit.features
-    if fit.labels and not resamplings_in(features.columns.marks):
+    if fit.labels and not resamplings_in(features.columns.taints):
         features = features._replace(
-            columns=features.columns.marked(resamplings_in(fit.labels.columns.marks))
+            columns=features.columns.tainted(resamplings_in(fit.labels.columns.taints))
         )
     learnings = learnings_in(features, target_of(fit))
     return [learning for learning in learnings if not _is_within_a_row(learning.data, features)]

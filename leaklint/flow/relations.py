@@ -2,8 +2,8 @@
 
 from enum import Enum, auto
 
-from leaklint.flow.amounts import ONE
-from leaklint.flow.rows import By, Condition, Cut, Interval, Length, Part, Rows
+from leaklint.flow.linear import ONE
+from leaklint.flow.rows import Condition, Cut, Interval, Length, Part, Rows, SplitKind
 
 
 class Relation(Enum):
@@ -19,7 +19,7 @@ class Relation(Enum):
 
 _SURELY_SHARING = (Relation.SAME, Relation.CONTAINS, Relation.WITHIN, Relation.OVERLAPS)
 _SHARING = (*_SURELY_SHARING, Relation.CROSSES)
-_BLIND_SPLITS = (By.HOLDOUT, By.FOLDS, By.SAMPLE)
+_BLIND_SPLITS = (SplitKind.HOLDOUT, SplitKind.FOLDS, SplitKind.SAMPLE)
 _SEPARATE = (Relation.APART, Relation.BORDERS)
 
 
@@ -84,7 +84,7 @@ def relate(first: Part, second: Part) -> Relation:
     if _drawn_blindly(only_first, only_second) or _drawn_blindly(only_second, only_first):
         sides = (only_first, only_second)
         is_opaque = any(cut.is_incidental for cuts in sides for cut in cuts)
-        are_both_narrowed = all(any(cut.split.by not in _BLIND_SPLITS for cut in cuts) for cuts in sides)
+        are_both_narrowed = all(any(cut.split.kind not in _BLIND_SPLITS for cut in cuts) for cuts in sides)
         return Relation.CROSSES if is_opaque or are_both_narrowed else Relation.OVERLAPS
     return Relation.UNKNOWN
 
@@ -99,15 +99,19 @@ def _relate_origins(first: Part, second: Part) -> Relation:
 def _drawn_blindly(drawn: list[Cut], others: list[Cut]) -> bool:
     """Whether a split among `drawn` takes no notice of `others`, and so must take some of their rows."""
     splits = (cut.split for cut in drawn if not isinstance(cut.piece, Condition) or cut.split.is_random)
-    blind = [split for split in splits if split.by in _BLIND_SPLITS]
+    blind = [split for split in splits if split.kind in _BLIND_SPLITS]
     return any(
         all(
-            other.split.by is not By.UNKNOWN
+            other.split.kind is not SplitKind.UNKNOWN
             and other.split is not split
-            and (split.is_random or other.split.is_random or other.split.by in (By.FILTER, By.VALUE))
+            and (
+                split.is_random
+                or other.split.is_random
+                or other.split.kind in (SplitKind.FILTER, SplitKind.VALUE)
+            )
             and not split.step.excludes(other.split.step)
             and (split.seed is None or split.seed != other.split.seed)
-            and (split.recipe is None or split.recipe != other.split.recipe)
+            and (split.key is None or split.key != other.split.key)
             for other in others
         )
         for split in blind
@@ -116,7 +120,7 @@ def _drawn_blindly(drawn: list[Cut], others: list[Cut]) -> bool:
 
 def _relate_cuts(first: Cut, second: Cut) -> Relation:
     a, b = first.split, second.split
-    if a is not b and (a.recipe is None or a.recipe != b.recipe):
+    if a is not b and (a.key is None or a.key != b.key):
         return Relation.UNKNOWN
     if first.piece == second.piece:
         return Relation.SAME if first.inside == second.inside else Relation.APART

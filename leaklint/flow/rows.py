@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.roles import Role, role_of
+from leaklint.flow.linear import ZERO, LinearExpr
+from leaklint.flow.names import Role, role_of
 from leaklint.flow.steps import Step
 
 
@@ -33,7 +33,7 @@ class Origin:
         return role_of(self.name)
 
 
-class By(Enum):
+class SplitKind(Enum):
     """How a split tells its sides apart."""
 
     HOLDOUT = auto()
@@ -49,8 +49,8 @@ EACH_GROUP = "each group"
 
 
 class Interval(NamedTuple):
-    start: Amount
-    stop: Amount
+    start: LinearExpr
+    stop: LinearExpr
 
 
 class Condition(NamedTuple):
@@ -62,7 +62,7 @@ class Condition(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Split:
-    by: By
+    kind: SplitKind
     step: Step
     splitter: Step | None = None
     """Where the splitter was made, if there is one."""
@@ -77,7 +77,7 @@ class Split:
     column: Hashable = None
     """The column each of whose values lies wholly on one side."""
     seed: Hashable = None
-    recipe: Hashable = None
+    key: Hashable = None
     """Splits with one recipe hold out the same rows."""
     names: dict[tuple[Hashable, bool], list[str]] = field(default_factory=dict)
 
@@ -88,7 +88,7 @@ class Split:
     @property
     def is_a_fold(self) -> bool:
         """Whether it is one of several over the same rows: from a splitter, or made by hand in a loop."""
-        return self.by is By.FOLDS or self.moves
+        return self.kind is SplitKind.FOLDS or self.moves
 
     @property
     def training(self) -> "Cut":
@@ -123,7 +123,7 @@ class Cut(NamedTuple):
             return named
         if self.inside and isinstance(self.piece, Condition):
             return None  # the rows of one city may be a fold, or that city's whole data set
-        if self.split.by in (By.HOLDOUT, By.FOLDS):
+        if self.split.kind in (SplitKind.HOLDOUT, SplitKind.FOLDS):
             return Role.TEST if self.inside and self.piece else Role.TRAINING
         return None
 
@@ -139,9 +139,7 @@ class Cut(NamedTuple):
     @property
     def is_a_group(self) -> bool:
         """Whether it is the rows that share a value, as in a loop over the groups."""
-        return self.role is None and (
-            (self.is_by_equality and self.inside) or self.split.recipe == EACH_GROUP
-        )
+        return self.role is None and ((self.is_by_equality and self.inside) or self.split.key == EACH_GROUP)
 
     @property
     def is_before_the_current_row(self) -> bool:
@@ -153,7 +151,7 @@ class Cut(NamedTuple):
 
     @property
     def is_incidental(self) -> bool:
-        return self.split.by in (By.FILTER, By.UNKNOWN)
+        return self.split.kind in (SplitKind.FILTER, SplitKind.UNKNOWN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,18 +166,18 @@ class Part(NamedTuple):
     cuts: tuple[Cut, ...] = ()
 
     @property
-    def length(self) -> Amount:
+    def length(self) -> LinearExpr:
         cuts = self.cuts
-        while cuts and cuts[-1].split.by is By.UNKNOWN:
+        while cuts and cuts[-1].split.kind is SplitKind.UNKNOWN:
             cuts = cuts[:-1]
         if cuts and isinstance(interval := cuts[-1].piece, Interval) and cuts[-1].inside:
             return interval.stop.minus(interval.start)
-        return Amount.of(Length(Part(self.origin, cuts)))
+        return LinearExpr.of(Length(Part(self.origin, cuts)))
 
     @property
     def side(self) -> Cut | None:
         """The last cut that made this a training or a held-out part."""
-        return next((c for c in reversed(self.cuts) if c.role or c.split.by is By.POSITION), None)
+        return next((c for c in reversed(self.cuts) if c.role or c.split.kind is SplitKind.POSITION), None)
 
     @property
     def role(self) -> Role | None:
@@ -226,14 +224,14 @@ def complement(rows: Rows, removed: Rows) -> Rows | None:
     return narrow(rows, *cuts) if cuts and len(cuts) == len(last) else None
 
 
-def length(rows: Rows) -> Amount:
+def length(rows: Rows) -> LinearExpr:
     total = ZERO
     for part in rows:
         total = total.plus(part.length)
     return total
 
 
-def counted_by(amount: Amount) -> Rows:
+def counted_by(amount: LinearExpr) -> Rows:
     """The rows whose number is `amount`, give or take a few."""
     counted = [symbol.part for symbol, weight in amount.terms if isinstance(symbol, Length) and weight == 1]
     if len(counted) != len(amount.only(Length).terms):

@@ -38,14 +38,14 @@ class Site(Protocol):
     def note(self, message: str) -> Note: ...
 
 
-class Decision(NamedTuple):
+class PathCondition(NamedTuple):
     """A branch taken: whether `subject == value` held."""
 
     subject: object
     value: Hashable
     holds: bool
 
-    def contradicts(self, other: "Decision") -> bool:
+    def contradicts(self, other: "PathCondition") -> bool:
         if self.subject is not other.subject:
             return False
         if self.value == other.value:
@@ -68,7 +68,7 @@ class Loop:
 class Context(NamedTuple):
     """How the program came to be where it is."""
 
-    decisions: tuple[Decision, ...] = ()
+    conditions: tuple[PathCondition, ...] = ()
     loops: tuple[Loop, ...] = ()
     callers: tuple[Site, ...] = ()
     uncalled: str | None = None
@@ -83,7 +83,7 @@ class Step:
 
     def excludes(self, other: "Step") -> bool:
         """Whether no single run of the program takes both steps."""
-        return any(a.contradicts(b) for a in self.context.decisions for b in other.context.decisions)
+        return any(a.contradicts(b) for a in self.context.conditions for b in other.context.conditions)
 
     def repeats_without(self, other: "Step | None") -> bool:
         """Whether this step is in a loop that `other` is outside."""

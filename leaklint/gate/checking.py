@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from leaklint.catalog import UNREADABLE
 from leaklint.config.settings import Configuration, Settings
 from leaklint.errors import UsageError
 from leaklint.findings import Analysis, Finding, merge
 from leaklint.gate.suppressions import Notice, read_suppressions
+from leaklint.rules import UNREADABLE
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import read
 from leaklint.sources.source import Source

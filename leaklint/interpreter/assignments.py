@@ -10,7 +10,7 @@ from leaklint.libraries.python.iteration import items_of, unpack
 from leaklint.libraries.python.lists import extend
 from leaklint.libraries.python.naming import give_name
 from leaklint.libraries.python.operators import accumulated
-from leaklint.runtime.values import Const, Seq, Value
+from leaklint.values.values import Const, Seq, Value
 
 
 def last_name(target: cst.CSTNode) -> str:

@@ -8,8 +8,8 @@ from leaklint.flow.events import selection_in
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
 from leaklint.libraries.learning.choosing import decide, passed_on_by, picked_under
-from leaklint.libraries.python.operators import compare, decision_of, truth
-from leaklint.runtime.values import Unknown, Value, join_all
+from leaklint.libraries.python.operators import compare, condition_of, truth
+from leaklint.values.values import Unknown, Value, join_all
 
 Arm = Callable[[], Exit | None]
 
@@ -29,18 +29,18 @@ def fork(
     """`values` is where the arms of a conditional expression leave theirs."""
     if (known := truth(test)) is not None:
         return then() if known else otherwise()
-    statement, guard, returned = it.statement, it.guard, len(it.activation.returned)
-    yes = decision_of(test)
-    decisions = (yes, yes._replace(holds=not yes.holds))
+    statement, control_taints, returned = it.statement, it.control_taints, len(it.activation.returned)
+    yes = condition_of(test)
+    conditions = (yes, yes._replace(holds=not yes.holds))
     arms = []
-    it.guard = guard | passed_on_by(test)
-    for decision, arm in zip(decisions, (then, otherwise), strict=True):
-        with it.supposing(decision) as changes:
-            arms.append((arm(), changes, decision))
-    it.statement, it.guard = statement, guard
+    it.control_taints = control_taints | passed_on_by(test)
+    for condition, arm in zip(conditions, (then, otherwise), strict=True):
+        with it.assuming(condition) as changes:
+            arms.append((arm(), changes, condition))
+    it.statement, it.control_taints = statement, control_taints
     it.begin(node, test)
     decide(it, test, arms[0][1], [*values, *it.activation.returned[returned:]])
-    going_on = [(changes, decision) for ending, changes, decision in arms if ending is None]
+    going_on = [(changes, condition) for ending, changes, condition in arms if ending is None]
     jumping, returning = (
         [changes for ending, changes, _ in arms if ending is way] for way in (Exit.JUMP, Exit.RETURN)
     )
@@ -51,9 +51,9 @@ def fork(
         return Exit.JUMP if jumping else Exit.RETURN if returning else Exit.RAISE
     if jumping:
         it.jumped += jumping
-        it.guard |= selection_in(test.marks)
+        it.control_taints |= selection_in(test.taints)
     if jumping or returning:
-        it.context = it.context._replace(decisions=(*it.context.decisions, going_on[0][1]))
+        it.context = it.context._replace(conditions=(*it.context.conditions, going_on[0][1]))
     return None
 
 

@@ -8,10 +8,10 @@ from leaklint.interpreter import branches, loops  # noqa: F401  (they register s
 from leaklint.interpreter.functions import Function
 from leaklint.interpreter.modules import Module
 from leaklint.interpreter.state import Activation, Interpreter
-from leaklint.runtime.objects import Class, Instance
-from leaklint.runtime.values import External, Value
 from leaklint.sources.scanning import masked
 from leaklint.syntax import Program
+from leaklint.values.objects import Class, Instance
+from leaklint.values.values import External, Value
 
 _CALL = re.compile(r"(?<!def )(\.?\b\w++)\(")
 
@@ -28,7 +28,7 @@ def interpret(it: Interpreter, program: Program) -> None:
     for function in defined:
         # One that is called somewhere is reached from there with real arguments, or else switched off.
         if isinstance(function, Function) and not calls[function.name]:
-            with it.heap.trial():
+            with it.heap.speculate():
                 _run_alone(it, function, None)
     for value in defined:
         if isinstance(value, Class) and not _is_test_case(value):
@@ -50,7 +50,7 @@ def _run_methods(it: Interpreter, defined: Class, calls: Counter[str]) -> None:
     if all(method.key in it.called for method in methods):
         return
     instance = Instance(defined)
-    with it.heap.trial():
+    with it.heap.speculate():
         # A method that another calls should be reached from there, with real arguments.
         for method in sorted(methods, key=lambda m: (m.name != "__init__", calls[f".{m.name}"] > 0)):
             _run_alone(it, method, None if "staticmethod" in method.decorators else instance)

@@ -9,8 +9,8 @@ from leaklint.libraries.python import operators
 from leaklint.libraries.python.dictionaries import dictionary_of
 from leaklint.libraries.python.iteration import items_of
 from leaklint.libraries.python.strings import concatenated
-from leaklint.runtime.objects import Instance, Super
-from leaklint.runtime.values import (
+from leaklint.values.objects import Instance, Super
+from leaklint.values.values import (
     FALSE,
     NONE,
     TRUE,
@@ -57,8 +57,8 @@ def _name(it: Interpreter, node: cst.Name) -> Value:
     value = _KEYWORDS.get(name) or it.scope.look_up(name) or it.undefined.get(name)
     if value is None:
         value = it.undefined[name] = it.never_imported(name)
-    value = value.settled
-    value.go_by(name)
+    value = value.resolved
+    value.name_as(name)
     return value
 
 
@@ -137,7 +137,7 @@ def _dictionary(it: Interpreter, node: cst.Dict) -> Value:
 def _attribute(it: Interpreter, node: cst.Attribute) -> Value:
     owner = it.evaluate(node.value)
     it.begin(node, owner)
-    return it.attribute(owner, node.attr.value).settled
+    return it.attribute(owner, node.attr.value).resolved
 
 
 def subscript_key(it: Interpreter, node: cst.Subscript) -> Value:
@@ -159,7 +159,7 @@ def _slice(it: Interpreter, node: cst.Slice) -> Value:
 def _subscript(it: Interpreter, node: cst.Subscript) -> Value:
     owner, key = it.evaluate(node.value), subscript_key(it, node)
     it.begin(node, owner, key)
-    return it.item(owner, key).settled
+    return it.item(owner, key).resolved
 
 
 @evaluates(cst.BinaryOperation)
@@ -181,7 +181,7 @@ def _comparison(it: Interpreter, node: cst.Comparison) -> Value:
     values = [it.evaluate(part) for part in (node.left, *(target.comparator for target in node.comparisons))]
     it.begin(node, *values)
     if len(values) > 2:
-        return Unknown(Seq.of(*values).marks)
+        return Unknown(Seq.of(*values).taints)
     return operators.compare(it, SYMBOLS[type(node.comparisons[0].operator)], *values)
 
 
@@ -196,7 +196,7 @@ def _boolean(it: Interpreter, node: cst.BooleanOperation) -> Value:
     if known is not None or (not settles_on and operators.truth(right) is False):
         return right
     if isinstance(left, Unknown) and isinstance(right, Const | Unknown):
-        return Unknown(left.marks | right.marks, left.step or right.step)
+        return Unknown(left.taints | right.taints, left.step or right.step)
     return join(left, right)
 
 
@@ -222,8 +222,8 @@ def _call(it: Interpreter, node: cst.Call) -> Value:
     arguments, keywords = _arguments(it, node)
     it.begin(node, target, *arguments, *keywords.values())
     if type(function) is cst.Attribute:
-        return it.send(target, function.attr.value, arguments, keywords).settled
-    return it.invoke(target, arguments, keywords).settled
+        return it.call_method(target, function.attr.value, arguments, keywords).resolved
+    return it.invoke(target, arguments, keywords).resolved
 
 
 def _arguments(it: Interpreter, node: cst.Call) -> tuple[list[Value], dict[str, Value]]:

@@ -8,8 +8,8 @@ from leaklint.interpreter.assignments import last_name
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
 from leaklint.libraries.learning.choosing import picked_under
-from leaklint.runtime.objects import Class, Keywords, Routine
-from leaklint.runtime.values import (
+from leaklint.values.objects import Class, Keywords, Routine
+from leaklint.values.values import (
     FALSE,
     NONE,
     TRUE,
@@ -54,7 +54,7 @@ class Function(Routine):
             or self._refuses(keywords)
             or self._is_not_worth_following([*arguments, *keywords.values()])
         ):
-            return Unknown(Seq.of(*arguments).marks)
+            return Unknown(Seq.of(*arguments).taints)
         if it.context.uncalled != self.key:
             it.called.add(self.key)
         activation = Activation(Seq(Items(()), loops=len(it.context.loops)))
@@ -128,7 +128,7 @@ def _lambda(it: Interpreter, node: cst.Lambda) -> Value:
 def _return(it: Interpreter, node: cst.Return) -> Exit:
     value = it.evaluate(node.value) if node.value else NONE
     is_a_code = isinstance(value, Const) and value not in (NONE, TRUE, FALSE)
-    it.activation.returned.append(picked_under(it.guard, value) if is_a_code else value)
+    it.activation.returned.append(picked_under(it.control_taints, value) if is_a_code else value)
     return Exit.RETURN
 
 

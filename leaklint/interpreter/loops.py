@@ -15,7 +15,7 @@ from leaklint.libraries.python.dictionaries import set_dict_item
 from leaklint.libraries.python.iteration import items_of, passes_over
 from leaklint.libraries.python.lists import extend
 from leaklint.libraries.python.operators import truth
-from leaklint.runtime.values import Const, Dict, Items, Seq, Unknown, Value, join_all
+from leaklint.values.values import Const, Dict, Items, Seq, Unknown, Value, join_all
 
 _MOST_REPEATS = 48
 _STEPS_TO_UNROLL = 1500
@@ -25,10 +25,10 @@ _STEPS_TO_UNROLL = 1500
 def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exit | None]) -> Exit | None:
     iterable = it.evaluate(node.iter)
     it.begin(node.iter, iterable)
-    statement, repeats, guard = it.statement, it.repeats, it.guard
+    statement, repeats, control_taints = it.statement, it.repeats, it.control_taints
     items = passes_over(it, iterable, _MOST_REPEATS // repeats)
     it.repeats *= len(items.values)
-    it.guard |= selection_in(items.marks)
+    it.control_taints |= selection_in(items.taints)
     ending = None
     loop = Loop(items.is_exact, items.over, items.values)
     with it.looping(loop):
@@ -43,17 +43,17 @@ def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exi
             ending = _one_pass(
                 it, partial(fork, it, node.iter, Unknown(), body) if loop.is_in_doubt else body
             )
-    it.statement, it.repeats, it.guard = statement, repeats, guard
+    it.statement, it.repeats, it.control_taints = statement, repeats, control_taints
     return ending if ending is Exit.RETURN and items.is_exact else None
 
 
 def _one_pass(it: Interpreter, body: Callable[[], Exit | None]) -> Exit | None:
     outer, it.jumped = it.jumped, []
-    context, guard = it.context, it.guard
+    context, control_taints = it.context, it.control_taints
     ending = body()
     for changes in it.jumped:
         it.heap.join([{}, changes])
-    it.jumped, it.context, it.guard = outer, context, guard
+    it.jumped, it.context, it.control_taints = outer, context, control_taints
     return ending
 
 
@@ -87,8 +87,8 @@ def _comprehension(
             if truth(test) is False:
                 return
             if truth(test) is None:
-                marks = sequence.items.marks | selection_in(test.marks)
-                it.heap.set(sequence.box, sequence.items._replace(is_partial=True, marks=marks))
+                taints = sequence.items.taints | selection_in(test.taints)
+                it.heap.set(sequence.cell, sequence.items._replace(is_partial=True, taints=taints))
                 is_certain = False
         if inner := clause.inner_for_in:
             _repeat(it, inner, lambda: one_pass(inner, is_certain))

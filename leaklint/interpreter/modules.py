@@ -10,9 +10,9 @@ from leaklint.flow.steps import Context
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Interpreter, executes
 from leaklint.libraries.showing import show
-from leaklint.runtime.objects import Namespace
-from leaklint.runtime.values import Const, External, Unknown, Value, Variable
 from leaklint.syntax import Block, Program, parse
+from leaklint.values.objects import Namespace
+from leaklint.values.values import Const, External, Unknown, Value, Variable
 
 
 class Module(Namespace):
@@ -31,7 +31,7 @@ class Module(Namespace):
         self._has_run = True
         it.problems += program.problems
         for block in program.blocks:
-            with it.elsewhere(block, self.scope, Activation()), it.heap.for_good():
+            with it.elsewhere(block, self.scope, Activation()), it.heap.commit():
                 it.context = Context()
                 _run_block(it, block)
 
@@ -83,13 +83,13 @@ class Imported(Value):
     @cached_property
     def _found(self) -> Value:
         self.is_pending = True
-        found = self._find().settled
+        found = self._find().resolved
         self.is_pending = False
         return found
 
     @property
-    def settled(self) -> Value:
-        return Unknown() if self.is_pending else self._found.settled
+    def resolved(self) -> Value:
+        return Unknown() if self.is_pending else self._found.resolved
 
 
 def _module_at(it: Interpreter, path: Path, name: str) -> Namespace:

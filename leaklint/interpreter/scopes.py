@@ -1,7 +1,7 @@
 """Where names live."""
 
-from leaklint.runtime.objects import Class, Namespace
-from leaklint.runtime.values import Value, Variable
+from leaklint.values.objects import Class, Namespace
+from leaklint.values.values import Value, Variable
 
 
 class Scope:

@@ -13,12 +13,12 @@ from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.dispatch import Dispatcher
-from leaklint.runtime.heap import Changes
-from leaklint.runtime.objects import Namespace, Routine
-from leaklint.runtime.values import Seq, Unknown, Value
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem
 from leaklint.syntax import Block
+from leaklint.values.heap import Changes
+from leaklint.values.objects import Namespace, Routine
+from leaklint.values.values import Seq, Unknown, Value
 
 STEP_BUDGET = 150_000
 _WHOLE_STATEMENTS = frozenset({cst.SimpleStatementLine, *cst.BaseCompoundStatement.__subclasses__()})

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from leaklint.flow.frames import Frame
 from leaklint.libraries.frames.coercion import frame_of
-from leaklint.libraries.frames.table import Table, change, made
-from leaklint.libraries.vocabulary import Entry
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import NONE, Const, Unknown, Value
+from leaklint.libraries.frames.table import Table, change, new_table
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Keywords
+from leaklint.values.values import NONE, Const, Unknown, Value
+from leaklint.vocabulary import Entry
 
 
 class Call(NamedTuple):
@@ -32,8 +32,8 @@ class Call(NamedTuple):
     @property
     def first(self) -> Value:
         if self.arguments:
-            return self.arguments[0].settled
-        return self.get(*self.entry.parameters[:1]) or next(iter(self.keywords.values()), Unknown()).settled
+            return self.arguments[0].resolved
+        return self.get(*self.entry.parameters[:1]) or next(iter(self.keywords.values()), Unknown()).resolved
 
     def get(self, *names: str) -> Value | None:
         """The first of these arguments that was given, and is not None."""
@@ -43,7 +43,7 @@ class Call(NamedTuple):
                 position = self.entry.parameters.index(name)
                 value = self.arguments[position] if position < len(self.arguments) else None
             if value is not None and value is not NONE:
-                return value.settled
+                return value.resolved
         return None
 
     def given(self, *names: str) -> Value:
@@ -54,12 +54,12 @@ class Call(NamedTuple):
         """The first argument, as a table."""
         return frame_of(self.machine, self.first)
 
-    def gives(self, frame: Frame) -> Value:
+    def returning(self, frame: Frame) -> Value:
         """Return the new frame or, given `inplace=True`, store it."""
         if "inplace" in self.keywords and self.is_set("inplace") and isinstance(table := self.first, Table):
             change(self.machine, table, frame)
             return NONE
-        return made(self.machine, frame)
+        return new_table(self.machine, frame)
 
     def constant(self, name: str, default: Hashable = None) -> Hashable:
         """An argument's value: `default` if it is not given, and `...` if it is not known."""

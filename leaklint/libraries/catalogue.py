@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, get_origin
 
-from leaklint.libraries.vocabulary import Entry, Kind
+from leaklint.vocabulary import Entry, Kind
 
 _TABLES = Path(__file__).with_name("tables")
 

@@ -4,15 +4,15 @@ from abc import ABC
 from collections.abc import Sequence
 
 from leaklint.flow.events import Evaluation
-from leaklint.flow.marks import of_kind
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.call import Call, handlers
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.frames.coercion import as_table, known_frame
 from leaklint.libraries.frames.expressions import Expression, deferred, expression_method
 from leaklint.libraries.frames.indexing import write_through
 from leaklint.libraries.frames.rowwise import combine
-from leaklint.libraries.frames.table import Table, made
-from leaklint.libraries.frames.timing import Window
+from leaklint.libraries.frames.table import Table, new_table
+from leaklint.libraries.frames.time_series import Accessor
 from leaklint.libraries.learning.estimator import Estimator, estimator
 from leaklint.libraries.learning.estimator_methods import FITS, PREDICTS, SCORES, USES_DATA, estimator_method
 from leaklint.libraries.learning.modelling import unknown_model
@@ -24,11 +24,11 @@ from leaklint.libraries.python.items import get_item
 from leaklint.libraries.python.lists import list_method
 from leaklint.libraries.python.strings import string_method
 from leaklint.libraries.showing import show
-from leaklint.libraries.unknown import hand_over, passed_on, unknown_call
-from leaklint.libraries.vocabulary import CLASSES, Entry, Kind
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Class, Instance, Keywords, Namespace, Routine
-from leaklint.runtime.values import NONE, Const, Dict, Either, External, Method, Seq, Unknown, Value, Variable
+from leaklint.libraries.unknown import derived_unknown, escape, unknown_call
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Class, Instance, Keywords, Namespace, Routine
+from leaklint.values.values import NONE, Const, Dict, External, Method, OneOf, Seq, Unknown, Value, Variable
+from leaklint.vocabulary import CLASSES, Entry, Kind
 
 _CONVENTIONS = {
     "np": "numpy",
@@ -73,7 +73,7 @@ class Dispatcher(Machine, ABC):
     def invoke(
         self, callee: Value, arguments: Sequence[Value] = (), keywords: Keywords | None = None
     ) -> Value:
-        callee, keywords = callee.settled, keywords or {}
+        callee, keywords = callee.resolved, keywords or {}
         if isinstance(callee, Routine):
             return callee.call(arguments, keywords)
         if isinstance(callee, External):
@@ -81,8 +81,8 @@ class Dispatcher(Machine, ABC):
         if isinstance(callee, Class):
             return self._instantiate(callee, arguments, keywords)
         if isinstance(callee, Method):
-            return self.send(callee.receiver, callee.name, arguments, keywords)
-        if isinstance(callee, Either):
+            return self.call_method(callee.receiver, callee.name, arguments, keywords)
+        if isinstance(callee, OneOf):
             return self.any_of(callee.options, lambda option: self.invoke(option, arguments, keywords))
         if (
             isinstance(callee, Instance)
@@ -108,8 +108,8 @@ class Dispatcher(Machine, ABC):
     ) -> Value:
         """A layer transforms, a network predicts, and a loss scores."""
         if isinstance(callee, Estimator) and callee.entry.kind is Kind.TRANSFORMER:
-            return self.send(callee, "transform", arguments)
-        if of_kind(arguments[0].marks, ForwardPass) and len(arguments) > 1:
+            return self.call_method(callee, "transform", arguments)
+        if of_kind(arguments[0].taints, ForwardPass) and len(arguments) > 1:
             return unknown_call(self, [*arguments, *keywords.values()])
         return forward(self, self._stand_in(callee) if isinstance(callee, Instance) else callee, arguments[0])
 
@@ -138,12 +138,12 @@ class Dispatcher(Machine, ABC):
             instance.stand_in = Estimator(entry, Dict({}), None) if entry else unknown_model()
         return instance.stand_in
 
-    def send(
+    def call_method(
         self, receiver: Value, method: str, arguments: Sequence[Value] = (), keywords: Keywords | None = None
     ) -> Value:
-        receiver, keywords = receiver.settled, keywords or {}
+        receiver, keywords = receiver.resolved, keywords or {}
         if method == "backward" and not isinstance(receiver, Instance):
-            return backward(self, arguments[0] if arguments and not receiver.marks else receiver)
+            return backward(self, arguments[0] if arguments and not receiver.taints else receiver)
         if method == "step" and isinstance(receiver, Unknown):
             return optimiser_step(self)
         if isinstance(receiver, Table):
@@ -163,16 +163,16 @@ class Dispatcher(Machine, ABC):
             return dict_method(self, receiver, method, arguments, keywords)
         if isinstance(receiver, Const):
             return string_method(self, receiver, method, arguments, keywords)
-        if isinstance(receiver, Either):
+        if isinstance(receiver, OneOf):
             return self.any_of(
-                receiver.options, lambda option: self.send(option, method, arguments, keywords)
+                receiver.options, lambda option: self.call_method(option, method, arguments, keywords)
             )
         if isinstance(receiver, Expression):
             return expression_method(self, receiver, method, arguments, keywords)
-        if isinstance(receiver, Window):
-            return made(self, receiver.frame)
+        if isinstance(receiver, Accessor):
+            return new_table(self, receiver.frame)
         if isinstance(receiver, Method):
-            return self.send(receiver.receiver, receiver.name, arguments, keywords)
+            return self.call_method(receiver.receiver, receiver.name, arguments, keywords)
         return unknown_call(self, [*arguments, *keywords.values()])
 
     def _send_to_table(
@@ -194,8 +194,8 @@ class Dispatcher(Machine, ABC):
     ) -> Value:
         own = instance.find(method)
         if own is None and method == "fit_transform" and instance.find("transform"):
-            self.send(instance, "fit", arguments, keywords)
-            return self.send(instance, "transform", arguments[:1])
+            self.call_method(instance, "fit", arguments, keywords)
+            return self.call_method(instance, "transform", arguments[:1])
         if own is None:
             value = estimator_method(self, self._stand_in(instance), method, arguments, keywords)
             return instance if value is instance.stand_in else value
@@ -208,7 +208,7 @@ class Dispatcher(Machine, ABC):
             method in PREDICTS | SCORES
             and arguments
             and instance.stand_in
-            and not of_kind(value.marks, Evaluation)
+            and not of_kind(value.taints, Evaluation)
         ):
             return estimator_method(self, self._stand_in(instance), method, arguments, keywords)
         return value
@@ -217,7 +217,7 @@ class Dispatcher(Machine, ABC):
         self, receiver: Unknown, method: str, arguments: Sequence[Value], keywords: Keywords
     ) -> Value:
         values = [*arguments, *keywords.values()]
-        takes_data = bool(values) and isinstance(values[0].settled, Table | Unknown | Seq)
+        takes_data = bool(values) and isinstance(values[0].resolved, Table | Unknown | Seq)
         if takes_data and method in USES_DATA and method != "search":
             return self._use_unknown_estimator(receiver, method, arguments, keywords)
         if method == "split" and takes_data and (len(values) > 1 or known_frame(self, values[0])):
@@ -225,15 +225,17 @@ class Dispatcher(Machine, ABC):
         if method in _LOGGING or method.startswith("log_"):
             show(self, values)
         elif method == "copy":
-            return Unknown(receiver.marks, receiver.step, reveal=lambda: receiver)
+            return Unknown(receiver.taints, receiver.step, reveal=lambda: receiver)
         elif method == "get" and arguments and isinstance(arguments[0], Const):
             return self.item(receiver, arguments[0])
         elif method in _RANDOM_METHODS and values:
             return self.invoke(External(f"numpy.random.{method}"), arguments, keywords)
         elif method not in _COMMON_METHODS and not receiver.text and self.catalogue.find(f"frame.{method}"):
             return self._send_to_table(as_table(self, receiver), method, arguments, keywords)
-        if not any(isinstance(value.settled, Table) for value in values):
-            return passed_on(self, [receiver, *values], receiver if receiver.reveal and not values else None)
+        if not any(isinstance(value.resolved, Table) for value in values):
+            return derived_unknown(
+                self, [receiver, *values], receiver if receiver.reveal and not values else None
+            )
         return unknown_call(self, [receiver, *values])
 
     def _use_unknown_estimator(
@@ -248,9 +250,9 @@ class Dispatcher(Machine, ABC):
             return unknown_call(self, arguments)  # it is given both parts, and scores for itself
         receiver.became = model = unknown_model()
         model.name = receiver.name
-        model.settings = Dict.of({"given": Unknown(receiver.marks)})
+        model.settings = Dict.of({"given": Unknown(receiver.taints)})
         return estimator_method(self, model, method, arguments, keywords)
 
     def returned_to_nobody(self, value: Value) -> None:
         show(self, [value])
-        hand_over(self, [value])
+        escape(self, [value])

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from leaklint.flow.events import BestScore, Choice, Report, Score
-from leaklint.flow.marks import NO_MARKS, of_kind
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.table import Table
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, External, Seq, Unknown, Value
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, External, Seq, Unknown, Value
 
 DRAWING = External("matplotlib.drawing")
 """A figure or its axes. Its items are drawings too, and its methods draw."""
@@ -25,7 +25,7 @@ def text_of(value: Value) -> str:
 def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -> None:
     """Record that these values are printed, logged, saved or drawn."""
     parts = [part for value in values for part in value.walk()]
-    shown = {mark for part in parts for mark in part.own_marks if isinstance(mark, Score | BestScore)}
+    shown = {taint for part in parts for taint in part.own_taints if isinstance(taint, Score | BestScore)}
     if not shown:
         machine.heading = (values, len(machine.flow.fits))
         return
@@ -35,8 +35,8 @@ def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -
     report = Report(machine.step(), " ".join([*words, *names]), is_drawn)
     for score in shown:
         score.reports.append(report)
-    scored = (part.own_marks for part in parts if not is_drawn and not part.own_marks.isdisjoint(shown))
-    choices = of_kind(NO_MARKS.union(*scored), Choice)
+    scored = (part.own_taints for part in parts if not is_drawn and not part.own_taints.isdisjoint(shown))
+    choices = of_kind(NO_TAINTS.union(*scored), Choice)
     for choice in choices:
         # The highest beside the lowest is the range of the scores.
         twins = [other for other in choices if other.step is choice.step]

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
-from leaklint import __version__, catalog
+from leaklint import __version__, rules
 from leaklint.findings import Finding, Location, Severity
 from leaklint.reports import Report, repository
 from leaklint.reports.fingerprints import fingerprints
@@ -29,7 +29,7 @@ def render(report: Report) -> str:
     def locate(span: Location) -> Json:
         return {"physicalLocation": {**_artifact(span.path, root), "region": _region(span, line_lengths)}}
 
-    rules = [_rule(code) for code in sorted({finding.code for finding in report.findings})]
+    described = [_rule(code) for code in sorted({finding.code for finding in report.findings})]
     identified = zip(report.findings, fingerprints(report.findings, root), strict=True)
     notifications = [
         {
@@ -40,7 +40,7 @@ def render(report: Report) -> str:
         for path, error in report.errors
     ]
     run = {
-        "tool": {"driver": {"name": "leaklint", "version": __version__, "rules": rules}},
+        "tool": {"driver": {"name": "leaklint", "version": __version__, "rules": described}},
         "invocations": [
             {"executionSuccessful": not report.errors, "toolExecutionNotifications": notifications}
         ],
@@ -51,7 +51,7 @@ def render(report: Report) -> str:
 
 
 def _rule(code: str) -> Json:
-    rule = catalog.rules()[code]
+    rule = rules.rules()[code]
     reason = rule.manual.partition("## Why it matters")[2].partition("\n## ")[0]
     return {
         "id": code,

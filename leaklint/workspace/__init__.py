@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leaklint.findings import Analysis, Finding, merge
-from leaklint.libraries.vocabulary import Entry
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
+from leaklint.vocabulary import Entry
 from leaklint.workspace import garbage_collection
 from leaklint.workspace.cache import open_cache
 from leaklint.workspace.entry_points import EntryPoints

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leaklint.findings import Finding
-from leaklint.libraries.vocabulary import Entry
 from leaklint.sources.imports import Outline, python_in
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
+from leaklint.vocabulary import Entry
 from leaklint.workspace import records
 from leaklint.workspace.cache import Cache
 from leaklint.workspace.file_versions import FileVersions

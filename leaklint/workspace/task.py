@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leaklint.findings import Analysis
-from leaklint.libraries.vocabulary import Entry
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
+from leaklint.vocabulary import Entry
 from leaklint.workspace import garbage_collection
 
 _LONGEST_ERROR = 300

@@ -3,8 +3,8 @@ import re
 import pytest
 
 import leaklint
-from leaklint.catalog import rules
 from leaklint.cli import manual
+from leaklint.rules import rules
 from tests.user import CHECKOUT
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import leaklint
 from leaklint.libraries.catalogue import Catalogue, entries, parse_entry, training_words
-from leaklint.libraries.vocabulary import CLASSES, Entry, Kind, Learns, Scheme, Task
+from leaklint.vocabulary import CLASSES, Entry, Kind, Learns, Scheme, Task
 
 CLIPPER = {"names": ["acme.features.Clipper"], "kind": "transformer", "learns": "rows"}
 

@@ -18,7 +18,7 @@ import sklearn.utils
 from sklearn.base import is_classifier, is_regressor
 
 from leaklint.libraries.catalogue import Catalogue, entries
-from leaklint.libraries.vocabulary import Kind, Learns, Scheme, Task
+from leaklint.vocabulary import Kind, Learns, Scheme, Task
 
 from .specimens import COLUMNS, ROWS, SHARED, build, labels, numbers, samples
 

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
-from leaklint.catalog import rules
+from leaklint.rules import rules
 from tests.oracle import steps
 from tests.oracle.comparison import Survey, distinct_recipes
 from tests.oracle.recipes import Recipe

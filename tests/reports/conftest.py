@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from leaklint import catalog
+from leaklint import rules
 from leaklint.findings import Severity
 
 from . import samples
@@ -33,4 +33,4 @@ def short_manuals(monkeypatch):
     """Keep snapshots from changing whenever a rule's manual is reworded."""
     manual = "A summary.\n\n## Why it matters\nThe reason,\nwrapped.\n\n## Leaky\n    fit(X)\n"
     rule = SimpleNamespace(name="a-rule", summary="A summary.", manual=manual, severity=Severity.WARNING)
-    monkeypatch.setattr(catalog, "rules", lambda: dict.fromkeys(["LK001", "LK101", "LK201"], rule))
+    monkeypatch.setattr(rules, "rules", lambda: dict.fromkeys(["LK001", "LK101", "LK201"], rule))

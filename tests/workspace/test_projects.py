@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from leaklint import catalog
+from leaklint import rules
 from leaklint.libraries.catalogue import parse_entry
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import from_text
@@ -136,7 +136,7 @@ def test_a_file_that_cannot_train_reports_only_its_reading_problems(write, analy
 
 def test_skipping_loses_no_finding_in_the_fixtures():
     files = discover([Path(__file__).parents[2] / "fixtures"], lambda _: False)
-    codes = frozenset(catalog.rules())
+    codes = frozenset(rules.rules())
     # The second run takes from the cache what the first interpreted, and adds only what it skipped.
     found = findings(files, codes)
     assert found

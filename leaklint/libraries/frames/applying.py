@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from leaklint.flow.columns import Column, Columns, detached, renewed
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import as_table, known_frame
-from leaklint.libraries.frames.table import Table, made
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Dict, External, Seq, Unknown, Value
+from leaklint.libraries.frames.table import Table, new_table
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Dict, External, Seq, Unknown, Value
 
 
 @handler
@@ -18,16 +18,16 @@ def transform(call: Call) -> Value:
     value = _applied(machine, table, function, call.arguments[2:])
     frame = known_frame(machine, value)
     if frame and frame.holds_data:
-        return made(machine, frame._replace(is_grouped=False))
-    columns = detached(table.frame.columns).marked(value.marks)
-    return made(machine, table.frame._replace(columns=columns, is_grouped=False))
+        return new_table(machine, frame._replace(is_grouped=False))
+    columns = detached(table.frame.columns).tainted(value.taints)
+    return new_table(machine, table.frame._replace(columns=columns, is_grouped=False))
 
 
 def _applied(machine: Machine, table: Table, function: Value, extra: Sequence[Value] = ()) -> Value:
     if isinstance(function, Const) and isinstance(function.value, str):
-        return machine.send(table, function.value, extra)
+        return machine.call_method(table, function.value, extra)
     if isinstance(function, External) and function.name == "builtins.len" and table.frame.is_grouped:
-        return machine.send(table, "count")
+        return machine.call_method(table, "count")
     return machine.invoke(function, [table, *extra])
 
 
@@ -49,25 +49,25 @@ def map_elements(call: Call) -> Value:
 def _each(call: Call, *, is_whole: bool) -> Value:
     frame, function = call.frame, call.given("func", "arg", "function")
     if isinstance(function, Table | Dict | Seq):
-        return call.gives(frame.marked(function.marks)._replace(mask=None))
+        return call.returning(frame.tainted(function.taints)._replace(mask=None))
     if is_whole:
         value = _applied(call.machine, Table(frame), function, call.given("args").parts)
         if isinstance(value, Table):
-            return call.gives(value.frame._replace(is_grouped=False))
+            return call.returning(value.frame._replace(is_grouped=False))
     else:
         value = _on_one_row(call)
     columns = renewed(frame.columns) if frame.columns.only else frame.columns
-    columns = columns.marked(value.marks - frame.columns.marks)
-    return call.gives(frame._replace(columns=columns, mask=None, is_grouped=False))
+    columns = columns.tainted(value.taints - frame.columns.taints)
+    return call.returning(frame._replace(columns=columns, mask=None, is_grouped=False))
 
 
 def _row_by_row(call: Call) -> Value:
     value = _on_one_row(call)
     given = known_frame(call.machine, value)
     if given and given.columns.rest and given.rows and not given.columns.only:  # the row itself, changed
-        return call.gives(call.frame._replace(columns=given.columns))
-    columns = renewed(Columns.single(given.columns.blended if given else Column())).marked(value.marks)
-    return call.gives(call.frame._replace(columns=columns, mask=None, is_grouped=False))
+        return call.returning(call.frame._replace(columns=given.columns))
+    columns = renewed(Columns.single(given.columns.blended if given else Column())).tainted(value.taints)
+    return call.returning(call.frame._replace(columns=columns, mask=None, is_grouped=False))
 
 
 def _on_one_row(call: Call) -> Value:

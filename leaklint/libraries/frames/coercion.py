@@ -4,24 +4,24 @@ from collections.abc import Hashable, Sequence
 from functools import reduce
 from itertools import pairwise
 
-from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import BestScore, Learning, Lesson, Score
+from leaklint.flow.events import BestScore, Learning, LearningKind, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import of_kind
-from leaklint.flow.rows import By, Cut, Interval, Split, counted_by, length, narrow, union
+from leaklint.flow.linear import ZERO
+from leaklint.flow.rows import Cut, Interval, Split, SplitKind, counted_by, length, narrow, union
 from leaklint.flow.steps import Step
-from leaklint.libraries.frames.sweeps import is_swept, swept, window_cut
+from leaklint.flow.taints import of_kind
+from leaklint.libraries.frames.sweeps import is_swept, rows_swept, window_cut
 from leaklint.libraries.frames.table import Table, main_frame, positions_of, source, unexplained_subset
 from leaklint.libraries.python.numbers import Range, amount_of, cursor_in
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import Dict, Either, Items, Seq, Unknown, Value, identity
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
+from leaklint.values.values import Dict, Items, OneOf, Seq, Unknown, Value, identity
 
 
 def known_frame(machine: Machine, value: Value) -> Frame | None:
     """The value's frame, if it has already shown itself to be a table."""
-    value = value.settled
+    value = value.resolved
     if isinstance(value, Table):
         return value.frame
     if isinstance(value, Seq) and (
@@ -37,7 +37,7 @@ def frame_of(machine: Machine, value: Value) -> Frame:
 
 def as_table(machine: Machine, value: Value) -> Table:
     """The value, now that it is used as a table."""
-    value = value.settled
+    value = value.resolved
     if isinstance(value, Table):
         return value
     if isinstance(value, Unknown):
@@ -56,15 +56,15 @@ def as_table(machine: Machine, value: Value) -> Table:
     if isinstance(value, Dict):
         frame = from_columns(machine, [(identity(key), part) for key, part in value.entries.values()])
         return Table(with_rows(machine, frame, value) if value.entries else frame)
-    if isinstance(value, Instance | Either):
+    if isinstance(value, Instance | OneOf):
         held = [part for part in value.walk() if isinstance(part, Table) and part.frame.rows]
         return held[0] if held else Table(source(machine, value, "", is_known=False))
-    return Table(Frame((), Columns.open(object(), value.marks)))
+    return Table(Frame((), Columns.open(object(), value.taints)))
 
 
 def with_rows(machine: Machine, frame: Frame, holder: Value) -> Frame:
     """Data that was typed in or filled in has rows of its own. A table of results has none."""
-    if frame.rows or any(not isinstance(mark, Learning) for mark in frame.columns.marks):
+    if frame.rows or any(not isinstance(taint, Learning) for taint in frame.columns.taints):
         return frame
     if any(part.frame.is_summary for part in holder.walk() if isinstance(part, Table)):
         return frame
@@ -75,7 +75,7 @@ def with_rows(machine: Machine, frame: Frame, holder: Value) -> Frame:
 def from_columns(machine: Machine, columns: Sequence[tuple[Hashable, Value]]) -> Frame:
     frames = {name: known_frame(machine, value) for name, value in columns}
     named = {
-        name: frame.columns.blended if (frame := frames[name]) else Column(value.marks)
+        name: frame.columns.blended if (frame := frames[name]) else Column(value.taints)
         for name, value in columns
     }
     main = main_frame([frame for frame in frames.values() if frame]) or Frame((), Columns({}))
@@ -83,13 +83,15 @@ def from_columns(machine: Machine, columns: Sequence[tuple[Hashable, Value]]) ->
 
 
 def _revealed(machine: Machine, value: Unknown) -> Table:
-    if any(isinstance(mark, Score | BestScore) for mark in value.marks):
-        return Table(Frame((), Columns.open(object(), value.marks), value.step, is_summary=True))
+    if any(isinstance(taint, Score | BestScore) for taint in value.taints):
+        return Table(Frame((), Columns.open(object(), value.taints), value.step, is_summary=True))
     if value.reveal:
         reveal, value.reveal = value.reveal, None
         frame = frame_of(machine, reveal())
-        return Table(frame._replace(columns=frame.columns.marked(value.marks), name=value.name or frame.name))
-    frame = source(machine, value, value.name or value.text, is_known=False, marks=value.marks)
+        return Table(
+            frame._replace(columns=frame.columns.tainted(value.taints), name=value.name or frame.name)
+        )
+    frame = source(machine, value, value.name or value.text, is_known=False, taints=value.taints)
     return Table(frame._replace(step=value.step, name=value.name))
 
 
@@ -98,7 +100,7 @@ def _counted(machine: Machine, numbers: Range) -> Frame:
     whole = counted_by(numbers.stop)
     rows = whole or source(machine, "positions", "", is_known=False).rows
     if numbers.start != ZERO or numbers.stop != length(rows):
-        split = Split(By.POSITION, machine.step(), recipe="range")
+        split = Split(SplitKind.POSITION, machine.step(), key="range")
         rows = narrow(rows, Cut(split, Interval(numbers.start, numbers.stop)))
     return positions_of(Frame(rows, Columns({})))
 
@@ -125,10 +127,10 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
     records = [item for item in items.values if isinstance(item, Dict)]
     if records and len(records) == len(items.values):
         columns = reduce(Columns.merged, (frame_of(machine, record).columns for record in records))
-        if any(not score.is_watched for score in of_kind(columns.marks, Score)):
+        if any(not score.is_monitored for score in of_kind(columns.taints, Score)):
             return Frame((), columns)  # a table of results, which may hold their predictions too
     else:
-        columns = Columns.open(sequence, sequence.marks)
+        columns = Columns.open(sequence, sequence.taints)
     if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
         return frames[0]._replace(rows=union(*(frame.rows for frame in frames)), columns=columns, mask=None)
     if frames and not items.over and not any(is_swept(frame, sequence) for frame in frames):
@@ -139,16 +141,16 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
             columns=columns, is_array=True
         )
     frames = [frame for frame in frames if frame.is_one_row]
-    rows = union(*(swept(frame.rows) for frame in frames)) or items.over
+    rows = union(*(rows_swept(frame.rows) for frame in frames)) or items.over
     if not rows:
         return with_rows(machine, Frame((), columns), sequence) if items.values else Frame((), columns)
     if items.is_partial:
-        rows = unexplained_subset(machine, rows, recipe=sequence)
+        rows = unexplained_subset(machine, rows, key=sequence)
     if not frames:
         return Frame(rows, columns, is_array=True)
     if copy := _second_of_a_row(items):
-        copied = Learning(Lesson.RESAMPLING, copy, frames[0]._replace(rows=rows, name=""))
-        columns = columns.marked(frozenset({copied}))
+        copied = Learning(LearningKind.RESAMPLING, copy, frames[0]._replace(rows=rows, name=""))
+        columns = columns.tainted(frozenset({copied}))
     timeline = next(filter(None, (frame.timeline or window_cut(frame) for frame in frames)), None)
     return frames[0]._replace(
         rows=rows, columns=columns, timeline=timeline, is_one_row=False, mask=None, is_array=True

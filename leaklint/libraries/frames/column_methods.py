@@ -8,8 +8,8 @@ from leaklint.libraries.frames.columns import assign_columns, drop_columns, keys
 from leaklint.libraries.frames.expressions import Expression, on
 from leaklint.libraries.frames.row_methods import some_rows
 from leaklint.libraries.frames.selecting import drop_rows, select_rows
-from leaklint.libraries.frames.table import Table, change, made
-from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
+from leaklint.libraries.frames.table import Table, change, new_table
+from leaklint.values.values import NONE, Const, Dict, Seq, Unknown, Value, identity
 
 
 @handler
@@ -24,10 +24,10 @@ def drop(call: Call) -> Value:
         labels = Seq.of(*call.arguments[1:])
     names = call.get("columns") or (labels if call.along_columns or _lists_names(labels) else None)
     if names and not (frame.is_summary and not call.get("columns") and not call.along_columns):
-        return call.gives(drop_columns(machine, frame, names))
+        return call.returning(drop_columns(machine, frame, names))
     if labels and call.constant("axis") is ...:
-        return call.gives(frame._replace(columns=frame.columns.uncertain()))
-    return call.gives(drop_rows(machine, frame, labels) if labels and frame.rows else frame)
+        return call.returning(frame._replace(columns=frame.columns.uncertain()))
+    return call.returning(drop_rows(machine, frame, labels) if labels and frame.rows else frame)
 
 
 def _lists_names(labels: Value | None) -> bool:
@@ -38,8 +38,8 @@ def _lists_names(labels: Value | None) -> bool:
 def delete(call: Call) -> Value:
     frame = call.frame
     if call.along_columns:
-        return call.gives(drop_columns(call.machine, frame, Unknown((call.get("obj") or NONE).marks)))
-    return call.gives(drop_rows(call.machine, frame, call.given("obj")))
+        return call.returning(drop_columns(call.machine, frame, Unknown((call.get("obj") or NONE).taints)))
+    return call.returning(drop_rows(call.machine, frame, call.given("obj")))
 
 
 @handler
@@ -52,21 +52,21 @@ def reindex(call: Call) -> Value:
     frame = call.frame
     names = call.get("columns") or (call.get("labels") if call.along_columns else None)
     if names:
-        return call.gives(select_columns(call.machine, frame, names))
+        return call.returning(select_columns(call.machine, frame, names))
     labels = call.get("labels", "index")
     is_subset = (
         isinstance(labels, Table)
         and labels.frame.is_positions
         and share_origin(frame.rows, labels.frame.rows)
     )
-    return call.gives(select_rows(call.machine, frame, labels) if labels and is_subset else frame)
+    return call.returning(select_rows(call.machine, frame, labels) if labels and is_subset else frame)
 
 
 @handler
 def pop(call: Call) -> Value:
     machine, name = call.machine, call.given("item")
     table = as_table(machine, call.first)
-    column = made(machine, select_columns(machine, table.frame, name))
+    column = new_table(machine, select_columns(machine, table.frame, name))
     change(machine, table, drop_columns(machine, table.frame, name))
     return column
 
@@ -93,12 +93,12 @@ def rename(call: Call) -> Value:
                 columns = columns.drop([old]).assign(identity(new), column)
     elif mapping:
         columns = columns.mixed()
-    return call.gives(frame._replace(columns=columns))
+    return call.returning(frame._replace(columns=columns))
 
 
 @handler
 def reset_index(call: Call) -> Value:
-    return rename(call) if call.get("name") else call.gives(call.frame)
+    return rename(call) if call.get("name") else call.returning(call.frame)
 
 
 @handler
@@ -107,9 +107,9 @@ def some_columns(call: Call) -> Value:
     table = as_table(machine, call.first)
     condition = call.get("items")
     if isinstance(condition, Expression | Table):
-        return made(machine, select_rows(machine, table.frame, on(table, condition)))
+        return new_table(machine, select_rows(machine, table.frame, on(table, condition)))
     if isinstance(condition, Seq):
-        return made(machine, select_columns(machine, table.frame, condition))
+        return new_table(machine, select_columns(machine, table.frame, condition))
     if condition:
         return some_rows(call)
-    return made(machine, table.frame._replace(columns=table.frame.columns.uncertain()))
+    return new_table(machine, table.frame._replace(columns=table.frame.columns.uncertain()))

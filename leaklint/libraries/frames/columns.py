@@ -6,11 +6,11 @@ from dataclasses import replace
 from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Span
 from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import Marks, surviving_doubt
 from leaklint.flow.rows import share_rows
+from leaklint.flow.taints import Taints, surviving_doubt
 from leaklint.libraries.frames.coercion import known_frame
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Items, Seq, Slice, Value, identity
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Items, Seq, Slice, Value, identity
 
 ANY_OTHER_NAME = Value()
 """In a list of a table's columns, those whose names are not known."""
@@ -23,7 +23,7 @@ def names_of(frame: Frame) -> Seq:
     if len(names) < len(columns.all):
         names.append(ANY_OTHER_NAME)
     sure = frozenset(name for name, column in columns.named.items() if column.is_certain)
-    return Seq(Items(tuple(names), is_exact, selection_in(columns.marks), sure=sure))
+    return Seq(Items(tuple(names), is_exact, selection_in(columns.taints), sure=sure))
 
 
 def name_of(frame: Frame) -> Hashable:
@@ -37,7 +37,7 @@ def key_of(name: Value) -> Hashable:
 
 
 def keys_in(names: Value) -> list[Hashable]:
-    names = names.settled
+    names = names.resolved
     return [key_of(name) for name in (names.items.values if isinstance(names, Seq) else [names])]
 
 
@@ -46,7 +46,7 @@ def names_among(keys: Value) -> frozenset[str]:
 
 
 def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
-    key = key.settled
+    key = key.resolved
     if isinstance(key, Slice):
         return select_positions(machine, frame, key)
     columns = frame.columns.select(keys_in(key))
@@ -61,18 +61,18 @@ def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
 
 
 def _selected(machine: Machine, frame: Frame, columns: Columns, key: Value) -> Frame:
-    chosen_by = key.marks if frame.is_summary else selection_in(key.marks)
-    return frame._replace(columns=columns.marked(chosen_by), selected=machine.step(), mask=None)
+    chosen_by = key.taints if frame.is_summary else selection_in(key.taints)
+    return frame._replace(columns=columns.tainted(chosen_by), selected=machine.step(), mask=None)
 
 
 def _about(column: Column, name: Hashable) -> Column:
     """A column picked from a summary of every column is a summary of that one."""
     subjects = frozenset({name})
-    marks = (
-        replace(mark, subjects=subjects) if isinstance(mark, Learning) and mark.subjects is None else mark
-        for mark in column.marks
+    taints = (
+        replace(taint, subjects=subjects) if isinstance(taint, Learning) and taint.subjects is None else taint
+        for taint in column.taints
     )
-    return column._replace(marks=frozenset(marks))
+    return column._replace(taints=frozenset(taints))
 
 
 def select_positions(machine: Machine, frame: Frame, key: Value) -> Frame:
@@ -93,7 +93,7 @@ def select_positions(machine: Machine, frame: Frame, key: Value) -> Frame:
     some = columns.uncertain()
     if isinstance(key, Slice):
         return _selected(machine, frame, some._replace(span=Span(layout, start, stop)), key)
-    return _selected(machine, frame, Columns.single(Column(some.blended.marks, Field(layout, start))), key)
+    return _selected(machine, frame, Columns.single(Column(some.blended.taints, Field(layout, start))), key)
 
 
 def _layout(columns: Columns) -> object:
@@ -107,7 +107,10 @@ def _layout(columns: Columns) -> object:
 
 def drop_columns(machine: Machine, frame: Frame, names: Value) -> Frame:
     return _selected(
-        machine, frame, frame.columns.drop(keys_in(names)).marked(selection_in(machine.guard)), names
+        machine,
+        frame,
+        frame.columns.drop(keys_in(names)).tainted(selection_in(machine.control_taints)),
+        names,
     )
 
 
@@ -115,18 +118,18 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
     """`frame[key] = value`, for one column or several."""
     given = known_frame(machine, value)
     names, columns = keys_in(key), frame.columns
-    column = given.columns.blended if given else Column(value.marks, Field.fresh())
+    column = given.columns.blended if given else Column(value.taints, Field.fresh())
     if given and (given.is_summary or not given.rows):
         # One row for each group does not line up with the table's rows, so the column is left empty.
         is_misaligned = given.rows and frame.holds_data
-        column = Column(frozenset() if is_misaligned else column.marks, Field.fresh())
-    if frame.rows and not resamplings_in(frame.columns.marks):
-        column = column._replace(marks=column.marks - resamplings_in(column.marks))
+        column = Column(frozenset() if is_misaligned else column.taints, Field.fresh())
+    if frame.rows and not resamplings_in(frame.columns.taints):
+        column = column._replace(taints=column.taints - resamplings_in(column.taints))
     if isinstance(value, Const):
         column = column._replace(constants=((value.value, frame.rows),))
     is_exact = not isinstance(key, Seq) or key.items.is_exact
     if not is_exact or not any(isinstance(name, str) for name in names):
-        return adopt(frame._replace(columns=add_to_columns(columns, names, column.marks)), given)
+        return adopt_rows(frame._replace(columns=add_to_columns(columns, names, column.taints)), given)
     is_certain = not any(loop.is_in_doubt for loop in machine.context.loops)
     matching = list(given.columns.all) if given and given.columns.rest is None else []
     for position, name in enumerate(names):
@@ -136,13 +139,13 @@ def assign_columns(machine: Machine, frame: Frame, key: Value, value: Value) -> 
             own = under_name(column if len(names) in (1, len(matching)) else _part(column), name)
             columns = columns.assign(name, own._replace(is_certain=is_certain))
         else:
-            columns = add_to_columns(columns, [name], column.marks)
-    return adopt(frame._replace(columns=columns), given)
+            columns = add_to_columns(columns, [name], column.taints)
+    return adopt_rows(frame._replace(columns=columns), given)
 
 
 def _part(column: Column) -> Column:
     """One of several columns that were assigned together, with no telling which."""
-    return Column(column.marks, Field.fresh())
+    return Column(column.taints, Field.fresh())
 
 
 def under_name(column: Column, name: Hashable) -> Column:
@@ -152,21 +155,23 @@ def under_name(column: Column, name: Hashable) -> Column:
     return column._replace(field=field)
 
 
-def add_to_columns(columns: Columns, names: Iterable[Hashable], marks: Marks) -> Columns:
+def add_to_columns(columns: Columns, names: Iterable[Hashable], taints: Taints) -> Columns:
     """After a write that may leave some of these columns' values as they were."""
     # What a write through an unknown name took from one of the columns does not spread to the others.
-    new = surviving_doubt(marks - columns.marks)
+    new = surviving_doubt(taints - columns.taints)
     for name in names:
         if isinstance(name, str):
-            columns = columns.assign(name, columns.get(name).marked(marks))
+            columns = columns.assign(name, columns.get(name).tainted(taints))
         elif name is UNNAMED:
-            columns = columns.marked_where_unnamed(new)
-        elif marks:
-            columns = columns.marked(new).assign(name, Column(marks, Field(object(), name), is_certain=False))
+            columns = columns.tainted_where_unnamed(new)
+        elif taints:
+            columns = columns.tainted(new).assign(
+                name, Column(taints, Field(object(), name), is_certain=False)
+            )
     return columns
 
 
-def adopt(frame: Frame, given: Frame | None) -> Frame:
+def adopt_rows(frame: Frame, given: Frame | None) -> Frame:
     """An empty table takes the rows of what is first written to it, and any table its place in time."""
     if given is None or given.is_summary:
         return frame

@@ -6,10 +6,10 @@ from leaklint.flow.columns import Column, Columns
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import as_table, frame_of
 from leaklint.libraries.frames.columns import assign_columns
-from leaklint.libraries.frames.table import Table, made
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import Const, Seq, Unknown, Value, join_all
+from leaklint.libraries.frames.table import Table, new_table
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Keywords
+from leaklint.values.values import Const, Seq, Unknown, Value, join_all
 
 
 class Expression(Value):
@@ -40,14 +40,16 @@ def expression_method(
     if name == "over":
         return Expression(expression.name, lambda table: _over_groups(machine, expression, table))
     return deferred(
-        machine, [expression, *arguments], lambda values: machine.send(values[0], name, values[1:], keywords)
+        machine,
+        [expression, *arguments],
+        lambda values: machine.call_method(values[0], name, values[1:], keywords),
     )
 
 
 def _over_groups(machine: Machine, expression: Expression, table: Table) -> Value:
     value = expression.evaluate(Table(table.frame._replace(is_grouped=True)))
-    column = Columns.single(Column(value.marks))
-    return made(machine, table.frame._replace(columns=column))
+    column = Columns.single(Column(value.taints))
+    return new_table(machine, table.frame._replace(columns=column))
 
 
 @handler
@@ -88,7 +90,7 @@ def with_columns(call: Call) -> Value:
         computed = on(table, given)
         if computed is given and not isinstance(given, Table | Const | Unknown | Seq):
             computed = machine.invoke(given, [table])
-        table = made(machine, assign_columns(machine, table.frame, key, computed))
+        table = new_table(machine, assign_columns(machine, table.frame, key, computed))
     return table
 
 

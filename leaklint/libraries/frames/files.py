@@ -7,12 +7,12 @@ from leaklint.flow.frames import Frame
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
-from leaklint.libraries.frames.table import Table, made, source
-from leaklint.libraries.frames.timing import as_series, is_date
+from leaklint.libraries.frames.table import Table, new_table, source
+from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.showing import show, text_of
-from leaklint.libraries.unknown import hand_over
-from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value, identity
+from leaklint.libraries.unknown import escape
+from leaklint.values.values import NONE, Const, Dict, Seq, Unknown, Value, identity
 
 
 class OpenFile(Unknown):
@@ -41,7 +41,7 @@ def _file_name(path: Value) -> str:
 
 def _stored(call: Call, path: Value) -> Value | None:
     value = call.machine.files.get(_key(path))
-    return call.gives(value.frame._replace(name="")) if isinstance(value, Table) else value
+    return call.returning(value.frame._replace(name="")) if isinstance(value, Table) else value
 
 
 @handler
@@ -61,7 +61,7 @@ def reader(call: Call) -> Value:
         isinstance(name, str) for name in keys_in(names)
     ):
         frame = select_columns(machine, frame, names)
-    return made(machine, frame._replace(is_array=call.entry.returns_array))
+    return new_table(machine, frame._replace(is_array=call.entry.returns_array))
 
 
 def _with_dates(call: Call, frame: Frame) -> Frame:
@@ -106,11 +106,11 @@ def loader(call: Call) -> Value:
     key = machine.step() if is_drawn_anew else (call.name, *map(identity, asked))
     part = call.get("subset", "split")
     frame = source(machine, key, text_of(part) if part else "", is_known=True)
-    table = made(machine, as_series(machine, frame) if call.entry.timed else frame)
+    table = new_table(machine, as_series(machine, frame) if call.entry.timed else frame)
     if call.is_set("return_X_y"):
         parts = (machine.attribute(table, name) for name in ("data", "target"))
         return Seq.of(
-            *(part if call.is_set("as_frame") else machine.send(part, "to_numpy") for part in parts)
+            *(part if call.is_set("as_frame") else machine.call_method(part, "to_numpy") for part in parts)
         )
     return table
 
@@ -133,7 +133,7 @@ def save(call: Call) -> Value:
     machine, value = call.machine, call.get("value", "obj", "arr") or Seq.of(*call.values[1:])
     path = call.get("path", "file", "filename", "path_or_buf", "f")
     show(machine, [value])
-    hand_over(machine, [value])
+    escape(machine, [value])
     if isinstance(path, OpenFile) and path.is_written:  # one of several, which are not told apart
         machine.files[_key(path)] = NONE
     elif path and isinstance(value, Table | Seq | Dict | Estimator):

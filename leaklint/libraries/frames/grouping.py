@@ -5,18 +5,18 @@ from collections.abc import Hashable
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Evaluation, Grouping
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import of_kind
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.frames.coercion import as_table, frame_of
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.expressions import Expression, assignments
 from leaklint.libraries.frames.reshaping import rearrange
 from leaklint.libraries.frames.statistics import across_columns, summarised, summary_of
-from leaklint.libraries.frames.table import made, summary
-from leaklint.libraries.frames.timing import Window, is_date
+from leaklint.libraries.frames.table import new_table, summary
+from leaklint.libraries.frames.time_series import Accessor, is_date
 from leaklint.libraries.learning.scoring import score_of
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, identity, marks_of
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Dict, Seq, Unknown, Value, identity, taints_of
 
 _COUNTS = ("count", "size", "len")
 
@@ -27,12 +27,12 @@ def group(call: Call) -> Value:
     frame = call.frame
     # The first level of an index gathers again the pieces that one row was exploded or stacked into.
     if call.along_columns or call.constant("level") == 0:
-        return Window(frame._replace(columns=frame.columns.uncertain()))
+        return Accessor(frame._replace(columns=frame.columns.uncertain()))
     keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
     machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
     by_date = len(keys) == 1 and is_date(frame.columns, keys[0])
     frame = frame._replace(is_grouped=True, grouped_by=frozenset(keys))
-    return made(machine, frame._replace(grouped_by_date=machine.step() if by_date else None))
+    return new_table(machine, frame._replace(grouped_by_date=machine.step() if by_date else None))
 
 
 @handler
@@ -48,7 +48,7 @@ def aggregate(call: Call) -> Value:
             named[name] = _aggregated(machine, select_columns(machine, frame, key), functions).blended
     for key, recipe in assignments(call):
         if isinstance(recipe, Expression):
-            named[identity(key)] = Column(recipe.evaluate(table).marks)
+            named[identity(key)] = Column(recipe.evaluate(table).taints)
         elif isinstance(recipe, Seq) and len(recipe.items.values) == 2:
             column, function = recipe.items.values
             named[identity(key)] = _aggregated(
@@ -61,7 +61,7 @@ def aggregate(call: Call) -> Value:
             identity(function): _aggregated(machine, frame, function).blended for function in how.items.values
         }
     columns = Columns(named) if named else _aggregated(machine, frame, how or Const("mean"))
-    return summary_of(machine, frame, columns) if frame.rows else summary(machine, frame.columns.marks)
+    return summary_of(machine, frame, columns) if frame.rows else summary(machine, frame.columns.taints)
 
 
 def _aggregated(machine: Machine, frame: Frame, function: Value) -> Columns:
@@ -83,7 +83,7 @@ def cross_table(call: Call) -> Value:
     """Counts of one column against another: of predictions, a confusion matrix."""
     machine = call.machine
     frames = [frame_of(machine, value) for value in call.values[:2]]
-    if of_kind(marks_of(call.values), Evaluation):
+    if of_kind(taints_of(call.values), Evaluation):
         return score_of(machine, frames)
     frame = frames[-1]._replace(is_grouped=True) if frames else frame_of(machine, Unknown())
     return summary_of(machine, frame, summarised(machine, frame).mixed())

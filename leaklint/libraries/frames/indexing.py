@@ -2,25 +2,25 @@
 
 from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import NO_MARKS, of_kind
+from leaklint.flow.names import role_of
 from leaklint.flow.relations import share_origin
-from leaklint.flow.roles import role_of
-from leaklint.flow.rows import By
+from leaklint.flow.rows import SplitKind
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.libraries.frames.coercion import known_frame, with_rows
 from leaklint.libraries.frames.columns import (
     add_to_columns,
-    adopt,
+    adopt_rows,
     assign_columns,
     keys_in,
     select_columns,
     select_positions,
 )
 from leaklint.libraries.frames.selecting import select_rows
-from leaklint.libraries.frames.sweeps import swept
-from leaklint.libraries.frames.table import Table, change, made
+from leaklint.libraries.frames.sweeps import rows_swept
+from leaklint.libraries.frames.table import Table, change, new_table
 from leaklint.libraries.python.numbers import Range
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
+from leaklint.values.machine import Machine
+from leaklint.values.values import NONE, Const, Seq, Slice, Unknown, Value, identity
 
 _EVERYTHING = Slice(NONE, NONE)
 _MISSING = ("numpy.nan", "pandas.na")
@@ -63,7 +63,7 @@ class Row(Table):
 def write_through(machine: Machine, table: Value) -> None:
     if isinstance(table, Row):
         whole = table.whole.frame
-        change(machine, table.whole, whole._replace(columns=whole.columns.written_through(table.marks)))
+        change(machine, table.whole, whole._replace(columns=whole.columns.written_through(table.taints)))
     if isinstance(table, View):
         change(machine, table.whole, assign_columns(machine, table.whole.frame, table.key, table))
 
@@ -72,10 +72,10 @@ def _axes(target: Table | Indexer, key: Value) -> tuple[Table, Value, Value, boo
     """The table, the key of its rows, the key of its columns, and whether that one counts positions."""
     table = target.table if isinstance(target, Indexer) else target
     by_position = target.by_position if isinstance(target, Indexer) else True
-    key = key.settled
+    key = key.resolved
     lists_columns = target is table and table.frame.is_grouped
     if isinstance(key, Seq) and key.is_tuple and len(key.items.values) > 1 and not lists_columns:
-        rows, *_, columns = (part.settled for part in key.items.values)
+        rows, *_, columns = (part.resolved for part in key.items.values)
         rows = _EVERYTHING if isinstance(rows, Const) and rows.value is ... else rows
         return table, rows, _EVERYTHING if columns is NONE else columns, by_position
     if isinstance(target, Table) and _names_columns(table.frame, key):
@@ -104,7 +104,7 @@ def _names_columns(frame: Frame, key: Value) -> bool:
     if isinstance(key, Unknown):
         says_rows = any(word in key.name.lower() for word in _SELECTOR_WORDS) or role_of(key.name)
         says_columns = any(word in key.name.lower() for word in ("col", "feat", "var"))
-        return not key.amount and not key.decision and (says_columns or not says_rows)
+        return not key.amount and not key.condition and (says_columns or not says_rows)
     return bool(frame.rows) or not isinstance(key, Table)
 
 
@@ -122,9 +122,9 @@ def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:
     if rows is _EVERYTHING and not by_position and not isinstance(columns, Seq | Slice):
         return View(frame._replace(step=machine.step()), table, columns)
     frame = select_rows(machine, frame, rows)
-    if frame.rows and selection_in(rows.marks) and not isinstance(rows, Table):
-        frame = frame.marked(selection_in(rows.marks))
-    value = made(machine, frame._replace(mask=None))
+    if frame.rows and selection_in(rows.taints) and not isinstance(rows, Table):
+        frame = frame.tainted(selection_in(rows.taints))
+    value = new_table(machine, frame._replace(mask=None))
     return Row(value.frame, table) if frame.is_one_row and frame.is_array else value
 
 
@@ -137,20 +137,24 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
     given = known_frame(machine, value)
     # Values that are blanked are about to be dropped, or filled by a step of their own.
     is_blanked = value is NONE or str(identity(value)).lower() in _MISSING
-    marks = (given.columns.blended.marks if given else value.marks) | (NO_MARKS if is_blanked else rows.marks)
-    marks -= resamplings_in(marks)
+    taints = (given.columns.blended.taints if given else value.taints) | (
+        NO_TAINTS if is_blanked else rows.taints
+    )
+    taints -= resamplings_in(taints)
     _note_fold_pieces(machine, rows, value)
     if by_position or isinstance(columns, Slice):
-        lineage = frame.columns.marked(marks) if frame.columns.only else frame.columns.written_through(marks)
+        lineage = (
+            frame.columns.tainted(taints) if frame.columns.only else frame.columns.written_through(taints)
+        )
     else:
-        lineage = add_to_columns(frame.columns, keys_in(columns), marks)
+        lineage = add_to_columns(frame.columns, keys_in(columns), taints)
     if given and given.is_one_row and not given.is_summary:
-        given = given._replace(rows=swept(given.rows), is_one_row=False)
+        given = given._replace(rows=rows_swept(given.rows), is_one_row=False)
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
         given = None
     elif given and frame.is_array and not given.is_summary and isinstance(rows, Const | Unknown):
         given = None  # a vector that fills one row runs along the columns
-    written = adopt(frame._replace(columns=lineage), given)
+    written = adopt_rows(frame._replace(columns=lineage), given)
     change(machine, table, written if given and given.is_summary else with_rows(machine, written, table))
     write_through(machine, table)
 
@@ -162,7 +166,7 @@ def _note_fold_pieces(machine: Machine, rows: Value, value: Value) -> None:
         return
     chosen = selector.mask.chosen if selector.mask else selector.rows
     splits = (cut.split for part in chosen[:1] for cut in part.cuts)
-    folds = {split.recipe or split for split in splits if split.by is By.FOLDS}
-    for learning in of_kind(value.marks, Learning):
-        if any((cut.split.recipe or cut.split) in folds for part in learning.rows for cut in part.cuts):
+    folds = {split.key or split for split in splits if split.kind is SplitKind.FOLDS}
+    for learning in of_kind(value.taints, Learning):
+        if any((cut.split.key or cut.split) in folds for part in learning.rows for cut in part.cuts):
             learning.spans_folds = True

@@ -5,28 +5,30 @@ from functools import reduce
 from itertools import combinations
 
 from leaklint.flow.columns import Column, Columns, Field, detached
-from leaklint.flow.events import Learning, Lesson, resamplings_in
+from leaklint.flow.events import Learning, LearningKind, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.relations import Relation, relate, share_origin
-from leaklint.flow.rows import By, Interval, Part, counted_by, note_stacking, share_rows, union
+from leaklint.flow.rows import Interval, Part, SplitKind, counted_by, note_stacking, share_rows, union
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, from_columns, known_frame, with_rows
 from leaklint.libraries.frames.columns import keys_in
 from leaklint.libraries.frames.selecting import drop_rows
-from leaklint.libraries.frames.sweeps import swept
-from leaklint.libraries.frames.table import Table, made, main_frame, unexplained_subset
-from leaklint.libraries.frames.timing import note_index
+from leaklint.libraries.frames.sweeps import rows_swept
+from leaklint.libraries.frames.table import Table, main_frame, new_table, unexplained_subset
+from leaklint.libraries.frames.time_series import note_index
 from leaklint.libraries.python.numbers import amount_of, cursor_in
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Dict, Seq, Unknown, Value, join_all
 
 
 def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     """Tables one below the other."""
     filled = [frame for frame in frames if frame.rows] or frames
     columns = reduce(Columns.merged, (frame.columns for frame in filled))
-    columns = columns.marked(frozenset().union(*(frame.columns.marks for frame in frames if not frame.rows)))
-    rows = union(*(swept(frame.rows) if _moves(frame) else frame.rows for frame in filled))
+    columns = columns.tainted(
+        frozenset().union(*(frame.columns.taints for frame in frames if not frame.rows))
+    )
+    rows = union(*(rows_swept(frame.rows) if _moves(frame) else frame.rows for frame in filled))
     note_stacking(rows)
     timeline = next(filter(None, (frame.timeline for frame in filled)), None)
     stacked = filled[0]._replace(
@@ -34,12 +36,12 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     )
     copied = next(filter(None, (_copied(a, b) for a, b in combinations(filled[:8], 2))), None)
     # A piece that was made under a branch may stand in for the other, and not beside it.
-    decisions = copied.step.context.decisions if copied and copied.step else ()
-    is_optional = any(decision not in machine.context.decisions for decision in decisions)
-    if copied is None or is_optional or resamplings_in(columns.marks):
+    conditions = copied.step.context.conditions if copied and copied.step else ()
+    is_optional = any(condition not in machine.context.conditions for condition in conditions)
+    if copied is None or is_optional or resamplings_in(columns.taints):
         return stacked
     return stacked._replace(
-        columns=columns.marked(frozenset({Learning(Lesson.RESAMPLING, machine.step(), copied)}))
+        columns=columns.tainted(frozenset({Learning(LearningKind.RESAMPLING, machine.step(), copied)}))
     )
 
 
@@ -58,7 +60,9 @@ def _copied(first: Frame, second: Frame) -> Frame | None:
         return None
     for whole, copy in ((first, second), (second, first)):
         extra = [cut for cut in copy.rows[0].cuts if cut not in whole.rows[0].cuts]
-        is_plain = all(cut.split.by in (By.VALUE, By.FILTER, By.SAMPLE) for cut in extra)
+        is_plain = all(
+            cut.split.kind in (SplitKind.VALUE, SplitKind.FILTER, SplitKind.SAMPLE) for cut in extra
+        )
         if is_plain and relate(whole.rows[0], copy.rows[0]) in (Relation.SAME, Relation.CONTAINS):
             return copy
     return None
@@ -90,7 +94,7 @@ def _pieces(machine: Machine, tables: Value) -> list[Frame]:
 def _other_folds(frame: Frame) -> Frame:
     """Folds that are gathered under a condition are all but the one that is held out."""
     last = frame.rows[0].cuts[-1:] if len(frame.rows) == 1 else ()
-    if not last or last[0].split.by is not By.FOLDS or last[0] != last[0].split.held_out:
+    if not last or last[0].split.kind is not SplitKind.FOLDS or last[0] != last[0].split.held_out:
         return frame
     origin, cuts = frame.rows[0]
     return frame._replace(rows=(Part(origin, (*cuts[:-1], last[0].complement)),))
@@ -100,7 +104,7 @@ def _other_folds(frame: Frame) -> Frame:
 def concatenate(call: Call) -> Value:
     if call.along_columns or call.constant("axis") in (2, 3) or call.constant("how") == "horizontal":
         return beside(call)
-    return call.gives(stack(call.machine, _pieces(call.machine, call.first)))
+    return call.returning(stack(call.machine, _pieces(call.machine, call.first)))
 
 
 @handler
@@ -112,8 +116,8 @@ def beside(call: Call) -> Value:
     if all(frame.columns.only for frame in frames) and len({frame.rows for frame in frames}) > 1:
         relations = (relate(a.rows[0], b.rows[0]) for a, b in combinations(frames, 2) if a.rows and b.rows)
         if Relation.APART in relations and any(frame.rows and frame.rows[0].cuts for frame in frames):
-            return call.gives(stack(call.machine, frames))
-    return call.gives(side_by_side(frames)._replace(selected=call.machine.step()))
+            return call.returning(stack(call.machine, frames))
+    return call.returning(side_by_side(frames)._replace(selected=call.machine.step()))
 
 
 @handler
@@ -129,7 +133,7 @@ def merge(call: Call) -> Value:
     machine = call.machine
     left, right = call.frame, frame_of(machine, call.given("right", "other"))
     if call.constant("how") in ("anti", "left_anti", "leftanti"):
-        return made(machine, drop_rows(machine, left, Table(right)))
+        return new_table(machine, drop_rows(machine, left, Table(right)))
     if (left.is_summary or call.constant("how") == "right") and not right.is_summary:
         left, right = right, left
     keys = [name for name in keys_in(call.get("on", "right_on") or Seq.of()) if isinstance(name, str)]
@@ -142,8 +146,8 @@ def merge(call: Call) -> Value:
         looked_up = Columns({**looked_up.named, object(): looked_up.rest})
     columns = left.columns.beside(looked_up)
     if call.constant("direction") in ("forward", "nearest"):
-        ahead = Learning(Lesson.LOOK_AHEAD, machine.step(), left)
-        columns = left.columns.beside(looked_up.marked(frozenset({ahead})))
+        ahead = Learning(LearningKind.LOOK_AHEAD, machine.step(), left)
+        columns = left.columns.beside(looked_up.tainted(frozenset({ahead})))
     # Columns that both tables have get suffixes, so a name that is dropped later may be any of them.
     columns = columns.each(lambda column: column._replace(sources=frozenset()))
     timeline = left.timeline or (None if right.is_summary else right.timeline)
@@ -154,8 +158,8 @@ def merge(call: Call) -> Value:
         and any(part.cuts for part in right.rows)
         and right.rows != left.rows
     ):
-        left = left._replace(rows=unexplained_subset(machine, left.rows, recipe=right.rows))
-    return made(machine, left._replace(columns=columns, timeline=timeline, mask=None))
+        left = left._replace(rows=unexplained_subset(machine, left.rows, key=right.rows))
+    return new_table(machine, left._replace(columns=columns, timeline=timeline, mask=None))
 
 
 @handler
@@ -182,7 +186,7 @@ def construct(call: Call) -> Value:
     if index and (index.timeline or index.columns.blended.is_date):
         note_index(machine, index)
         frame = frame._replace(rows=frame.rows or index.rows, timeline=frame.timeline or machine.step())
-    return made(machine, frame._replace(is_array=False, mask=None))
+    return new_table(machine, frame._replace(is_array=False, mask=None))
 
 
 def relabelled(frame: Frame, names: Value) -> Columns:
@@ -194,12 +198,12 @@ def relabelled(frame: Frame, names: Value) -> Columns:
     ):
         known = [label for label in labels if isinstance(label, str)]
         keeps_names = all(name in known for name in columns.named if isinstance(name, str))
-        if not keeps_names or names.marks:
-            return columns.mixed().marked(names.marks)
+        if not keeps_names or names.taints:
+            return columns.mixed().tainted(names.taints)
         return columns._replace(rest=columns.rest and columns.rest._replace(field=Field.fresh()))
     if columns.rest is None and len(columns.named) == len(labels):
         return Columns(dict(zip(labels, columns.named.values(), strict=True)))
-    shared = Columns.open(object(), columns.uncertain().blended.marks)
+    shared = Columns.open(object(), columns.uncertain().blended.taints)
     return Columns({label: shared.get(label) for label in labels})
 
 

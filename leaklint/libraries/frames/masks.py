@@ -4,23 +4,23 @@ from collections.abc import Hashable
 
 from leaklint.flow.columns import detached
 from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.names import Role
 from leaklint.flow.relations import contain, share_origin
-from leaklint.flow.roles import Role
-from leaklint.flow.rows import By, Condition, Cut, Part, Rows, Split, complement, narrow, take
+from leaklint.flow.rows import Condition, Cut, Part, Rows, Split, SplitKind, complement, narrow, take
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import combine
-from leaklint.libraries.frames.table import Table, made, positions_of
-from leaklint.libraries.frames.timing import holds_dates
+from leaklint.libraries.frames.table import Table, new_table, positions_of
+from leaklint.libraries.frames.time_series import holds_dates
 from leaklint.libraries.python.numbers import amount_of, varies_by_pass
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Seq, Value, identity
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Seq, Value, identity
 
 
-def split_by_value(machine: Machine, column: Hashable, by: By = By.VALUE) -> Split:
-    recipe = "value", column
-    return Split(by, machine.step(), respects_time=True, respects_groups=True, column=column, recipe=recipe)
+def split_by_value(machine: Machine, column: Hashable, by: SplitKind = SplitKind.VALUE) -> Split:
+    key = "value", column
+    return Split(by, machine.step(), respects_time=True, respects_groups=True, column=column, key=key)
 
 
 def _mask(rows: Rows, cut: Cut) -> Mask:
@@ -31,8 +31,8 @@ def mask_of(machine: Machine, table: Table) -> Mask:
     """A table's true and false rows. It names the same rows each time that it is used."""
     frame = table.frame
     if frame.mask is None:
-        frame = frame._replace(mask=_mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1)))
-        table.box.value = frame
+        frame = frame._replace(mask=_mask(frame.rows, Cut(Split(SplitKind.FILTER, machine.step()), 1)))
+        table.cell.value = frame
     assert frame.mask is not None
     return frame.mask
 
@@ -42,7 +42,7 @@ def inverted(mask: Mask) -> Mask:
 
 
 def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
-    cut = Cut(Split(By.FILTER, machine.step()), 1)
+    cut = Cut(Split(SplitKind.FILTER, machine.step()), 1)
     return Mask(narrow(take(first.chosen, second.chosen), cut), narrow(rows, cut.complement))
 
 
@@ -52,7 +52,7 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
     is_current_item = isinstance(other, Table) and other.frame.is_one_row
     is_column = isinstance(other, Table) and other.frame.rows and not other.frame.is_summary
     if is_column and not is_current_item:
-        return _mask(frame.rows, Cut(Split(By.FILTER, machine.step()), 1))
+        return _mask(frame.rows, Cut(Split(SplitKind.FILTER, machine.step()), 1))
     is_equality = operator in ("==", "!=", "in")
     if frame.mask and isinstance(other, Const):
         return frame.mask if bool(value) == (operator == "==") or operator == ">" else inverted(frame.mask)
@@ -65,9 +65,13 @@ def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mas
         if not chosen and (mask := _parts_mask(frame.rows, flagged)) and operator != "!=":
             frame = frame._replace(rows=mask.others)
     if frame.shuffled and frame.shuffled is frame.step and frame.is_array and not frame.is_positions:
-        split = Split(By.SAMPLE, machine.step(), is_random=True, recipe=frame.shuffled)
+        split = Split(SplitKind.SAMPLE, machine.step(), is_random=True, key=frame.shuffled)
     else:
-        by = By.FOLDS if is_equality and (varies_by_pass(amount_of(other)) or is_current_item) else By.VALUE
+        by = (
+            SplitKind.FOLDS
+            if is_equality and (varies_by_pass(amount_of(other)) or is_current_item)
+            else SplitKind.VALUE
+        )
         split = split_by_value(machine, column.field.name or column.field if column.field else "index", by)
         split.moves = is_current_item
     piece = Condition(not is_equality, value)
@@ -98,8 +102,8 @@ def is_among(call: Call) -> Value:
                 cut.split.column = name_of(frame)
         left = complement(frame.rows, chosen)
         mask = Mask(chosen, left) if left and frame.rows != chosen else None
-    columns = frame.columns.marked(values.marks if others is None or others.is_summary else frozenset())
-    return made(machine, frame._replace(columns=columns, mask=mask, is_positions=False))
+    columns = frame.columns.tainted(values.taints if others is None or others.is_summary else frozenset())
+    return new_table(machine, frame._replace(columns=columns, mask=mask, is_positions=False))
 
 
 @handler
@@ -108,7 +112,7 @@ def is_missing(call: Call) -> Value:
     mask = unlabelled(frame) if frame.columns.only else None
     if mask is None and frame.columns.only and frame.rows:
         mask = compared(call.machine, frame, "==", Const("<missing>"))
-    return call.gives(frame._replace(columns=detached(frame.columns), mask=mask, is_positions=False))
+    return call.returning(frame._replace(columns=detached(frame.columns), mask=mask, is_positions=False))
 
 
 @handler
@@ -124,7 +128,7 @@ def where(call: Call) -> Value:
     if len(call.arguments) > 1 or not isinstance(condition, Table) or not condition.frame.rows:
         return combine(call.machine, call.values)
     chosen = positions_of(condition.frame)._replace(rows=mask_of(call.machine, condition).chosen)
-    return Seq.of(made(call.machine, chosen))
+    return Seq.of(new_table(call.machine, chosen))
 
 
 @handler

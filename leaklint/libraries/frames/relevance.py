@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from leaklint.flow.events import Evaluation, Learning, Lesson
+from leaklint.flow.events import Evaluation, Learning, LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import of_kind
 from leaklint.flow.rows import union
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of
 from leaklint.libraries.frames.statistics import names_in
 from leaklint.libraries.frames.table import summary
-from leaklint.runtime.values import Const, Value, marks_of
+from leaklint.values.values import Const, Value, taints_of
 
 
 @handler
@@ -29,21 +29,21 @@ def _association(call: Call, *, takes_labels: bool) -> Value:
     machine = call.machine
     given = [value for value in call.values[:2] if not isinstance(value, Const)]
     frames = [frame for value in given if (frame := frame_of(machine, value)).rows]
-    if len(frames) == 1 and frames[0].is_summary and (counts := of_kind(frames[0].columns.marks, Learning)):
+    if len(frames) == 1 and frames[0].is_summary and (counts := of_kind(frames[0].columns.taints, Learning)):
         crossed = replace(
-            counts[-1], lesson=Lesson.CORRELATION, step=machine.step()
+            counts[-1], kind=LearningKind.CORRELATION, step=machine.step()
         )  # a test of a cross table
         return summary(machine, frozenset({crossed}))
-    if not frames or frames[0].is_one_row or of_kind(marks_of(given), Evaluation):
-        return summary(machine, marks_of(given))
+    if not frames or frames[0].is_one_row or of_kind(taints_of(given), Evaluation):
+        return summary(machine, taints_of(given))
     whole = frames[0]._replace(rows=union(*(frame.rows for frame in frames)))
     if len(given) < 2 and (not takes_labels or not frames[0].columns.only):
-        learning = Learning(Lesson.CORRELATION, machine.step(), whole)
+        learning = Learning(LearningKind.CORRELATION, machine.step(), whole)
     elif takes_labels and not _are_two_columns(frames):
-        learning = Learning(Lesson.SELECTION, machine.step(), whole)
+        learning = Learning(LearningKind.SELECTION, machine.step(), whole)
     else:
         subjects = frozenset().union(*(names_in(frame.columns.blended) for frame in frames))
-        learning = Learning(Lesson.CORRELATION, machine.step(), whole, subjects)
+        learning = Learning(LearningKind.CORRELATION, machine.step(), whole, subjects)
     return summary(machine, frozenset({learning}))
 
 

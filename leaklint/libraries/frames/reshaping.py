@@ -7,8 +7,8 @@ from leaklint.libraries.frames.columns import (
     keys_in,
 )
 from leaklint.libraries.frames.rowwise import recast
-from leaklint.libraries.frames.table import made, unexplained_subset
-from leaklint.runtime.values import Seq, Value
+from leaklint.libraries.frames.table import new_table, unexplained_subset
+from leaklint.values.values import Seq, Value
 
 
 @handler
@@ -19,13 +19,13 @@ def dummies(call: Call) -> Value:
     if columns.only:
         columns = Columns.single(columns.only)
     elif encoded := call.get("columns"):
-        marks = columns.select(keys_in(encoded)).marks
+        taints = columns.select(keys_in(encoded)).taints
         columns = columns.drop(keys_in(encoded)).beside(
-            Columns.single(columns.get(None)._replace(marks=marks))
+            Columns.single(columns.get(None)._replace(taints=taints))
         )
     elif columns.rest:
         columns = columns._replace(rest=columns.rest._replace(field=Field.fresh()))
-    return call.gives(frame._replace(columns=columns, is_array=False))
+    return call.returning(frame._replace(columns=columns, is_array=False))
 
 
 @handler
@@ -33,7 +33,7 @@ def align(call: Call) -> Value:
     both = (call.first, call.given("other"))
     frames = (frame_of(call.machine, value) for value in both)
     return Seq.of(
-        *(made(call.machine, frame._replace(columns=frame.columns.uncertain())) for frame in frames)
+        *(new_table(call.machine, frame._replace(columns=frame.columns.uncertain())) for frame in frames)
     )
 
 
@@ -43,7 +43,7 @@ def rearrange(call: Call) -> Value:
     machine = call.machine
     frame = call.frame
     rows = unexplained_subset(machine, frame.rows)
-    return made(
+    return new_table(
         machine, frame._replace(rows=rows, columns=detached(frame.columns.uncertain()).mixed(), mask=None)
     )
 
@@ -54,4 +54,4 @@ def transpose(call: Call) -> Value:
     frame = known_frame(call.machine, call.first)
     if frame is None or call.values[1:] or frame.columns.only or isinstance(call.first, Seq):
         return recast(call)
-    return call.gives(frame._replace(is_transposed=not frame.is_transposed))
+    return call.returning(frame._replace(is_transposed=not frame.is_transposed))

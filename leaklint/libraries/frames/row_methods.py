@@ -1,18 +1,18 @@
 """Table methods that filter, order or list rows."""
 
-from leaklint.flow.amounts import ONE, ZERO, Amount
 from leaklint.flow.events import Learning, resamplings_in
-from leaklint.flow.rows import By
+from leaklint.flow.linear import ONE, ZERO, LinearExpr
+from leaklint.flow.rows import SplitKind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import ANY_OTHER_NAME, keys_in, names_among, names_of, select_columns
 from leaklint.libraries.frames.selecting import between, drop_rows, select_rows
-from leaklint.libraries.frames.table import Table, made, positions_of, unexplained_subset
-from leaklint.libraries.frames.timing import as_series, is_date
+from leaklint.libraries.frames.table import Table, new_table, positions_of, unexplained_subset
+from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.learning.choosing import choose, rank, take_first
 from leaklint.libraries.python.iteration import items_of
 from leaklint.libraries.python.numbers import amount_of
-from leaklint.runtime.values import Const, Items, Seq, Unknown, Value
+from leaklint.values.values import Const, Items, Seq, Unknown, Value
 
 
 @handler
@@ -20,31 +20,31 @@ def difference(call: Call) -> Value:
     """The positions or labels that are not among some others."""
     machine, removed = call.machine, call.given("other")
     frame = call.frame
-    return made(machine, drop_rows(machine, frame, removed))
+    return new_table(machine, drop_rows(machine, frame, removed))
 
 
 @handler
 def some_rows(call: Call) -> Value:
     frame = call.frame
-    rows = unexplained_subset(call.machine, frame.rows, By.FILTER)
-    return call.gives(frame._replace(rows=rows, is_grouped=False))
+    rows = unexplained_subset(call.machine, frame.rows, SplitKind.FILTER)
+    return call.returning(frame._replace(rows=rows, is_grouped=False))
 
 
 @handler
 def thin(call: Call) -> Value:
     frame = call.frame
-    return call.gives(frame._replace(thinned=call.machine.step(), mask=None))
+    return call.returning(frame._replace(thinned=call.machine.step(), mask=None))
 
 
 @handler
 def deduplicate(call: Call) -> Value:
     machine, frame = call.machine, call.frame
     if call.constant("keep") is False:  # this takes out of a table the rows that were stacked under it
-        columns = frame.columns.each(lambda c: c._replace(marks=c.marks - resamplings_in(c.marks)))
+        columns = frame.columns.each(lambda c: c._replace(taints=c.taints - resamplings_in(c.taints)))
         frame = frame._replace(rows=unexplained_subset(machine, frame.rows[:1]), columns=columns)
     if keys := call.get("subset") or (None if frame.columns.rest else names_of(frame)):
         frame = frame._replace(unique_by=names_among(keys))
-    return call.gives(frame._replace(thinned=machine.step(), mask=None))
+    return call.returning(frame._replace(thinned=machine.step(), mask=None))
 
 
 @handler
@@ -57,17 +57,17 @@ def tail(call: Call) -> Value:
     return _at_one_end(call, _how_many(call).scaled(-1), None)
 
 
-def _how_many(call: Call) -> Amount:
+def _how_many(call: Call) -> LinearExpr:
     return amount_of(call.get("n") or Const(5))
 
 
-def _at_one_end(call: Call, start: Amount, stop: Amount | None) -> Value:
+def _at_one_end(call: Call, start: LinearExpr, stop: LinearExpr | None) -> Value:
     machine, frame = call.machine, call.frame
     if _how_many(call) == ONE:
-        frame = frame.marked(take_first(machine, frame.columns.marks))
+        frame = frame.tainted(take_first(machine, frame.columns.taints))
     if frame.rows and frame.is_grouped:
         return some_rows(call)
-    return call.gives(between(machine, frame, start, stop) if frame.rows else frame)
+    return call.returning(between(machine, frame, start, stop) if frame.rows else frame)
 
 
 @handler
@@ -80,34 +80,34 @@ def sort(call: Call) -> Value:
         if is_ascending and frame.columns.get(next(iter(keys_in(by)))).is_date:
             machine.flow.oldest_first.add(machine.step())
     if frame.is_summary or not frame.rows:
-        marks = select_columns(machine, frame, by).columns.marks if by else frame.columns.marks
+        taints = select_columns(machine, frame, by).columns.taints if by else frame.columns.taints
         if call.constant("n") == 1:
-            choose(machine, marks)
-        learnt = frozenset(mark for mark in marks if isinstance(mark, Learning))
-        frame = frame.marked(learnt | rank(machine, marks))
+            choose(machine, taints)
+        learnt = frozenset(taint for taint in taints if isinstance(taint, Learning))
+        frame = frame.tainted(learnt | rank(machine, taints))
     elif call.get("n"):
         frame = frame._replace(rows=unexplained_subset(machine, frame.rows))
-    return call.gives(frame)
+    return call.returning(frame)
 
 
 @handler
 def sort_index(call: Call) -> Value:
-    return call.gives(call.frame._replace(shuffled=None))
+    return call.returning(call.frame._replace(shuffled=None))
 
 
 @handler
 def take_rows(call: Call) -> Value:
     frame = call.frame
     if call.along_columns:
-        return call.gives(frame._replace(columns=frame.columns.uncertain()))
-    return call.gives(select_rows(call.machine, frame, call.given("indices", "index", "key")))
+        return call.returning(frame._replace(columns=frame.columns.uncertain()))
+    return call.returning(select_rows(call.machine, frame, call.given("indices", "index", "key")))
 
 
 @handler
 def to_list(call: Call) -> Value:
     frame = call.frame
     if not frame.rows or frame.is_summary:
-        return Seq.many(Unknown(frame.columns.marks, frame.step))
+        return Seq.many(Unknown(frame.columns.taints, frame.step))
     return Seq(Items((Table(frame._replace(is_one_row=True)),), False, over=frame.rows))
 
 
@@ -115,7 +115,7 @@ def to_list(call: Call) -> Value:
 def distinct(call: Call) -> Value:
     """A list of categories teaches nothing. Its length is not the number of rows."""
     frame = known_frame(call.machine, call.first)
-    return Unknown(call.first.marks) if frame is None or frame.is_summary or not frame.rows else Unknown()
+    return Unknown(call.first.taints) if frame is None or frame.is_summary or not frame.rows else Unknown()
 
 
 @handler
@@ -129,7 +129,7 @@ def each_row(call: Call) -> Value:
 def each_labelled_row(call: Call) -> Value:
     rows = items_of(call.machine, each_row(call))
     row = frame_of(call.machine, rows.values[0])
-    label = Table(positions_of(row)) if row.holds_data else Unknown(row.columns.marks)
+    label = Table(positions_of(row)) if row.holds_data else Unknown(row.columns.taints)
     return Seq(rows._replace(values=(Seq.of(label, Table(row)),)))
 
 
@@ -138,5 +138,5 @@ def each_item(call: Call) -> Value:
     """The rows of a column, but the columns of a table."""
     if not call.frame.holds_data or call.frame.columns.only:
         return each_labelled_row(call)
-    column = call.gives(select_columns(call.machine, call.frame, ANY_OTHER_NAME))
+    column = call.returning(select_columns(call.machine, call.frame, ANY_OTHER_NAME))
     return Seq.many(Seq.of(ANY_OTHER_NAME, column))

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 from leaklint.flow.columns import Column, blend
 from leaklint.flow.events import resamplings_in
-from leaklint.flow.marks import NO_MARKS
+from leaklint.flow.taints import NO_TAINTS
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import add_to_columns, keys_in
-from leaklint.libraries.frames.table import Table, made, main_frame
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, TRUE, Const, Dict, Seq, Unknown, Value, identity
+from leaklint.libraries.frames.table import Table, main_frame, new_table
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.values import NONE, TRUE, Const, Dict, Seq, Unknown, Value, identity
 
 
 def combine(machine: Machine, values: Sequence[Value]) -> Value:
     """The value computed element by element from these."""
-    values = [value.settled for value in values if not isinstance(value, Const)]
+    values = [value.resolved for value in values if not isinstance(value, Const)]
     known = [(value, known_frame(machine, value)) for value in values]
     frames = [frame for _, frame in known if frame]
     main = main_frame(frames)
@@ -24,9 +24,9 @@ def combine(machine: Machine, values: Sequence[Value]) -> Value:
         value for value in values if isinstance(value, Unknown) and (value.reveal or not value.amount)
     ]
     if main is None or (not main.rows and perhaps_data):
-        return passed_on(machine, values, perhaps_data[0] if perhaps_data else None)
+        return derived_unknown(machine, values, perhaps_data[0] if perhaps_data else None)
     others = [
-        frame.columns.blended if frame and frame.holds_data else Column(value.marks)
+        frame.columns.blended if frame and frame.holds_data else Column(value.taints)
         for value, frame in known
         if frame is None or frame.columns is not main.columns
     ]
@@ -34,10 +34,10 @@ def combine(machine: Machine, values: Sequence[Value]) -> Value:
     if any(other.field for other in others):
         columns = columns.each(lambda column: _blend_into(column, others))
     else:
-        columns = columns.marked(NO_MARKS.union(*(other.marks for other in others)))
+        columns = columns.tainted(NO_TAINTS.union(*(other.taints for other in others)))
     if any(column.constants for column in columns.named.values()):
         columns = columns.each(lambda column: column._replace(constants=()))
-    return made(machine, main._replace(columns=columns, mask=None, is_positions=False))
+    return new_table(machine, main._replace(columns=columns, mask=None, is_positions=False))
 
 
 def _blend_into(column: Column, others: list[Column]) -> Column:
@@ -48,7 +48,7 @@ def _blend_into(column: Column, others: list[Column]) -> Column:
 @handler
 def rowwise(call: Call) -> Value:
     value = combine(call.machine, call.values)
-    return call.gives(value.frame) if isinstance(value, Table) and call.is_set("inplace") else value
+    return call.returning(value.frame) if isinstance(value, Table) and call.is_set("inplace") else value
 
 
 @handler
@@ -68,9 +68,11 @@ def recast(call: Call) -> Value:
     frame = known_frame(call.machine, call.first)
     if frame is None:
         return (
-            call.first if isinstance(call.first, Seq) else passed_on(call.machine, [call.first], call.first)
+            call.first
+            if isinstance(call.first, Seq)
+            else derived_unknown(call.machine, [call.first], call.first)
         )
-    return call.gives(frame)
+    return call.returning(frame)
 
 
 @handler
@@ -78,14 +80,14 @@ def to_array(call: Call) -> Value:
     data = call.first
     if isinstance(data, Seq) and all(isinstance(identity(item), str) for item in data.items.values):
         return data
-    return call.gives(frame_of(call.machine, data)._replace(is_array=True))
+    return call.returning(frame_of(call.machine, data)._replace(is_array=True))
 
 
 @handler
 def to_dates(call: Call) -> Value:
     frame = call.frame
     columns = frame.columns.each(lambda column: column._replace(is_date=True))
-    return call.gives(frame._replace(columns=columns)) if frame.rows else Unknown(call.first.marks)
+    return call.returning(frame._replace(columns=columns)) if frame.rows else Unknown(call.first.taints)
 
 
 @handler
@@ -94,9 +96,9 @@ def fill(call: Call) -> Value:
     frame = call.frame
     strategy = call.constant("strategy")
     if strategy in ("mean", "min", "max"):
-        call = call._replace(keywords={"value": call.machine.send(call.first, str(strategy))})
+        call = call._replace(keywords={"value": call.machine.call_method(call.first, str(strategy))})
     if call.constant("method") in ("bfill", "backfill") or strategy == "backward":
-        return call.machine.send(call.first, "bfill", (), {"inplace": call.get("inplace") or NONE})
+        return call.machine.call_method(call.first, "bfill", (), {"inplace": call.get("inplace") or NONE})
     columns = frame.columns
     for given in call.values[1:]:
         if (
@@ -105,13 +107,13 @@ def fill(call: Call) -> Value:
             and all(isinstance(name, str) for name in given.entries)
         ):
             for name, (_, value) in given.entries.items():
-                if marks := value.marks:
-                    columns = columns.assign(name, columns.get(name).marked(marks))
+                if taints := value.taints:
+                    columns = columns.assign(name, columns.get(name).tainted(taints))
         elif subset := call.get("subset"):
-            columns = add_to_columns(columns, keys_in(subset), given.marks)
+            columns = add_to_columns(columns, keys_in(subset), given.taints)
         else:
-            columns = columns.marked(given.marks - resamplings_in(given.marks))
-    return call.gives(frame._replace(columns=columns, mask=None))
+            columns = columns.tainted(given.taints - resamplings_in(given.taints))
+    return call.returning(frame._replace(columns=columns, mask=None))
 
 
 @handler

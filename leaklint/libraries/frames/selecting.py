@@ -1,58 +1,58 @@
 """Selecting rows by slice, mask or position."""
 
-from leaklint.flow.amounts import ONE, ZERO, Amount
 from leaklint.flow.events import resamplings_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.roles import role_of
+from leaklint.flow.linear import ONE, ZERO, LinearExpr
+from leaklint.flow.names import role_of
 from leaklint.flow.rows import (
-    By,
     Condition,
     Cut,
     Interval,
     Rows,
     Split,
+    SplitKind,
     complement,
     length,
     narrow,
     take,
 )
-from leaklint.flow.seams import parts_between
+from leaklint.flow.stacking import parts_between
 from leaklint.libraries.frames.coercion import as_table, known_frame
 from leaklint.libraries.frames.masks import mask_of, split_by_value
 from leaklint.libraries.frames.table import Table, unexplained_subset
 from leaklint.libraries.learning.choosing import score_at, take_first
 from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Seq, Slice, Unknown, Value, identity
+from leaklint.values.machine import Machine
+from leaklint.values.values import NONE, Const, Seq, Slice, Unknown, Value, identity
 
 
 def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
-    key = key.settled
+    key = key.resolved
     if isinstance(key, Slice) and key.is_everything and key.stride is NONE:
         return frame
     if not frame.rows or frame.is_summary:
         if identity(key) in (0, -1) or (isinstance(key, Slice) and identity(key.stop) == 1):
-            frame = frame.marked(take_first(machine, frame.columns.marks))
-        frame = frame.marked(key.marks | score_at(machine, frame.columns, key))
+            frame = frame.tainted(take_first(machine, frame.columns.taints))
+        frame = frame.tainted(key.taints | score_at(machine, frame.columns, key))
     if not frame.rows or frame.is_one_row:
         return frame
     if isinstance(key, Slice):
         return _sliced(machine, frame, key)
     if isinstance(key, Const) and isinstance(key.value, str):
         return frame._replace(rows=_labelled(machine, frame, key.value))
-    if isinstance(key, Const) or (isinstance(key, Unknown) and key.amount and not key.decision):
+    if isinstance(key, Const) or (isinstance(key, Unknown) and key.amount and not key.condition):
         start = amount_of(key)
         return between(machine, frame, start, start.plus(ONE))._replace(is_one_row=True)
     if isinstance(key, Range):
         return between(machine, frame, key.start, key.stop)
-    if isinstance(key, Unknown) and key.decision:
+    if isinstance(key, Unknown) and key.condition:
         key = as_table(machine, key)
     selector = known_frame(machine, key)
     if selector is None or not selector.rows or (selector.is_summary and not selector.mask):
         return frame._replace(rows=_named_by(machine, frame.rows, key))
     if selector.is_positions:
         shuffled = selector.shuffled or frame.shuffled
-        frame = frame.marked(resamplings_in(selector.columns.marks))
+        frame = frame.tainted(resamplings_in(selector.columns.taints))
         return frame._replace(
             rows=take(frame.rows, selector.rows), shuffled=shuffled, is_one_row=selector.is_one_row
         )
@@ -74,9 +74,11 @@ def _named_by(machine: Machine, rows: Rows, key: Value) -> Rows:
     """The rows of a selector that nothing explains, so that only its name speaks for it."""
     name = key.name if isinstance(key, Unknown | Seq) else ""
     if (role := role_of(name)) is None:
-        return unexplained_subset(machine, rows, recipe=key)
+        return unexplained_subset(machine, rows, key=key)
     moves = any(not loop.unrolled for loop in machine.context.loops)
-    cut = Cut(Split(By.VALUE, machine.step(), respects_time=True, moves=moves, recipe=("named", rows)), role)
+    cut = Cut(
+        Split(SplitKind.VALUE, machine.step(), respects_time=True, moves=moves, key=("named", rows)), role
+    )
     cut.names.append(name)
     return narrow(rows, cut)
 
@@ -106,7 +108,7 @@ def _sliced(machine: Machine, frame: Frame, key: Slice) -> Frame:
     return between(machine, frame, start, None if key.stop is NONE else amount_of(key.stop))
 
 
-def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) -> Frame:
+def between(machine: Machine, frame: Frame, start: LinearExpr, stop: LinearExpr | None) -> Frame:
     """The rows from one position up to another. Negative positions count from the end."""
     total = length(frame.rows)
     start = start.plus(total) if start.is_negative else start
@@ -118,7 +120,7 @@ def between(machine: Machine, frame: Frame, start: Amount, stop: Amount | None) 
     elif not frame.shuffled and (parts := parts_between(frame.rows, start, stop)):
         return frame._replace(rows=parts)
     split = Split(
-        By.POSITION, machine.step(), is_random=bool(frame.shuffled), recipe=(frame.rows, frame.shuffled)
+        SplitKind.POSITION, machine.step(), is_random=bool(frame.shuffled), key=(frame.rows, frame.shuffled)
     )
     split.moves = varies_by_pass(start) or varies_by_pass(stop)
     return frame._replace(rows=narrow(frame.rows, Cut(split, Interval(start, stop))))

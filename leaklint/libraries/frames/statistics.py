@@ -3,41 +3,43 @@
 from collections.abc import Hashable
 
 from leaklint.flow.columns import Column, Columns, Field, detached, renewed
-from leaklint.flow.events import Evaluation, Learning, Lesson, Score
+from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import is_prediction, of_kind
+from leaklint.flow.taints import is_prediction, of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.expressions import Expression
 from leaklint.libraries.frames.rowwise import combine
-from leaklint.libraries.frames.table import Table, made, source, summary
-from leaklint.libraries.frames.timing import holds_dates
+from leaklint.libraries.frames.table import Table, new_table, source, summary
+from leaklint.libraries.frames.time_series import holds_dates
 from leaklint.libraries.learning.choosing import choose
 from leaklint.libraries.learning.scoring import record_score
-from leaklint.libraries.unknown import passed_on
-from leaklint.libraries.vocabulary import Kind, Measure
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Seq, Unknown, Value, identity, marks_of
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Seq, Unknown, Value, identity, taints_of
+from leaklint.vocabulary import Kind, Measure
 
 _DOWN_THE_ROWS = (0, "index", "rows")
 
 
 def names_in(column: Column) -> frozenset[Hashable]:
     """The columns whose values are in this one, also by way of their group's statistics."""
-    grouped = (mark for mark in of_kind(column.marks, Learning) if mark.lesson is Lesson.GROUP_STATISTIC)
-    return frozenset(field.key for field in column.fields).union(*(mark.subjects or () for mark in grouped))
+    grouped = (
+        taint for taint in of_kind(column.taints, Learning) if taint.kind is LearningKind.GROUP_STATISTIC
+    )
+    return frozenset(field.key for field in column.fields).union(*(taint.subjects or () for taint in grouped))
 
 
 def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Columns:
     """Each column's summary, which carries what was learnt from that column."""
-    lesson = Lesson.GROUP_STATISTIC if frame.is_grouped else Lesson.STATISTIC
+    kind = LearningKind.GROUP_STATISTIC if frame.is_grouped else LearningKind.STATISTIC
 
     def learnt(column: Column) -> Column:
         if frame.is_grouped and _is_group_statistic(column, frame):  # so this only makes a lookup of it
             return column
         subjects = None if column is frame.columns.rest else names_in(column)
-        learning = Learning(lesson, machine.step(), frame, subjects if of_values else frozenset())
-        kept = (mark for mark in column.marks if not mark.needs_certainty and of_values)
+        learning = Learning(kind, machine.step(), frame, subjects if of_values else frozenset())
+        kept = (taint for taint in column.taints if not taint.needs_certainty and of_values)
         return Column(frozenset({*kept, learning}), Field.fresh(), is_certain=column.is_certain)
 
     return frame.columns.each(learnt)
@@ -45,8 +47,8 @@ def summarised(machine: Machine, frame: Frame, *, of_values: bool = True) -> Col
 
 def _is_group_statistic(column: Column, frame: Frame) -> bool:
     return not column.sources and any(
-        learning.lesson is Lesson.GROUP_STATISTIC and learning.data.grouped_by == frame.grouped_by
-        for learning in of_kind(column.marks, Learning)
+        learning.kind is LearningKind.GROUP_STATISTIC and learning.data.grouped_by == frame.grouped_by
+        for learning in of_kind(column.taints, Learning)
         if learning.rows == frame.rows and frame.grouped_by
     )
 
@@ -55,36 +57,38 @@ def summary_of(machine: Machine, frame: Frame, columns: Columns) -> Table:
     """A summary has no rows, unless it has one for each group: then it can be a data set of its own."""
     rows = source(machine, machine.step(), "", is_known=False).rows if frame.is_grouped else ()
     timeline = frame.grouped_by_date if frame.is_grouped else None
-    return made(machine, Frame(rows, columns, frame.step, timeline=timeline, is_summary=True))
+    return new_table(machine, Frame(rows, columns, frame.step, timeline=timeline, is_summary=True))
 
 
 def across_columns(machine: Machine, frame: Frame) -> Table:
-    return made(machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None))
+    return new_table(
+        machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None)
+    )
 
 
 @handler
 def statistic(call: Call) -> Value:
     machine, data = call.machine, call.first
     if isinstance(data, Unknown) and data.amount and not data.reveal:
-        return passed_on(machine, call.values)
+        return derived_unknown(machine, call.values)
     if isinstance(data, Expression):
-        return machine.send(data, call.name)
+        return machine.call_method(data, call.name)
     frame = frame_of(machine, data)
-    if scores := of_kind(frame.columns.marks, Score):
+    if scores := of_kind(frame.columns.taints, Score):
         return _of_scores(call, frame, scores)
     axis = identity(call.get("axis", "dim") or Const(0))
     if not frame.rows:
-        return summary(machine, marks_of(call.values))
-    if isinstance(data, Seq) and is_prediction(frame.columns.marks):  # an ensemble's predictions
-        return made(machine, frame)
+        return summary(machine, taints_of(call.values))
+    if isinstance(data, Seq) and is_prediction(frame.columns.taints):  # an ensemble's predictions
+        return new_table(machine, frame)
     if _is_list_of_columns(data) and (
         axis == 0 if call.get("axis") else call.entry.kind is not Kind.STATISTIC
     ):
         return combine(machine, data.parts)
     if call.constant("level") == 0:
-        return made(machine, frame._replace(columns=detached(frame.columns)))
+        return new_table(machine, frame._replace(columns=detached(frame.columns)))
     if any(cut.is_before_the_current_row for cut in frame.rows[0].cuts):  # a trailing window
-        return summary(machine, frame.columns.marks)
+        return summary(machine, frame.columns.taints)
     if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in _DOWN_THE_ROWS:
         return across_columns(machine, frame)
     is_count = frame.mask is not None and call.entry.measures is Measure.TOTAL
@@ -102,11 +106,11 @@ def _is_list_of_columns(data: Value) -> bool:
 
 
 def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
-    machine, marks, measure = call.machine, frame.columns.marks, call.entry.measures
-    errors = [score for score in scores if score.is_watched and not marks.isdisjoint(score.evaluations)]
+    machine, taints, measure = call.machine, frame.columns.taints, call.entry.measures
+    errors = [score for score in scores if score.is_monitored and not taints.isdisjoint(score.evaluations)]
     if errors or measure is Measure.AREA:
         evaluations = [evaluation for score in errors or scores for evaluation in score.evaluations]
-        kept = (mark for mark in marks if mark.reaches_scores)
+        kept = (taint for taint in taints if taint.reaches_scores)
         return summary(machine, frozenset({record_score(machine, evaluations), *kept}))
     for score in scores:
         score.has_spread |= measure in (Measure.SPREAD, Measure.EXTREME)
@@ -118,8 +122,8 @@ def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
         and not call.along_columns
         and not any(score.means or score.is_curve for score in scores)
     )
-    chosen = choose(machine, marks, is_kept=False) if picks else frozenset()
-    return made(machine, Frame((), frame.columns.marked(chosen), is_summary=True))
+    chosen = choose(machine, taints, is_kept=False) if picks else frozenset()
+    return new_table(machine, Frame((), frame.columns.tainted(chosen), is_summary=True))
 
 
 @handler
@@ -135,20 +139,20 @@ def count(call: Call) -> Value:
 def frequencies(call: Call) -> Value:
     frame = known_frame(call.machine, call.first)
     if frame is None or not frame.rows or frame.is_one_row:
-        return passed_on(call.machine, call.values)
+        return derived_unknown(call.machine, call.values)
     return summary_of(call.machine, frame, summarised(call.machine, frame).mixed())
 
 
 @handler
 def best_position(call: Call) -> Value:
     """`argmax` picks a candidate by its score, or a class by its probability."""
-    marks = call.first.marks
-    if of_kind(marks, Score):
-        return summary(call.machine, choose(call.machine, marks))
+    taints = call.first.taints
+    if of_kind(taints, Score):
+        return summary(call.machine, choose(call.machine, taints))
     frame = known_frame(call.machine, call.first)
-    if frame and frame.rows and (of_kind(marks, Evaluation) or call.get("axis", "dim")):
-        return call.gives(frame)
-    return summary(call.machine, marks)
+    if frame and frame.rows and (of_kind(taints, Evaluation) or call.get("axis", "dim")):
+        return call.returning(frame)
+    return summary(call.machine, taints)
 
 
 @handler
@@ -157,9 +161,9 @@ def normaliser(call: Call) -> Value:
     if call.along_columns or frame.is_one_row or not frame.rows or call.get(call.entry.given_by):
         return combine(call.machine, call.values)
     subjects = names_in(frame.columns.blended)
-    learning = Learning(Lesson.STATISTIC, call.machine.step(), frame, subjects)
-    values = made(
-        call.machine, frame._replace(columns=frame.columns.marked(frozenset({learning})), mask=None)
+    learning = Learning(LearningKind.STATISTIC, call.machine.step(), frame, subjects)
+    values = new_table(
+        call.machine, frame._replace(columns=frame.columns.tainted(frozenset({learning})), mask=None)
     )
     # What it could have been given, it returns beside the values.
     return Seq.of(values, summary(call.machine, frozenset({learning}))) if call.entry.given_by else values

@@ -2,13 +2,13 @@
 
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import Interval, Length, Part, Rows, length, narrow
-from leaklint.flow.seams import parts_between, without_run_up
+from leaklint.flow.stacking import parts_between, without_run_up
 from leaklint.flow.steps import Step
 from leaklint.libraries.python.numbers import cursor_in
-from leaklint.runtime.values import Seq
+from leaklint.values.values import Seq
 
 
-def swept(rows: Rows) -> Rows:
+def rows_swept(rows: Rows) -> Rows:
     """All the rows that a loop's current row or window passes over."""
     for cut in rows[0].cuts if rows else ():
         window = cut.piece
@@ -22,7 +22,7 @@ def swept(rows: Rows) -> Rows:
                 whole = parts_between(whole, start, stop) or narrow(
                     whole, cut._replace(piece=Interval(start, stop))
                 )
-            return swept(without_run_up(whole)) if start != window.start or stop != window.stop else rows
+            return rows_swept(without_run_up(whole)) if start != window.start or stop != window.stop else rows
     return rows
 
 

@@ -4,21 +4,21 @@ from collections.abc import Hashable, Sequence
 
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import Marks
 from leaklint.flow.relations import contain, share_origin
 from leaklint.flow.rows import (
-    By,
     Cut,
     Origin,
     Part,
     Rows,
     Split,
+    SplitKind,
     narrow,
 )
 from leaklint.flow.steps import Step
-from leaklint.runtime.heap import Box
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Value
+from leaklint.flow.taints import Taints
+from leaklint.values.heap import HeapCell
+from leaklint.values.machine import Machine
+from leaklint.values.values import Value
 
 
 def join_frames(first: Frame, second: Frame) -> Frame:
@@ -33,71 +33,71 @@ def _is_more_telling(frame: Frame, other: Frame) -> bool:
     """Of one data set the narrower rows, which show fewer leaks. Of two, the one that was worked on here."""
     if not other.rows or contain(other.rows, frame.rows):
         return True
-    is_untouched = not other.columns.marks and not any(part.cuts for part in other.rows)
-    is_worked_on = bool(frame.rows and (frame.columns.marks or frame.rows[0].cuts))
+    is_untouched = not other.columns.taints and not any(part.cuts for part in other.rows)
+    is_worked_on = bool(frame.rows and (frame.columns.taints or frame.rows[0].cuts))
     return is_untouched and is_worked_on and not share_origin(frame.rows, other.rows)
 
 
 class Table(Value):
     """A data frame, series, array or tensor; also a statistic or a score, which has no rows."""
 
-    __slots__ = ("box",)
+    __slots__ = ("cell",)
 
     def __init__(self, frame: Frame) -> None:
-        self.box = Box(frame, join_frames)
+        self.cell = HeapCell(frame, join_frames)
 
     @property
     def frame(self) -> Frame:
-        return self.box.value
+        return self.cell.value
 
     @property
-    def own_marks(self) -> Marks:
-        return self.box.value.columns.marks
+    def own_taints(self) -> Taints:
+        return self.cell.value.columns.taints
 
-    marks = own_marks
+    taints = own_taints
     parts = ()
 
     @property
     def step(self) -> Step | None:
-        return self.box.value.step
+        return self.cell.value.step
 
     @property
     def steps(self) -> list[Step]:
-        return [step] if (step := self.box.value.step) else []
+        return [step] if (step := self.cell.value.step) else []
 
-    def go_by(self, name: str) -> None:
-        if self.box.value.name != name:
-            self.box.value = self.box.value._replace(name=name)
+    def name_as(self, name: str) -> None:
+        if self.cell.value.name != name:
+            self.cell.value = self.cell.value._replace(name=name)
 
     def joined(self, other: Value) -> Value:
         if isinstance(other, Table):
             return Table(join_frames(self.frame, other.frame))
-        return self.marked(other.marks)
+        return self.tainted(other.taints)
 
-    def marked(self, marks: Marks) -> "Table":
-        return Table(self.frame._replace(columns=self.frame.columns.marked(marks))) if marks else self
+    def tainted(self, taints: Taints) -> "Table":
+        return Table(self.frame._replace(columns=self.frame.columns.tainted(taints))) if taints else self
 
 
-def made(machine: Machine, frame: Frame) -> Table:
+def new_table(machine: Machine, frame: Frame) -> Table:
     """A table that the current operation produced."""
     # By position, which is three times as fast as `_replace`.
     return Table(Frame(frame.rows, frame.columns, machine.step(frame.step), *frame[3:]))
 
 
 def change(machine: Machine, table: Table, frame: Frame) -> None:
-    machine.heap.set(table.box, frame._replace(step=machine.step(frame.step), name=table.frame.name))
+    machine.heap.set(table.cell, frame._replace(step=machine.step(frame.step), name=table.frame.name))
 
 
-def summary(machine: Machine, marks: Marks) -> Table:
-    return Table(Frame((), Columns.open(object(), marks), machine.step(), is_summary=True))
+def summary(machine: Machine, taints: Taints) -> Table:
+    return Table(Frame((), Columns.open(object(), taints), machine.step(), is_summary=True))
 
 
 def source(
-    machine: Machine, key: Hashable, name: str, *, is_known: bool, marks: Marks = frozenset()
+    machine: Machine, key: Hashable, name: str, *, is_known: bool, taints: Taints = frozenset()
 ) -> Frame:
     """All the rows of an origin, which is the same origin for the same key."""
     origin = machine.origins.get(key) or machine.origins.setdefault(key, Origin(name, is_known))
-    return Frame((Part(origin),), Columns.open(origin, marks))
+    return Frame((Part(origin),), Columns.open(origin, taints))
 
 
 def positions_of(frame: Frame) -> Frame:
@@ -105,8 +105,10 @@ def positions_of(frame: Frame) -> Frame:
     return frame._replace(columns=blank, is_positions=True, mask=None, is_grouped=False)
 
 
-def unexplained_subset(machine: Machine, rows: Rows, by: By = By.UNKNOWN, recipe: Hashable = None) -> Rows:
-    return narrow(rows, Cut(Split(by, machine.step(), recipe=recipe), 1))
+def unexplained_subset(
+    machine: Machine, rows: Rows, by: SplitKind = SplitKind.UNKNOWN, key: Hashable = None
+) -> Rows:
+    return narrow(rows, Cut(Split(by, machine.step(), key=key), 1))
 
 
 def main_frame(frames: Sequence[Frame]) -> Frame | None:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from leaklint.flow.events import Fit, Learning, Lesson, Score
-from leaklint.flow.marks import NO_MARKS, Marks
+from leaklint.flow.events import Fit, Learning, LearningKind, Score
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.vocabulary import Entry, Kind, Learns, Task
-from leaklint.runtime.heap import Box
-from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import NONE, Dict, Either, Items, Seq, Unknown, Value
+from leaklint.values.heap import HeapCell
+from leaklint.values.objects import Instance
+from leaklint.values.values import NONE, Dict, Items, OneOf, Seq, Unknown, Value
+from leaklint.vocabulary import Entry, Kind, Learns, Task
 
 UNKNOWN_MODEL = Entry(("unknown",), Kind.PREDICTOR)
 
@@ -19,7 +19,7 @@ UNKNOWN_MODEL = Entry(("unknown",), Kind.PREDICTOR)
 class Fitted(NamedTuple):
     """What fitting left in an estimator. A refit replaces all of it."""
 
-    learnings: Marks = NO_MARKS
+    learnings: Taints = NO_TAINTS
     fits: tuple[Fit, ...] = ()
     """More than one if branches fitted it differently."""
     parts: tuple[tuple[Value, Value], ...] = ()
@@ -38,40 +38,40 @@ class Estimator(Value):
         self.settings = settings
         self.made_at = made_at
         self.name = ""
-        self.box = Box(Fitted(), Fitted.joined)
+        self.cell = HeapCell(Fitted(), Fitted.joined)
 
     @property
     def fitted(self) -> Fitted:
-        return self.box.value
+        return self.cell.value
 
     @property
     def step(self) -> Step | None:
         return self.fitted.step or self.made_at
 
     @property
-    def own_marks(self) -> Marks:
+    def own_taints(self) -> Taints:
         """The searches that chose its parameters."""
-        marks = self.settings.marks
+        taints = self.settings.taints
         return frozenset(
-            mark for mark in marks if isinstance(mark, Learning) and mark.lesson is Lesson.SEARCH
+            taint for taint in taints if isinstance(taint, Learning) and taint.kind is LearningKind.SEARCH
         )
 
     @property
-    def importances(self) -> Marks:
+    def importances(self) -> Taints:
         """What a fitted model says of its columns, which it learnt with the labels."""
-        lesson = Lesson.TRANSFORM if self.entry.task is Task.UNSUPERVISED else Lesson.SELECTION
-        return frozenset(Learning(lesson, fit.step, fit.features) for fit in self.fitted.fits)
+        kind = LearningKind.TRANSFORM if self.entry.task is Task.UNSUPERVISED else LearningKind.SELECTION
+        return frozenset(Learning(kind, fit.step, fit.features) for fit in self.fitted.fits)
 
     @property
-    def learnings(self) -> Marks:
+    def learnings(self) -> Taints:
         """What it applies. A selector may be given a model that is already fitted."""
         model = self.setting("estimator") if self.setting("prefit") else None
         return model.importances if isinstance(model, Estimator) else self.fitted.learnings
 
-    def chosen_by(self, searches: Marks) -> None:
+    def chosen_by(self, searches: Taints) -> None:
         """Take on the parameters that these searches found."""
-        if not searches <= self.own_marks:
-            self.settings.box.value = {**self.settings.entries, searches: (NONE, Unknown(searches))}
+        if not searches <= self.own_taints:
+            self.settings.cell.value = {**self.settings.entries, searches: (NONE, Unknown(searches))}
 
     def parts_within(self) -> Iterator["Estimator"]:
         """The estimators among its settings, and among theirs."""
@@ -83,7 +83,7 @@ class Estimator(Value):
                     waiting.append(part)
                     yield part
 
-    def go_by(self, name: str) -> None:
+    def name_as(self, name: str) -> None:
         self.name = name
 
     @property
@@ -95,7 +95,7 @@ class Estimator(Value):
     def setting(self, *names: str) -> Value | None:
         entries = self.settings.entries
         return next(
-            (entries[name][1].settled for name in names if name in entries and entries[name][1] is not NONE),
+            (entries[name][1].resolved for name in names if name in entries and entries[name][1] is not NONE),
             None,
         )
 
@@ -120,7 +120,7 @@ def estimator(call: Call) -> Estimator:
 
 def cloned(value: Value, within: Iterable[Value] = (), *, keeps_fit: bool = False) -> Value:
     """An unfitted copy, as cross-validation makes one, or else a deep copy."""
-    value = value.settled
+    value = value.resolved
     if value in within:
         return value
     part = partial(cloned, within=(*within, value), keeps_fit=keeps_fit)
@@ -128,12 +128,12 @@ def cloned(value: Value, within: Iterable[Value] = (), *, keeps_fit: bool = Fals
         settings = {name: (key, part(given)) for name, (key, given) in value.settings.entries.items()}
         copy = Estimator(value.entry, Dict(settings), value.made_at)
         copy.name = value.name
-        copy.box.value = value.fitted if keeps_fit else Fitted()
+        copy.cell.value = value.fitted if keeps_fit else Fitted()
         return copy
     if isinstance(value, Seq):
         return Seq(Items(tuple(map(part, value.items.values)), *value.items[1:]), is_tuple=value.is_tuple)
-    if isinstance(value, Either):
-        return Either(list(map(part, value.options)))
+    if isinstance(value, OneOf):
+        return OneOf(list(map(part, value.options)))
     return value.copy() if isinstance(value, Instance) else value
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.events import Learning, Lesson
-from leaklint.flow.marks import of_kind
+from leaklint.flow.events import Learning, LearningKind
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
-from leaklint.libraries.frames.table import Table, made, summary
+from leaklint.libraries.frames.table import Table, new_table, summary
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.fitting import (
     apply_transformer,
@@ -22,10 +22,10 @@ from leaklint.libraries.learning.modelling import fit_model, predict, score
 from leaklint.libraries.learning.splitting import fold_positions
 from leaklint.libraries.learning.validation import fit_search, optimise, search_attribute
 from leaklint.libraries.unknown import unknown_call
-from leaklint.libraries.vocabulary import Kind, Task
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import NONE, Const, Dict, Method, Seq, Unknown, Value, identity
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Keywords
+from leaklint.values.values import NONE, Const, Dict, Method, Seq, Unknown, Value, identity
+from leaklint.vocabulary import Kind, Task
 
 FITS = frozenset({"fit", "partial_fit", "fit_generator", "fit_on_texts", "adapt", "train_on_batch", "search"})
 TRANSFORMS = frozenset({"transform", "texts_to_sequences", "texts_to_matrix", "sequences_to_matrix"})
@@ -82,7 +82,7 @@ def estimator_method(
     if name in ("set_params", "add", "compile"):
         entries = estimator.settings.entries
         added = Dict.of(dict(enumerate(arguments, len(entries))))
-        machine.heap.set(estimator.settings.box, {**entries, **added.entries, **Dict.of(keywords).entries})
+        machine.heap.set(estimator.settings.cell, {**entries, **added.entries, **Dict.of(keywords).entries})
         return estimator
     if name in ("set_output", "to", "cuda", "cpu", "eval", "train", "double", "float", "get_booster"):
         return estimator
@@ -92,9 +92,9 @@ def estimator_method(
         optimise(machine, estimator, [*arguments, keywords.get("func", Unknown())][0])
         return NONE
     if name == "inverse_transform" and (frame := known_frame(machine, _data(arguments, keywords)[0])):
-        return made(machine, frame)
+        return new_table(machine, frame)
     if name == "get_params":
-        return Unknown(estimator.own_marks)
+        return Unknown(estimator.own_taints)
     known = estimator_attribute(machine, estimator, name)
     return unknown_call(machine, [*arguments, *keywords.values()]) if isinstance(known, Method) else known
 
@@ -115,8 +115,8 @@ def _use(machine: Machine, estimator: Estimator, name: str, data: list[Value], o
         name = name.removeprefix("fit_")
     if kind is Kind.SEARCH:
         winner = search_attribute(machine, estimator, "best_estimator_") if estimator.fitted.parts else None
-        return machine.send(winner or Unknown(), name, data)
-    if estimator.entry.task is Task.INFERENCE and not isinstance(data[0].settled, Table):
+        return machine.call_method(winner or Unknown(), name, data)
+    if estimator.entry.task is Task.INFERENCE and not isinstance(data[0].resolved, Table):
         data = [Unknown()]  # a forecast is asked for by its number of steps
     if kind is Kind.UNION:
         return apply_union(machine, estimator, data[0])
@@ -162,7 +162,7 @@ def estimator_attribute(machine: Machine, estimator: Estimator, name: str) -> Va
     if name == "labels_" and fitted.fits:
         return predict(machine, estimator, Table(fitted.fits[0].features))
     if name == "get_support":
-        picks = (replace(mark, picks_columns=True) for mark in of_kind(estimator.learnings, Learning))
+        picks = (replace(taint, picks_columns=True) for taint in of_kind(estimator.learnings, Learning))
         machine.step(fitted.step)
         return summary(machine, frozenset(picks))
     is_result = name.endswith("_") or name.startswith(("get_feature_names", "k_feature"))
@@ -187,10 +187,10 @@ def pipeline_member(pipeline: Estimator, key: Value) -> Value | None:
 @handler
 def score_estimator(call: Call) -> Value:
     """A function that scores its first argument on the tables that follow."""
-    return call.machine.send(call.first, "score", [call.given("X")])
+    return call.machine.call_method(call.first, "score", [call.given("X")])
 
 
 @handler
 def permuted_importances(call: Call) -> Value:
     frame = frame_of(call.machine, call.given("X"))
-    return summary(call.machine, frozenset({Learning(Lesson.SELECTION, call.machine.step(), frame)}))
+    return summary(call.machine, frozenset({Learning(LearningKind.SELECTION, call.machine.step(), frame)}))

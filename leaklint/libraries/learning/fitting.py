@@ -3,39 +3,39 @@
 from collections.abc import Sequence
 
 from leaklint.flow.columns import Columns
-from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import NO_MARKS, Marks
+from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
 from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
-from leaklint.libraries.frames.table import Table, made, summary
+from leaklint.libraries.frames.table import Table, new_table, summary
 from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
-from leaklint.libraries.learning.splitting import oversampled, together
-from leaklint.libraries.vocabulary import Kind, Learns
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Instance, Keywords
-from leaklint.runtime.values import NONE, Const, Either, Seq, Unknown, Value, identity
+from leaklint.libraries.learning.splitting import aligned_frames, oversampled
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance, Keywords
+from leaklint.values.values import NONE, Const, OneOf, Seq, Unknown, Value, identity
+from leaklint.vocabulary import Kind, Learns
 
-_LESSONS = {
-    Learns.ROWS: Lesson.TRANSFORM,
-    Learns.SELECTION: Lesson.SELECTION,
-    Learns.TARGET: Lesson.TARGET_ENCODING,
+_KINDS = {
+    Learns.ROWS: LearningKind.TRANSFORM,
+    Learns.SELECTION: LearningKind.SELECTION,
+    Learns.TARGET: LearningKind.TARGET_ENCODING,
 }
 _ALL_COLUMNS = Const(None)
 
 
-def learnt_by(machine: Machine, estimator: Estimator, frame: Frame) -> Marks:
-    lesson = _LESSONS.get(estimator.learns)
-    if lesson is None or frame.is_one_row or not frame.rows:
-        return NO_MARKS
-    return frozenset({Learning(lesson, machine.step(frame.step), frame, is_fitted=True)})
+def learnt_by(machine: Machine, estimator: Estimator, frame: Frame) -> Taints:
+    kind = _KINDS.get(estimator.learns)
+    if kind is None or frame.is_one_row or not frame.rows:
+        return NO_TAINTS
+    return frozenset({Learning(kind, machine.step(frame.step), frame, is_fitted=True)})
 
 
 def fit_transformer(machine: Machine, transformer: Estimator, data: Sequence[Value]) -> None:
-    frame = together(machine, list(data))[0]
-    machine.heap.set(transformer.box, Fitted(learnt_by(machine, transformer, frame), step=machine.step()))
+    frame = aligned_frames(machine, list(data))[0]
+    machine.heap.set(transformer.cell, Fitted(learnt_by(machine, transformer, frame), step=machine.step()))
 
 
 def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> Value:
@@ -46,30 +46,32 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
     names = transformer.setting(transformer.entry.columns_parameter, "inputCols", "inputCol")
     output = transformer.setting("outputCol")
     if names and output:
-        columns = columns.assign(identity(output), columns.select(keys_in(names)).blended.marked(learnings))
+        columns = columns.assign(identity(output), columns.select(keys_in(names)).blended.tainted(learnings))
     elif names:
         columns = add_to_columns(columns, keys_in(names), learnings)
     elif transformer.learns is Learns.SELECTION:
-        columns = columns.uncertain().marked(learnings)
+        columns = columns.uncertain().tainted(learnings)
     else:
-        columns = (columns if transformer.entry.keeps_columns else columns.mixed()).marked(learnings)
+        columns = (columns if transformer.entry.keeps_columns else columns.mixed()).tainted(learnings)
     is_array = not transformer.entry.columns_parameter and not output
     machine.step(transformer.fitted.step)
-    return made(machine, frame._replace(columns=columns, is_array=is_array, mask=None, is_positions=False))
+    return new_table(
+        machine, frame._replace(columns=columns, is_array=is_array, mask=None, is_positions=False)
+    )
 
 
 def resampled(machine: Machine, resampler: Estimator, data: Sequence[Value]) -> list[Value]:
-    frames = together(machine, list(data))
+    frames = aligned_frames(machine, list(data))
     if resampler.entry.copies_rows:
         frames = oversampled(machine, frames, is_fitted=True)
-    return [made(machine, frame._replace(thinned=machine.step())) for frame in frames]
+    return [new_table(machine, frame._replace(thinned=machine.step())) for frame in frames]
 
 
 def _worker(member: Value) -> Value | None:
     """The estimator in a step, which may come with a name and columns, or be "passthrough"."""
     parts = member.items.values[:2] if isinstance(member, Seq) else [member]
-    parts = [part.settled for part in parts]
-    return next((part for part in parts if isinstance(part, Estimator | Instance | Either | Unknown)), None)
+    parts = [part.resolved for part in parts]
+    return next((part for part in parts if isinstance(part, Estimator | Instance | OneOf | Unknown)), None)
 
 
 def steps_of(pipeline: Estimator) -> list[Value]:
@@ -77,7 +79,7 @@ def steps_of(pipeline: Estimator) -> list[Value]:
 
 
 def _is_resampler(step: Value) -> bool:
-    options = step.options if isinstance(step, Either) else [step]
+    options = step.options if isinstance(step, OneOf) else [step]
     return any(isinstance(option, Estimator) and option.entry.kind is Kind.RESAMPLER for option in options)
 
 
@@ -90,18 +92,20 @@ def through_pipeline(
     fits = method.startswith("fit")
     for step in early:
         if not _is_resampler(step):
-            features = machine.send(
+            features = machine.call_method(
                 step, *(("fit_transform", [features, *labels]) if fits else ("transform", [features]))
             )
         elif fits:
-            features, *labels = machine.send(step, "fit_resample", [features, *labels]).parts or [features]
+            features, *labels = machine.call_method(step, "fit_resample", [features, *labels]).parts or [
+                features
+            ]
     if fits:
-        machine.heap.set(pipeline.box, Fitted(step=machine.step()))
+        machine.heap.set(pipeline.cell, Fitted(step=machine.step()))
     if isinstance(last, Estimator):
         last.name = pipeline.name or last.name
-        last.chosen_by(pipeline.own_marks)
+        last.chosen_by(pipeline.own_taints)
     keywords = {name.rpartition("__")[2]: value for name, value in keywords.items()}
-    return machine.send(last, method, [features, *labels], keywords)
+    return machine.call_method(last, method, [features, *labels], keywords)
 
 
 def _assigned(union: Estimator) -> list[tuple[Value, Value]]:
@@ -111,7 +115,7 @@ def _assigned(union: Estimator) -> list[tuple[Value, Value]]:
         parts = list(member.items.values) if isinstance(member, Seq) else [member]
         is_named = len(parts) == 3 or (len(parts) == 2 and bool(union.entry.parameters))
         worker, *columns = (parts[1:] if is_named else parts) or [Unknown()]
-        assigned.append((worker.settled, columns[0] if columns else _ALL_COLUMNS))
+        assigned.append((worker.resolved, columns[0] if columns else _ALL_COLUMNS))
     return assigned
 
 
@@ -133,8 +137,8 @@ def fit_union(machine: Machine, union: Estimator, data: Sequence[Value]) -> None
     parts = tuple((cloned(worker), columns) for worker, columns in assigned if identity(worker) != "drop")
     for worker, share in _shares(machine, union, parts, table):
         if not isinstance(worker, Const):
-            machine.send(worker, "fit", [share, *data[1:]])
-    machine.heap.set(union.box, Fitted(parts=parts, step=machine.step()))
+            machine.call_method(worker, "fit", [share, *data[1:]])
+    machine.heap.set(union.cell, Fitted(parts=parts, step=machine.step()))
 
 
 def _shares(
@@ -152,14 +156,14 @@ def _shares(
 def apply_union(machine: Machine, union: Estimator, data: Value) -> Value:
     table = as_table(machine, data)
     outputs = [
-        share if isinstance(worker, Const) else machine.send(worker, "transform", [share])
+        share if isinstance(worker, Const) else machine.call_method(worker, "transform", [share])
         for worker, share in _shares(machine, union, union.fitted.parts, table)
     ]
     frames = [frame_of(machine, output) for output in outputs]
     columns = side_by_side(frames).columns if frames else table.frame.columns.uncertain()
     anonymous = Columns({object(): column for column in columns.all})
     machine.step(union.fitted.step)
-    return made(machine, table.frame._replace(columns=anonymous, is_array=True, mask=None))
+    return new_table(machine, table.frame._replace(columns=anonymous, is_array=True, mask=None))
 
 
 @handler
@@ -168,4 +172,6 @@ def embedding(call: Call) -> Value:
     documents = known_frame(call.machine, call.first)
     if documents is None or not documents.holds_data:
         return Unknown()
-    return summary(call.machine, frozenset({Learning(Lesson.TRANSFORM, call.machine.step(), documents)}))
+    return summary(
+        call.machine, frozenset({Learning(LearningKind.TRANSFORM, call.machine.step(), documents)})
+    )

@@ -4,24 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import Choice, Evaluation, Fit, Handover
+from leaklint.flow.events import Choice, Escape, Evaluation, Fit
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import NO_MARKS, of_kind
+from leaklint.flow.names import Role
 from leaklint.flow.relations import apart
-from leaklint.flow.roles import Role
-from leaklint.flow.rows import By, Part, Rows, Split
+from leaklint.flow.rows import Part, Rows, Split, SplitKind
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.frames.coercion import frame_of
-from leaklint.libraries.frames.table import Table, made, source, summary
+from leaklint.libraries.frames.table import Table, new_table, source, summary
 from leaklint.libraries.learning.estimator import UNKNOWN_MODEL, Estimator, Fitted
 from leaklint.libraries.learning.fitting import learnt_by
 from leaklint.libraries.learning.scoring import record_score, score_of
-from leaklint.libraries.learning.splitting import side_of, together
+from leaklint.libraries.learning.splitting import aligned_frames, side_of
 from leaklint.libraries.showing import text_of
-from leaklint.libraries.vocabulary import Kind, Task
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import NONE, Const, Dict, Seq, Unknown, Value
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Keywords
+from leaklint.values.values import NONE, Const, Dict, Seq, Unknown, Value
+from leaklint.vocabulary import Kind, Task
 
 _WATCH_LISTS = ("eval_set", "validation_data", "valid_sets", "evals")
 _PATIENCE = ("early_stopping_rounds", "early_stopping_round", "od_wait")
@@ -40,42 +40,44 @@ class Labelled(Table):
 @handler
 def labelled(call: Call) -> Value:
     labels = call.get("label")
-    frame = together(call.machine, [call.first, *filter(None, [labels])])[0]
-    return Labelled(made(call.machine, frame).frame, labels)
+    frame = aligned_frames(call.machine, [call.first, *filter(None, [labels])])[0]
+    return Labelled(new_table(call.machine, frame).frame, labels)
 
 
 def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options: Keywords) -> Value:
     """Fit a model, and return the history of its scores on the rows that it watched."""
-    if isinstance(first := data[0].settled, Labelled) and first.labels:
+    if isinstance(first := data[0].resolved, Labelled) and first.labels:
         data = [first, first.labels]
-    features, *labels = together(machine, list(data[:2]))
+    features, *labels = aligned_frames(machine, list(data[:2]))
     features = features._replace(columns=_as_seen_inside(model, features.columns))
     watched = [frame_of(machine, value) for value in _watched(options)]
     if constant_of(options.get("validation_split"), 0) and not watched:
         is_random = features.shuffled is not None
-        split = Split(By.HOLDOUT, machine.step(), is_random=is_random, is_stratified=True, is_internal=True)
+        split = Split(
+            SplitKind.HOLDOUT, machine.step(), is_random=is_random, is_stratified=True, is_internal=True
+        )
         watched = [side_of(features, split.held_out)]
         features, *labels = (side_of(frame, split.training) for frame in (features, *labels))
-    task, has_target = model.entry.task, bool(labels) and data[0].settled is not data[1].settled
+    task, has_target = model.entry.task, bool(labels) and data[0].resolved is not data[1].resolved
     fit = Fit(
         machine.step(features.step),
         features,
         labels[0] if labels else None,
-        model.own_marks,
+        model.own_taints,
         is_supervised=has_target and task not in (Task.UNSUPERVISED, Task.INFERENCE),
         is_classifier=task is Task.CLASSIFIER,
         model=model.name,
     )
     fits = (fit,) if features.rows else ()
     machine.flow.fits += fits
-    machine.flow.handovers += [Handover(features, fit.step) for fit in fits]
-    machine.heap.set(model.box, Fitted(learnt_by(machine, model, features), fits, step=fit.step))
+    machine.flow.escapes += [Escape(features, fit.step) for fit in fits]
+    machine.heap.set(model.cell, Fitted(learnt_by(machine, model, features), fits, step=fit.step))
     evaluations = [evaluation for frame in watched for evaluation in _evaluate(machine, model, frame)]
     if evaluations and _stops_early(model, options):
         machine.flow.choices.append(
             Choice(fit.step, evaluations[-1].rows, fit.step, frozenset(fits), stops_early=True)
         )
-    scores = frozenset({record_score(machine, evaluations, is_watched=True)}) if evaluations else NO_MARKS
+    scores = frozenset({record_score(machine, evaluations, is_monitored=True)}) if evaluations else NO_TAINTS
     return summary(machine, scores)
 
 
@@ -85,17 +87,17 @@ def _as_seen_inside(model: Estimator, columns: Columns) -> Columns:
         if part.entry.kind is Kind.UNION:
             columns = columns.uncertain()
         elif part.entry.survives_refit:
-            columns = columns.marked(part.fitted.learnings)
+            columns = columns.tainted(part.fitted.learnings)
     return columns
 
 
 def _watched(options: Keywords) -> list[Value]:
     given = next(
-        (options[name].settled for name in _WATCH_LISTS if options.get(name, NONE) is not NONE), None
+        (options[name].resolved for name in _WATCH_LISTS if options.get(name, NONE) is not NONE), None
     )
     if not isinstance(given, Seq):
         return [given] if isinstance(given, Table) else []
-    items = [item.settled for item in given.items.values]
+    items = [item.resolved for item in given.items.values]
     if all(isinstance(item, Seq | Labelled) for item in items) and "validation_data" not in options:
         return [
             item.items.values[0] if isinstance(item, Seq) and item.items.values else item for item in items
@@ -137,7 +139,7 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
         fits = [fit for fit in recent if apart(fit.features.rows, frame.rows) and frame.rows[0].role]
         if not fits and all(part.role is Role.TEST for part in frame.rows):
             fits = [Fit(step, _trained_elsewhere(machine, frame.rows), is_supervised=False)]
-        machine.flow.handovers.append(Handover(frame, step))
+        machine.flow.escapes.append(Escape(frame, step))
     evaluations = [Evaluation(fit, frame, step) for fit in fits]
     machine.flow.evaluations += evaluations
     return evaluations
@@ -154,21 +156,21 @@ def _trained_elsewhere(machine: Machine, held_out: Rows) -> Frame:
 def predict(machine: Machine, model: Estimator, data: Value) -> Table:
     frame = frame_of(machine, data)._replace(is_summary=False)
     if model.entry.task is Task.UNSUPERVISED:
-        marks = model.fitted.learnings and model.fitted.learnings | frame.columns.uncertain().blended.marks
+        taints = model.fitted.learnings and model.fitted.learnings | frame.columns.uncertain().blended.taints
         machine.step(model.fitted.step)
         if model.fitted.fits:
             _evaluate(machine, model, frame)
     else:
-        marks = frozenset(_evaluate(machine, model, frame))
-    columns = Columns.single(Column(marks))
-    return made(
+        taints = frozenset(_evaluate(machine, model, frame))
+    columns = Columns.single(Column(taints))
+    return new_table(
         machine, frame._replace(columns=columns, mask=None, is_array=True, is_positions=False, name="")
     )
 
 
 def score(machine: Machine, model: Estimator, data: Value) -> Table:
     frame = frame_of(machine, data)
-    is_predicted = bool(of_kind(frame.columns.marks, Evaluation)) and not model.fitted.step
+    is_predicted = bool(of_kind(frame.columns.taints, Evaluation)) and not model.fitted.step
     return score_of(machine, [frame if is_predicted else predict(machine, model, data).frame])
 
 
@@ -199,4 +201,4 @@ def batches(call: Call) -> Value:
     frame = frame_of(machine, data[0] if data else Unknown())
     if sampler := call.get("sampler", "indices"):
         frame = frame_of(machine, machine.item(Table(frame._replace(is_array=True)), sampler))
-    return made(machine, frame._replace(is_array=True))
+    return new_table(machine, frame._replace(is_array=True))

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import Mark, of_kind
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import Taint, of_kind
 from leaklint.libraries.frames.coercion import frame_of
-from leaklint.libraries.frames.sweeps import swept
+from leaklint.libraries.frames.sweeps import rows_swept
 from leaklint.libraries.frames.table import Table
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.modelling import fit_model, predict
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Value
+from leaklint.values.machine import Machine
+from leaklint.values.values import NONE, Value
 
 
 @dataclass(eq=False, slots=True)
-class ForwardPass(Mark):
+class ForwardPass(Taint):
     step: Step
     network: Estimator
     batch: Frame
@@ -26,15 +26,15 @@ class ForwardPass(Mark):
 
 def forward(machine: Machine, network: Estimator, data: Value) -> Value:
     batch = frame_of(machine, data)
-    batch = batch._replace(rows=swept(batch.rows), is_one_row=False)
+    batch = batch._replace(rows=rows_swept(batch.rows), is_one_row=False)
     output = predict(machine, network, Table(batch)).frame
-    this = ForwardPass(machine.step(), network, batch, of_kind(output.columns.marks, Evaluation))
-    return Table(output._replace(columns=output.columns.marked(frozenset({this})), is_one_row=True))
+    this = ForwardPass(machine.step(), network, batch, of_kind(output.columns.taints, Evaluation))
+    return Table(output._replace(columns=output.columns.tainted(frozenset({this})), is_one_row=True))
 
 
 def backward(machine: Machine, loss: Value) -> Value:
     """Gradients train a network only if an optimiser then takes a step. They also explain or attack one."""
-    passes, here = of_kind(loss.marks, ForwardPass), machine.step()
+    passes, here = of_kind(loss.taints, ForwardPass), machine.step()
 
     def train() -> None:
         machine.current = here

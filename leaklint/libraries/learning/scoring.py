@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.events import Evaluation, Handover, Score
+from leaklint.flow.events import Escape, Evaluation, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import is_prediction, of_kind
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Rows
+from leaklint.flow.taints import is_prediction, of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import known_frame
 from leaklint.libraries.frames.table import Table, summary
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Seq, Value
+from leaklint.values.machine import Machine
+from leaklint.values.values import Seq, Value
 
 
 def record_score(
-    machine: Machine, evaluations: Sequence[Evaluation], *, is_curve: bool = False, is_watched: bool = False
+    machine: Machine, evaluations: Sequence[Evaluation], *, is_curve: bool = False, is_monitored: bool = False
 ) -> Score:
     step = machine.step(*(evaluation.step for evaluation in evaluations))
-    score = Score(step, tuple(evaluations), is_curve, is_watched)
+    score = Score(step, tuple(evaluations), is_curve, is_monitored)
     for evaluation in evaluations:
         evaluation.scores.append(score)
     return score
@@ -43,7 +43,7 @@ def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None
 
 def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) -> list[Evaluation]:
     """The evaluations whose predictions these are, on the rows that are being scored."""
-    evaluations = of_kind(predictions.columns.marks, Evaluation)
+    evaluations = of_kind(predictions.columns.taints, Evaluation)
     for number, evaluation in enumerate(evaluations):
         if (rows := _rows_scored(evaluation, predictions, truth)) != evaluation.rows:
             evaluations[number] = replace(
@@ -55,7 +55,7 @@ def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) ->
 
 def may_be_truth(frame: Frame, predictions: Frame) -> bool:
     """Whether a table that meets predictions in the author's own code could hold their labels."""
-    evaluations = of_kind(predictions.columns.marks, Evaluation)
+    evaluations = of_kind(predictions.columns.taints, Evaluation)
     if evaluations and all(_is_only_an_id(frame, evaluation) for evaluation in evaluations):
         return False
     is_data = any(part.origin.root.is_known or part.role for part in frame.rows)
@@ -70,29 +70,29 @@ def _is_only_an_id(frame: Frame, evaluation: Evaluation) -> bool:
     targets, names = (
         {f.name for f in c.fields if isinstance(f.name, str)} for c in (labels.columns.blended, column)
     )
-    return bool(targets and names) and targets.isdisjoint(names) and not is_prediction(column.marks)
+    return bool(targets and names) and targets.isdisjoint(names) and not is_prediction(column.taints)
 
 
 def record_comparison(
-    machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False, is_watched: bool = False
+    machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False, is_monitored: bool = False
 ) -> Score:
     """The score that comes of setting predictions against the truth, which are among these frames."""
-    truth = next((frame for frame in frames if frame.rows and not is_prediction(frame.columns.marks)), None)
+    truth = next((frame for frame in frames if frame.rows and not is_prediction(frame.columns.taints)), None)
     evaluations = [evaluation for frame in frames for evaluation in evaluations_in(machine, frame, truth)]
     if truth and not evaluations:
-        machine.flow.unexplained_scores.append(Handover(truth, machine.step()))
-    return record_score(machine, evaluations, is_curve=is_curve, is_watched=is_watched)
+        machine.flow.unexplained_scores.append(Escape(truth, machine.step()))
+    return record_score(machine, evaluations, is_curve=is_curve, is_monitored=is_monitored)
 
 
 def score_of(machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False) -> Table:
-    kept = (mark for frame in frames for mark in frame.columns.marks if mark.reaches_scores)
+    kept = (taint for frame in frames for taint in frame.columns.taints if taint.reaches_scores)
     return summary(machine, frozenset({record_comparison(machine, frames, is_curve=is_curve), *kept}))
 
 
 @handler
 def metric(call: Call) -> Value:
     machine = call.machine
-    frames = [known_frame(machine, value) or summary(machine, value.marks).frame for value in call.values]
+    frames = [known_frame(machine, value) or summary(machine, value.taints).frame for value in call.values]
     scores = score_of(machine, frames, is_curve=call.entry.curve)
     # A curve's two rates are scores, and its thresholds are not.
     return Seq.of(scores, Table(scores.frame), summary(machine, frozenset())) if call.entry.curve else scores

@@ -3,25 +3,25 @@
 from collections.abc import Hashable
 from itertools import pairwise
 
-from leaklint.flow.amounts import ZERO
 from leaklint.flow.columns import Column, Columns, Field
-from leaklint.flow.events import IgnoredGroups, Learning, Lesson
+from leaklint.flow.events import IgnoredGroups, Learning, LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.rows import By, Cut, Split, counted_by, narrow, share_rows
+from leaklint.flow.linear import ZERO
+from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, narrow, share_rows
 from leaklint.libraries.call import Call, constant_of, handler
 from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame, with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
-from leaklint.libraries.frames.table import Table, change, made, positions_of
+from leaklint.libraries.frames.table import Table, change, new_table, positions_of
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.python.numbers import Range, amount_of
-from leaklint.libraries.unknown import passed_on
-from leaklint.libraries.vocabulary import Kind, Scheme
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Dict, Seq, Slice, Unknown, Value, identity
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.values import NONE, Const, Dict, Seq, Slice, Unknown, Value, identity
+from leaklint.vocabulary import Kind, Scheme
 
 
-def together(machine: Machine, values: list[Value]) -> list[Frame]:
+def aligned_frames(machine: Machine, values: list[Value]) -> list[Frame]:
     """The frames of tables that are passed together, and so share their rows and their place in time."""
     frames = [_as_data(machine, value) for value in values or [Unknown()]]
     for frame in frames[1:]:
@@ -34,7 +34,7 @@ def _as_data(machine: Machine, value: Value) -> Frame:
     """A table that was filled cell by cell has rows of its own, once it is fitted on or split."""
     table = as_table(machine, value)
     if not table.frame.rows and not table.frame.is_summary:
-        table.box.value = with_rows(machine, table.frame, table)
+        table.cell.value = with_rows(machine, table.frame, table)
     return table.frame
 
 
@@ -49,22 +49,26 @@ def _given(value: Value | None) -> Hashable:
 @handler
 def holdout(call: Call) -> Value:
     machine = call.machine
-    frames = together(machine, list(call.arguments) or [call.first])
+    frames = aligned_frames(machine, list(call.arguments) or [call.first])
     shuffles = call.constant("shuffle", call.entry.shuffles)
     is_stratified = call.get("stratify") is not None
     seed = _given(call.get("random_state", "seed"))
     sizes = (_given(call.get("test_size")), _given(call.get("train_size")))
     split = Split(
-        By.HOLDOUT,
+        SplitKind.HOLDOUT,
         machine.step(),
         is_random=shuffles is True or frames[0].shuffled is not None,
         respects_time=shuffles is ...,
         is_stratified=is_stratified,
         seed=None if seed is None and shuffles else (seed, is_stratified),
     )
-    split.recipe = split.seed and (frames[0].rows, split.seed, sizes, shuffles)
+    split.key = split.seed and (frames[0].rows, split.seed, sizes, shuffles)
     return Seq.of(
-        *(made(machine, side_of(frame, cut)) for frame in frames for cut in (split.training, split.held_out))
+        *(
+            new_table(machine, side_of(frame, cut))
+            for frame in frames
+            for cut in (split.training, split.held_out)
+        )
     )
 
 
@@ -81,8 +85,10 @@ def split_at_random(call: Call) -> Value:
     machine, shares = call.machine, call.get("shares", "lengths", "weights")
     frame = call.frame
     count = len(shares.items.values) if isinstance(shares, Seq) and shares.items.is_exact else 2
-    split = Split(By.HOLDOUT, machine.step(), is_random=True, seed=_given(call.get("seed", "generator")))
-    return Seq.of(*(made(machine, side_of(frame, Cut(split, piece))) for piece in range(count)))
+    split = Split(
+        SplitKind.HOLDOUT, machine.step(), is_random=True, seed=_given(call.get("seed", "generator"))
+    )
+    return Seq.of(*(new_table(machine, side_of(frame, Cut(split, piece))) for piece in range(count)))
 
 
 class Folds(Value):
@@ -98,7 +104,7 @@ class Folds(Value):
 @handler
 def cut_into_pieces(call: Call) -> Value:
     machine, at = call.machine, call.given("indices_or_sections")
-    table = made(machine, call.frame)
+    table = new_table(machine, call.frame)
     if call.along_columns:
         return Seq.many(Table(table.frame._replace(columns=table.frame.columns.uncertain())))
     if isinstance(at, Seq) and at.items.is_exact:
@@ -106,7 +112,7 @@ def cut_into_pieces(call: Call) -> Value:
         return Seq.of(*(machine.item(table, Slice(start, stop)) for start, stop in pairwise(bounds)))
     is_random = table.frame.shuffled is not None
     return Folds(
-        table.frame, Split(By.FOLDS, machine.step(), is_random=is_random, respects_time=not is_random)
+        table.frame, Split(SplitKind.FOLDS, machine.step(), is_random=is_random, respects_time=not is_random)
     )
 
 
@@ -114,10 +120,10 @@ def folds_of(
     machine: Machine, cv: Value | None, frame: Frame, groups: Value | None, *, stratifies: bool
 ) -> Split:
     """The split that a `cv` argument makes of a table."""
-    split = Split(By.FOLDS, machine.step(), is_random=frame.shuffled is not None)
+    split = Split(SplitKind.FOLDS, machine.step(), is_random=frame.shuffled is not None)
     if cv is None or isinstance(cv, Const):
         split.is_stratified = stratifies
-        split.recipe = (frame.rows, constant_of(cv), stratifies)
+        split.key = (frame.rows, constant_of(cv), stratifies)
     elif isinstance(cv, Estimator) and cv.entry.kind is Kind.SPLITTER:
         _configure(split, cv, frame)
     else:
@@ -138,26 +144,26 @@ def _configure(split: Split, splitter: Estimator, frame: Frame) -> None:
     split.respects_groups = entry.scheme in (Scheme.GROUPS, Scheme.GIVEN)
     split.is_stratified = entry.stratifies
     if entry.shuffles and constant_of(splitter.setting("n_splits")) == 1:
-        split.by = By.HOLDOUT
+        split.kind = SplitKind.HOLDOUT
     seed = _given(splitter.setting("random_state"))
     if seed is not None or not shuffles:
         split.seed = (seed, entry.stratifies)
-        split.recipe = (frame.rows, entry.names, tuple(map(identity, splitter.settings.parts)))
+        split.key = (frame.rows, entry.names, tuple(map(identity, splitter.settings.parts)))
 
 
 def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups: Value | None) -> Seq:
     """What `splitter.split(X, y)` yields."""
-    frames = together(machine, data)
+    frames = aligned_frames(machine, data)
     split = folds_of(machine, splitter, frames[0], groups, stratifies=False)
     positions = positions_of(frames[0])
     return Seq.many(
-        Seq.of(*(made(machine, side_of(positions, cut)) for cut in (split.training, split.held_out)))
+        Seq.of(*(new_table(machine, side_of(positions, cut)) for cut in (split.training, split.held_out)))
     )
 
 
 def oversampled(machine: Machine, frames: list[Frame], *, is_fitted: bool = False) -> list[Frame]:
-    copies = frozenset({Learning(Lesson.RESAMPLING, machine.step(), frames[0], is_fitted=is_fitted)})
-    return [frame._replace(columns=frame.columns.marked(copies), mask=None) for frame in frames]
+    copies = frozenset({Learning(LearningKind.RESAMPLING, machine.step(), frames[0], is_fitted=is_fitted)})
+    return [frame._replace(columns=frame.columns.tainted(copies), mask=None) for frame in frames]
 
 
 def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: bool) -> Value:
@@ -166,13 +172,13 @@ def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: 
         frames = [frame._replace(shuffled=machine.step()) for frame in frames]
     else:
         split = Split(
-            By.SAMPLE, machine.step(), is_random=True, seed=_given(call.get("random_state", "seed"))
+            SplitKind.SAMPLE, machine.step(), is_random=True, seed=_given(call.get("random_state", "seed"))
         )
         drawn = [side_of(frame, Cut(split, 0)) for frame in frames]
         frames = (
             oversampled(machine, [drawn[0]._replace(name=frames[0].name), *drawn[1:]]) if replaces else drawn
         )
-    tables = [made(machine, frame._replace(is_grouped=False)) for frame in frames]
+    tables = [new_table(machine, frame._replace(is_grouped=False)) for frame in frames]
     return tables[0] if len(tables) == 1 else Seq.of(*tables)
 
 
@@ -192,7 +198,7 @@ def sample(call: Call) -> Value:
     if frame is None or not frame.rows:
         return call.first
     if call.along_columns:
-        return call.gives(frame._replace(columns=frame.columns.uncertain()))
+        return call.returning(frame._replace(columns=frame.columns.uncertain()))
     size = call.get("n", "size", "k")
     is_everything = 1 in (call.constant("frac"), call.constant("fraction")) or bool(
         size and counted_by(amount_of(size)) == frame.rows
@@ -209,14 +215,16 @@ def choice(call: Call) -> Value:
 
 @handler
 def resample(call: Call) -> Value:
-    frames = together(call.machine, list(call.arguments))
+    frames = aligned_frames(call.machine, list(call.arguments))
     replaces = call.constant("replace", True) is True
     return _sampled(call, frames, replaces=replaces, is_everything=not call.get("n_samples"))
 
 
 @handler
 def shuffled(call: Call) -> Value:
-    return _sampled(call, together(call.machine, list(call.arguments)), replaces=False, is_everything=True)
+    return _sampled(
+        call, aligned_frames(call.machine, list(call.arguments)), replaces=False, is_everything=True
+    )
 
 
 @handler
@@ -229,7 +237,7 @@ def permutation(call: Call) -> Value:
 def shuffle_in_place(call: Call) -> Value:
     machine, data = call.machine, call.first
     if isinstance(data, Seq):
-        machine.heap.set(data.box, data.items._replace(shuffled=machine.step()))
+        machine.heap.set(data.cell, data.items._replace(shuffled=machine.step()))
     else:
         table = as_table(machine, data)
         change(machine, table, table.frame._replace(shuffled=machine.step()))
@@ -242,7 +250,7 @@ def noise(call: Call) -> Value:
     size = call.get("size") or call.first
     size = size.items.values[0] if isinstance(size, Seq) and size.items.values else size
     if rows := counted_by(amount_of(size)):
-        return made(
+        return new_table(
             call.machine,
             Frame(
                 rows,
@@ -251,7 +259,7 @@ def noise(call: Call) -> Value:
                 is_array=True,
             ),
         )
-    return passed_on(call.machine, call.values)
+    return derived_unknown(call.machine, call.values)
 
 
 @handler
@@ -263,5 +271,5 @@ def sample_everything(call: Call) -> Value:
 def repeat(call: Call) -> Value:
     machine, frame = call.machine, known_frame(call.machine, call.first)
     if frame and frame.rows and not frame.is_one_row and (frame.is_positions or call.constant("axis") == 0):
-        return made(machine, oversampled(machine, [frame])[0])
+        return new_table(machine, oversampled(machine, [frame])[0])
     return recast(call)

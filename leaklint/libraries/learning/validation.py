@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from leaklint.flow.columns import Columns
-from leaklint.flow.events import Evaluation, Learning, Lesson, Score
-from leaklint.flow.facts import split_of
+from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import of_kind
 from leaklint.flow.rows import Part, Split, take, union
 from leaklint.flow.steps import Loop
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.table import Table, summary
@@ -18,11 +17,12 @@ from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.fitting import steps_of
 from leaklint.libraries.learning.modelling import booster, unknown_model
 from leaklint.libraries.learning.scoring import record_score
-from leaklint.libraries.learning.splitting import folds_of, side_of, together
-from leaklint.libraries.vocabulary import Kind, Scheme, Task
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Instance, Keywords
-from leaklint.runtime.values import NONE, Dict, Either, Seq, Unknown, Value, join_all
+from leaklint.libraries.learning.splitting import aligned_frames, folds_of, side_of
+from leaklint.queries.facts import split_of
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance, Keywords
+from leaklint.values.values import NONE, Dict, OneOf, Seq, Unknown, Value, join_all
+from leaklint.vocabulary import Kind, Scheme, Task
 
 
 def _is_classifier(model: Value) -> bool:
@@ -32,7 +32,7 @@ def _is_classifier(model: Value) -> bool:
 
 
 def _fresh(model: Value | None) -> Value:
-    return cloned(model) if isinstance(model, Estimator | Instance | Either) else unknown_model()
+    return cloned(model) if isinstance(model, Estimator | Instance | OneOf) else unknown_model()
 
 
 def _sides(
@@ -57,15 +57,15 @@ def _sides(
 def _cross_predict(
     machine: Machine, model: Value, data: Sequence[Value], cv: Value | None, groups: Value | None
 ) -> list[Evaluation]:
-    frames = together(machine, list(data))
+    frames = aligned_frames(machine, list(data))
     training, held_out = _sides(machine, model, frames, cv, groups)
     model = _fresh(model)
-    machine.send(
+    machine.call_method(
         model,
         "fit",
         [Table(frame._replace(name=whole.name)) for frame, whole in zip(training, frames, strict=True)],
     )
-    return of_kind(machine.send(model, "predict", [Table(held_out)]).marks, Evaluation)
+    return of_kind(machine.call_method(model, "predict", [Table(held_out)]).taints, Evaluation)
 
 
 def _validated(call: Call) -> list[Evaluation]:
@@ -82,7 +82,7 @@ def cross_score(call: Call) -> Value:
 def cross_predict(call: Call) -> Value:
     predictions = Columns.open(object(), frozenset(_validated(call))).mixed()
     frame = frame_of(call.machine, call.given("X"))
-    return call.gives(frame._replace(columns=predictions, is_array=True, name=""))
+    return call.returning(frame._replace(columns=predictions, is_array=True, name=""))
 
 
 @handler
@@ -102,14 +102,14 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
     for split in filter(None, map(split_of, evaluations)):
         split.splitter = split.splitter or search.made_at
-    learning = Learning(Lesson.SEARCH, machine.step(), frame_of(machine, data[0]))
+    learning = Learning(LearningKind.SEARCH, machine.step(), frame_of(machine, data[0]))
     winner = _fresh(model)
-    for option in winner.options if isinstance(winner, Either) else [winner]:
+    for option in winner.options if isinstance(winner, OneOf) else [winner]:
         if isinstance(option, Estimator):
             option.chosen_by(frozenset({learning}))
-    machine.send(winner, "fit", data, options)
-    score = record_score(machine, evaluations, is_watched=True)
-    machine.heap.set(search.box, Fitted(frozenset({learning}), (), ((winner, NONE),), score, machine.step()))
+    machine.call_method(winner, "fit", data, options)
+    score = record_score(machine, evaluations, is_monitored=True)
+    machine.heap.set(search.cell, Fitted(frozenset({learning}), (), ((winner, NONE),), score, machine.step()))
 
 
 def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | None:
@@ -137,8 +137,8 @@ def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | 
 def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
     """Run an Optuna objective once. Over folds it is a search, and on a fixed part a choice."""
     with machine.looping(Loop(unrolled=False)):
-        marks = machine.invoke(objective, [Unknown()]).marks
-    scores = [score for score in of_kind(marks, Score) if score.evaluations]
+        taints = machine.invoke(objective, [Unknown()]).taints
+    scores = [score for score in of_kind(taints, Score) if score.evaluations]
     if not scores:
         return
     evaluation = scores[0].evaluations[0]
@@ -147,10 +147,12 @@ def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
     goes_over_folds = len(evaluation.step.context.loops) > len(machine.context.loops) + 1
     if split and split.is_a_fold and (split.is_internal or goes_over_folds):
         rows = union(tuple(_before(part, split) for part in evaluation.rows))
-        learnings.add(Learning(Lesson.SEARCH, machine.step(), evaluation.fit.features._replace(rows=rows)))
+        learnings.add(
+            Learning(LearningKind.SEARCH, machine.step(), evaluation.fit.features._replace(rows=rows))
+        )
     else:
-        choose(machine, marks)
-    machine.heap.set(study.box, Fitted(frozenset(learnings), score=scores[0], step=machine.step()))
+        choose(machine, taints)
+    machine.heap.set(study.cell, Fitted(frozenset(learnings), score=scores[0], step=machine.step()))
 
 
 def _before(part: Part, split: Split) -> Part:

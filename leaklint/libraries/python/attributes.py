@@ -2,15 +2,15 @@
 
 from leaklint.flow.columns import Column, Columns, renewed
 from leaklint.flow.events import Choice, Learning
-from leaklint.flow.roles import role_of
+from leaklint.flow.names import role_of
 from leaklint.libraries.frames import indexing
 from leaklint.libraries.frames.coercion import as_table, known_frame
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.expressions import Expression
 from leaklint.libraries.frames.indexing import Indexer
 from leaklint.libraries.frames.joining import relabelled
-from leaklint.libraries.frames.table import Table, change, made, positions_of
-from leaklint.libraries.frames.timing import Window, as_series, holds_dates, note_index
+from leaklint.libraries.frames.table import Table, change, new_table, positions_of
+from leaklint.libraries.frames.time_series import Accessor, as_series, holds_dates, note_index
 from leaklint.libraries.learning.choosing import Ranking
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.estimator_methods import estimator_attribute
@@ -20,14 +20,14 @@ from leaklint.libraries.python.dictionaries import set_dict_item
 from leaklint.libraries.python.items import set_item
 from leaklint.libraries.python.members import member_of
 from leaklint.libraries.python.numbers import Shape
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Namespace
-from leaklint.runtime.values import (
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Namespace
+from leaklint.values.values import (
     NONE,
     Const,
     Dict,
-    Either,
     Method,
+    OneOf,
     Seq,
     Slice,
     Unknown,
@@ -46,7 +46,7 @@ _ONLY_ON_TABLES = frozenset({"shape", "columns", "index", "str", "dt", *_INDEXER
 
 
 def get_attribute(machine: Machine, value: Value, name: str) -> Value:
-    value = value.settled
+    value = value.resolved
     if isinstance(value, Namespace):
         return value.find(name) or _unexplained_member(value, name)
     if isinstance(value, Table):
@@ -61,10 +61,10 @@ def get_attribute(machine: Machine, value: Value, name: str) -> Value:
         )
     if isinstance(value, Estimator):
         return estimator_attribute(machine, value, name)
-    if isinstance(value, Either):
+    if isinstance(value, OneOf):
         return join_all([get_attribute(machine, option, name) for option in value.options])
-    if isinstance(value, Window):
-        return made(machine, value.frame)
+    if isinstance(value, Accessor):
+        return new_table(machine, value.frame)
     if isinstance(value, Expression) or (isinstance(value, Seq) and name == "values"):
         return value
     if isinstance(value, Seq) and name in _ONLY_ON_TABLES:
@@ -89,33 +89,33 @@ def _table_attribute(machine: Machine, table: Table, name: str) -> Value:
     if name == "shape":
         return Shape(length_of(machine, table))
     if name == "index" and (frame.is_summary or not frame.rows):
-        marks = frozenset(
-            mark for mark in frame.columns.marks if isinstance(mark, Learning | Ranking | Choice)
+        taints = frozenset(
+            taint for taint in frame.columns.taints if isinstance(taint, Learning | Ranking | Choice)
         )
-        return made(machine, frame._replace(columns=Columns.single(Column(marks)), rows=()))
+        return new_table(machine, frame._replace(columns=Columns.single(Column(taints)), rows=()))
     if name == "index":
-        return made(machine, positions_of(frame))
+        return new_table(machine, positions_of(frame))
     if name in ("str", "dt", "cat"):
-        return Window(frame._replace(columns=renewed(frame.columns), mask=None, is_positions=False))
+        return Accessor(frame._replace(columns=renewed(frame.columns), mask=None, is_positions=False))
     if name in ("plot", "style"):
         return Method(table, "plot")
     if name not in frame.columns.named:
         if name == "T":
-            return machine.send(table, "transpose")
+            return machine.call_method(table, "transpose")
         if name in _SAME_TABLE:
             is_array, selected = frame.is_array or name == "values", frame.selected or machine.step()
-            return made(machine, frame._replace(is_array=is_array, selected=selected))
+            return new_table(machine, frame._replace(is_array=is_array, selected=selected))
         if name in _NO_DATA:
             return Unknown()
         if name == "data" and frame.rows:
-            return made(machine, frame._replace(columns=frame.columns.drop(["target"])))
+            return new_table(machine, frame._replace(columns=frame.columns.drop(["target"])))
         if frame.is_array or frame.is_positions or (frame.columns.only and not frame.is_grouped):
-            return made(machine, frame._replace(columns=renewed(frame.columns), is_positions=False))
+            return new_table(machine, frame._replace(columns=renewed(frame.columns), is_positions=False))
     return indexing.read(machine, Indexer(table, by_position=False), Seq.of(Slice(NONE, NONE), Const(name)))
 
 
 def set_attribute(machine: Machine, owner: Value, name: str, value: Value) -> None:
-    owner = owner.settled
+    owner = owner.resolved
     if (
         isinstance(owner, Unknown)
         and (name in ("index", "columns") or isinstance(value, Table))

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.amounts import ZERO
-from leaklint.flow.marks import NO_MARKS
+from leaklint.flow.linear import ZERO
 from leaklint.flow.rows import length
+from leaklint.flow.taints import NO_TAINTS
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.statistics import statistic
@@ -12,12 +12,12 @@ from leaklint.libraries.frames.table import Table
 from leaklint.libraries.learning.choosing import choose
 from leaklint.libraries.learning.estimator import Estimator, cloned
 from leaklint.libraries.python.iteration import items_of
-from leaklint.libraries.python.lists import ordering_of, picked, sorted_items
+from leaklint.libraries.python.lists import ordering_of, sorted_items, tainted_item
 from leaklint.libraries.python.numbers import amount_of
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import Const, Dict, Seq, Unknown, Value, join_all, marks_of
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
+from leaklint.values.values import Const, Dict, Seq, Unknown, Value, join_all, taints_of
 
 
 @handler
@@ -35,17 +35,17 @@ def extreme(call: Call) -> Value:
         return _extreme_of_numbers(machine, call.arguments)
     items = items_of(machine, call.first)
     if key or any(isinstance(item, Seq) for item in items.values):
-        return picked(join_all(items.values), choose(machine, ordering_of(machine, items, key)))
+        return tainted_item(join_all(items.values), choose(machine, ordering_of(machine, items, key)))
     return summed(call)
 
 
 def _extreme_of_numbers(machine: Machine, numbers: Sequence[Value]) -> Value:
     """A literal among them is a bound, and a variable's first value is the best so far."""
     constants = [number for number in numbers if isinstance(number, Const)]
-    chosen = NO_MARKS
+    chosen = NO_TAINTS
     if not any(constant.is_literal for constant in constants):
-        chosen = choose(machine, marks_of(numbers), is_kept=False, among_passes=bool(constants))
-    value = passed_on(machine, [*numbers, Unknown(chosen)])
+        chosen = choose(machine, taints_of(numbers), is_kept=False, among_passes=bool(constants))
+    value = derived_unknown(machine, [*numbers, Unknown(chosen)])
     amounts = [amount_of(number) for number in numbers if not isinstance(number, Const)]
     value.amount = amounts[0] if len(amounts) == 1 else None
     return value
@@ -55,9 +55,9 @@ def _extreme_of_numbers(machine: Machine, numbers: Sequence[Value]) -> Value:
 def summed(call: Call) -> Value:
     """A statistic of a table, but of a list of sizes only another size."""
     data = call.first
-    if isinstance(data, Seq) and not any(isinstance(part, Table) for part in data.walk()) and not data.marks:
+    if isinstance(data, Seq) and not any(isinstance(part, Table) for part in data.walk()) and not data.taints:
         return Unknown()
-    return statistic(call) if known_frame(call.machine, data) or data.marks else Unknown()
+    return statistic(call) if known_frame(call.machine, data) or data.taints else Unknown()
 
 
 @handler
@@ -73,7 +73,7 @@ def size(call: Call) -> Value:
 def length_of(machine: Machine, value: Value) -> Value:
     frame = frame_of(machine, value) if not isinstance(value, Seq) else known_frame(machine, value)
     if frame and frame.is_grouped:
-        return machine.send(value, "count")
+        return machine.call_method(value, "count")
     total = length(frame.rows) if frame and not frame.is_one_row else ZERO
     return Unknown(amount=amount_of(machine.symbol(("length", value))) if total == ZERO else total)
 
@@ -94,4 +94,4 @@ def copied(call: Call) -> Value:
         return value.copy()
     if isinstance(value, Estimator):
         return cloned(value, keeps_fit=True)
-    return call.machine.send(value, "copy") if isinstance(value, Table | Seq | Dict) else value
+    return call.machine.call_method(value, "copy") if isinstance(value, Table | Seq | Dict) else value

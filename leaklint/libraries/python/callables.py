@@ -4,9 +4,9 @@ from collections.abc import Hashable, Sequence
 
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.learning.estimator import Estimator
-from leaklint.libraries.vocabulary import Kind
-from leaklint.runtime.objects import Instance, Keywords, Routine
-from leaklint.runtime.values import Const, External, Unknown, Value
+from leaklint.values.objects import Instance, Keywords, Routine
+from leaklint.values.values import Const, External, Unknown, Value
+from leaklint.vocabulary import Kind
 
 
 class Partial(Routine):

@@ -6,11 +6,11 @@ from leaklint.flow.events import selection_in
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.table import Table
 from leaklint.libraries.python.iteration import items_of
-from leaklint.libraries.python.lists import picked, storable
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import NONE, Const, Dict, Items, Seq, Unknown, Value, identity, join, join_all
+from leaklint.libraries.python.lists import storable, tainted_item
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Keywords
+from leaklint.values.values import NONE, Const, Dict, Items, Seq, Unknown, Value, identity, join, join_all
 
 
 def dict_item(dictionary: Dict, key: Value) -> Value | None:
@@ -20,16 +20,19 @@ def dict_item(dictionary: Dict, key: Value) -> Value | None:
     is_plain = isinstance(key, Const)
     maybe = [value for name, value in entries.values() if not (is_plain and isinstance(name, Const))]
     if isinstance(key, Table) and key.frame.rows:
-        return Table(key.frame._replace(columns=key.frame.columns.marked(dictionary.marks)))
-    return picked(join_all(maybe[-16:]), key.marks) if maybe else None
+        return Table(key.frame._replace(columns=key.frame.columns.tainted(dictionary.taints)))
+    return tainted_item(join_all(maybe[-16:]), key.taints) if maybe else None
 
 
 def set_dict_item(machine: Machine, dictionary: Dict, key: Value, value: Value) -> None:
     machine.heap.set(
-        dictionary.box,
+        dictionary.cell,
         {
             **dictionary.entries,
-            identity(key): (picked(key, selection_in(machine.guard)), storable(value, dictionary)),
+            identity(key): (
+                tainted_item(key, selection_in(machine.control_taints)),
+                storable(value, dictionary),
+            ),
         },
     )
 
@@ -52,7 +55,7 @@ def dict_method(
             return default if name == "setdefault" else join(default, Unknown())
         return found
     if name == "update":
-        machine.heap.set(dictionary.box, {**entries, **dictionary_of(machine, arguments, keywords).entries})
+        machine.heap.set(dictionary.cell, {**entries, **dictionary_of(machine, arguments, keywords).entries})
         return NONE
     if name == "copy":
         return Dict(entries)
@@ -60,25 +63,25 @@ def dict_method(
         # A dictionary of data sets passes a method on to each.
         return Dict(
             {
-                at: (key, machine.send(value, name, arguments, keywords))
+                at: (key, machine.call_method(value, name, arguments, keywords))
                 for at, (key, value) in entries.items()
             }
         )
-    return passed_on(machine, [dictionary])
+    return derived_unknown(machine, [dictionary])
 
 
 def dictionary_of(machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Dict:
     pairs: list[tuple[Value, Value]] = []
-    for given in (argument.settled for argument in arguments):
+    for given in (argument.resolved for argument in arguments):
         if isinstance(given, Dict):
             pairs += given.entries.values()
         elif isinstance(given, Seq):
             rows = [item.items.values if isinstance(item, Seq) else () for item in given.items.values]
             pairs += [
-                (row[0], row[1]) if len(row) == 2 else (Unknown(), Unknown(given.marks)) for row in rows
+                (row[0], row[1]) if len(row) == 2 else (Unknown(), Unknown(given.taints)) for row in rows
             ]
         else:
-            pairs.append((Unknown(), Unknown(given.marks, given.step)))
+            pairs.append((Unknown(), Unknown(given.taints, given.step)))
             members = given.members.items() if isinstance(given, Unknown) else ()
             pairs += [(Const(name), member.value) for name, member in members if member.value]
     pairs += [(Const(name), value) for name, value in keywords.items()]

@@ -3,13 +3,13 @@
 from collections.abc import Hashable
 
 from leaklint.flow.frames import Frame
-from leaklint.flow.roles import role_of
+from leaklint.flow.names import role_of
 from leaklint.libraries.frames import indexing
 from leaklint.libraries.frames.coercion import as_table, frame_of
 from leaklint.libraries.frames.columns import drop_columns
 from leaklint.libraries.frames.indexing import Indexer
-from leaklint.libraries.frames.table import Table, change, made
-from leaklint.libraries.frames.timing import Window
+from leaklint.libraries.frames.table import Table, change, new_table
+from leaklint.libraries.frames.time_series import Accessor
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.estimator_methods import pipeline_member
 from leaklint.libraries.learning.splitting import Folds
@@ -18,14 +18,14 @@ from leaklint.libraries.python.lists import list_item, set_list_item
 from leaklint.libraries.python.members import Member, member_of
 from leaklint.libraries.python.numbers import Range, Shape
 from leaklint.libraries.showing import DRAWING
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Instance
-from leaklint.runtime.values import (
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
+from leaklint.values.values import (
     Const,
     Dict,
-    Either,
     External,
+    OneOf,
     Seq,
     Slice,
     Unknown,
@@ -37,7 +37,7 @@ from leaklint.runtime.values import (
 
 
 def get_item(machine: Machine, value: Value, key: Value) -> Value:
-    value, key = value.settled, key.settled
+    value, key = value.resolved, key.resolved
     if isinstance(value, Unknown):
         if isinstance(value, Member) and isinstance(identity(key), str):
             value.reveal = None  # it has columns, so it is not one
@@ -57,9 +57,11 @@ def get_item(machine: Machine, value: Value, key: Value) -> Value:
         return found or Unknown(name=str(identity(key)) if isinstance(key, Const) else "")
     if isinstance(value, Shape):
         return value.rows if identity(key) == 0 else Unknown()
-    if isinstance(value, Window):
+    if isinstance(value, Accessor):
         return (
-            made(machine, value.frame) if isinstance(key, Slice) or isinstance(identity(key), int) else value
+            new_table(machine, value.frame)
+            if isinstance(key, Slice) or isinstance(identity(key), int)
+            else value
         )
     if isinstance(value, Folds):
         return Seq.many(value.others) if isinstance(key, Slice) else value.one
@@ -69,19 +71,19 @@ def get_item(machine: Machine, value: Value, key: Value) -> Value:
         )
     if isinstance(value, Estimator):
         return pipeline_member(value, key) or Unknown()
-    if isinstance(value, Either):
+    if isinstance(value, OneOf):
         return join_all([get_item(machine, option, key) for option in value.options])
     if isinstance(value, Instance):
         return (
             get_item(machine, as_table(machine, value), key)
             if value.find("__len__")
-            else Unknown(value.marks)
+            else Unknown(value.taints)
         )
     if isinstance(value, External):
         if value is DRAWING:
             return value
         return machine.invoke(value, [key]) if value.name.endswith(("c_", "r_")) else Unknown()
-    return passed_on(machine, [key]) if not isinstance(key, Const) else Unknown()
+    return derived_unknown(machine, [key]) if not isinstance(key, Const) else Unknown()
 
 
 def _is_bundled_part(frame: Frame, name: Hashable) -> bool:
@@ -93,15 +95,15 @@ def _is_bundled_part(frame: Frame, name: Hashable) -> bool:
 
 def _selects_from_table(key: Value) -> bool:
     if isinstance(key, Unknown):
-        return bool(key.amount or key.decision)
+        return bool(key.amount or key.condition)
     return isinstance(key, Slice | Table | Seq)
 
 
 def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
-    owner, key = owner.settled, key.settled
+    owner, key = owner.resolved, key.resolved
     if isinstance(owner, Unknown):
         is_column = (
-            isinstance(value.settled, Table)
+            isinstance(value.resolved, Table)
             and bool(frame_of(machine, value).rows)
             and not role_of(str(identity(key)))
         )
@@ -118,11 +120,13 @@ def set_item(machine: Machine, owner: Value, key: Value, value: Value) -> None:
 
 
 def delete_item(machine: Machine, owner: Value, key: Value) -> None:
-    owner = owner.settled
+    owner = owner.resolved
     if isinstance(owner, Table | Unknown):
         table = as_table(machine, owner)
         change(machine, table, drop_columns(machine, table.frame, key))
     elif isinstance(owner, Seq):
-        machine.heap.set(owner.box, owner.items.some())
+        machine.heap.set(owner.cell, owner.items.some())
     elif isinstance(owner, Dict):
-        machine.heap.set(owner.box, {at: entry for at, entry in owner.entries.items() if at != identity(key)})
+        machine.heap.set(
+            owner.cell, {at: entry for at, entry in owner.entries.items() if at != identity(key)}
+        )

@@ -3,29 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.amounts import ONE, ZERO
 from leaklint.flow.columns import Columns
-from leaklint.flow.roles import role_of
-from leaklint.flow.rows import EACH_GROUP, By, Cut, counted_by, length
+from leaklint.flow.linear import ONE, ZERO
+from leaklint.flow.names import role_of
+from leaklint.flow.rows import EACH_GROUP, Cut, SplitKind, counted_by, length
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Row
-from leaklint.libraries.frames.table import Table, made, unexplained_subset
+from leaklint.libraries.frames.table import Table, new_table, unexplained_subset
 from leaklint.libraries.learning.estimator import Estimator
 from leaklint.libraries.learning.splitting import Folds, fold_positions, side_of
 from leaklint.libraries.python.numbers import Range, Shape, amount_of
 from leaklint.libraries.showing import DRAWING
-from leaklint.libraries.vocabulary import Kind
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import NONE, Const, Dict, Either, Items, Seq, Unknown, Value, join_all
+from leaklint.values.machine import Machine
+from leaklint.values.values import NONE, Const, Dict, Items, OneOf, Seq, Unknown, Value, join_all
+from leaklint.vocabulary import Kind
 
 _SHORT_RANGE = 4
 
 
 def items_of(machine: Machine, value: Value) -> Items:
     """What a loop over the value sees."""
-    value = value.settled
+    value = value.resolved
     if isinstance(value, Seq):
         return value.items
     if isinstance(value, Dict):
@@ -47,13 +47,13 @@ def items_of(machine: Machine, value: Value) -> Items:
         return _items_of_table(machine, value)
     if isinstance(value, Folds):
         return Items((value.one,), False)
-    if isinstance(value, Either):
+    if isinstance(value, OneOf):
         return items_of(machine, value.options[0])
     if isinstance(value, Estimator) and value.entry.kind is Kind.SPLITTER:
         size = value.setting("n")
         data = Range(ZERO, amount_of(size)) if size else value.setting("y", "labels") or Unknown()
         return fold_positions(machine, value, [data], None).items
-    return Items((value if value is DRAWING else Unknown(value.marks, value.step),), False)
+    return Items((value if value is DRAWING else Unknown(value.taints, value.step),), False)
 
 
 def passes_over(machine: Machine, value: Value, most: int) -> Items:
@@ -70,10 +70,12 @@ def passes_over(machine: Machine, value: Value, most: int) -> Items:
 def _items_of_table(machine: Machine, table: Table) -> Items:
     frame = table.frame
     if frame.is_grouped:
-        rows = unexplained_subset(machine, frame.rows, By.FILTER, EACH_GROUP)
-        return Items((Seq.of(Unknown(), made(machine, frame._replace(rows=rows, is_grouped=False))),), False)
+        rows = unexplained_subset(machine, frame.rows, SplitKind.FILTER, EACH_GROUP)
+        return Items(
+            (Seq.of(Unknown(), new_table(machine, frame._replace(rows=rows, is_grouped=False))),), False
+        )
     if not frame.rows or frame.is_summary:
-        return Items((table,), False, table.marks)
+        return Items((table,), False, table.taints)
     if not frame.is_array and not frame.columns.only:
         return names_of(frame).items
     row = Row(frame._replace(is_one_row=True, mask=None), table)
@@ -84,12 +86,12 @@ def unpack(
     machine: Machine, value: Value, names: Sequence[str], starred: int | None = None
 ) -> Sequence[Value]:
     """The values for a row of targets, which have these names where they are plain."""
-    value, count = value.settled, len(names)
+    value, count = value.resolved, len(names)
     if isinstance(value, Seq) and value.items.values:
         items = value.items.values
         if not value.items.is_exact:
             return (
-                [join_all(items)] * count if not value.items.over else [Unknown(value.marks) for _ in names]
+                [join_all(items)] * count if not value.items.over else [Unknown(value.taints) for _ in names]
             )
         if starred is not None and len(items) >= count - 1:
             after = len(items) - (count - starred - 1)
@@ -101,17 +103,17 @@ def unpack(
         if not frame.rows or frame.is_summary:
             return [Table(frame) for _ in names]
         if frame.is_one_row or (count == 2 and all(names) and len(set(map(role_of, names))) == 1):
-            marks = frame.columns.uncertain().blended.marks
+            taints = frame.columns.uncertain().blended.taints
             return [
-                Table(frame._replace(columns=Columns.open(object(), marks).mixed(), is_array=True))
+                Table(frame._replace(columns=Columns.open(object(), taints).mixed(), is_array=True))
                 for _ in names
             ]
     if isinstance(value, Shape):
         return [value.rows, *(Unknown() for _ in names[1:])]
     if isinstance(value, Folds):
-        split = replace(value.split, by=By.HOLDOUT, respects_time=not value.split.is_random)
+        split = replace(value.split, kind=SplitKind.HOLDOUT, respects_time=not value.split.is_random)
         return [Table(side_of(value.frame, Cut(split, piece))) for piece in range(count)]
-    return [value if value is DRAWING else Unknown(value.marks, value.step) for _ in names]
+    return [value if value is DRAWING else Unknown(value.taints, value.step) for _ in names]
 
 
 @handler
@@ -127,7 +129,7 @@ def make_range(call: Call) -> Value:
 def range_array(call: Call) -> Value:
     numbers = make_range(call)
     if isinstance(numbers, Range) and numbers.is_consecutive and counted_by(numbers.stop):
-        return call.gives(frame_of(call.machine, numbers)._replace(is_array=True))
+        return call.returning(frame_of(call.machine, numbers)._replace(is_array=True))
     return numbers
 
 
@@ -179,7 +181,7 @@ def first_item(call: Call) -> Value:
     first = [*items_of(call.machine, call.first).values, Unknown()][0]
     positions = (part.frame for part in first.parts if isinstance(part, Table) and part.frame.is_positions)
     for cut in (cut for frame in positions for part in frame.rows for cut in part.cuts[-1:]):
-        cut.split.recipe = cut.split.seed = None  # one fold does not keep step with a loop over them all
+        cut.split.key = cut.split.seed = None  # one fold does not keep step with a loop over them all
     return first
 
 
@@ -188,9 +190,9 @@ def listed(call: Call) -> Value:
     """A list of positions is still a table of them."""
     machine, value = call.machine, call.first if call.arguments else Seq.of()
     if isinstance(value, Range) and counted_by(value.stop):
-        value = made(machine, frame_of(machine, value))
+        value = new_table(machine, frame_of(machine, value))
     if isinstance(value, Table) and value.frame.is_positions:
-        return made(machine, value.frame)
+        return new_table(machine, value.frame)
     if isinstance(value, Unknown | Range | Folds):
         return value
     return Seq(items_of(machine, value), loops=len(machine.context.loops))

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from leaklint.flow.roles import role_of
-from leaklint.runtime.values import Unknown, Value, Variable, identity
+from leaklint.flow.names import role_of
+from leaklint.values.values import Unknown, Value, Variable, identity
 
 
 class Member(Unknown):
@@ -18,7 +18,7 @@ def member_of(whole: Unknown, key: Value, as_part_of_table: Callable[[], Value])
     name = at if isinstance(at, str) else ""
     is_own_table = isinstance(at, int) or role_of(name) is not None or "df" in name.split("_")
     member = Member(
-        whole.marks | key.marks, whole.step, name=name, reveal=None if is_own_table else as_part_of_table
+        whole.taints | key.taints, whole.step, name=name, reveal=None if is_own_table else as_part_of_table
     )
     whole.members[at] = Variable(member)
     return member

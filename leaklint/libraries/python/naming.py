@@ -2,29 +2,29 @@
 
 from leaklint.flow.events import Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.marks import is_prediction
-from leaklint.flow.roles import Role, role_of
-from leaklint.flow.rows import By, Part
+from leaklint.flow.names import Role, role_of
+from leaklint.flow.rows import Part, SplitKind
+from leaklint.flow.taints import is_prediction
 from leaklint.libraries.frames.table import Table
-from leaklint.runtime.values import Seq, Unknown, Value
+from leaklint.values.values import Seq, Unknown, Value
 
 _MOST_NAMES = 8
 
 
 def give_name(value: Value, name: str, *, is_key: bool = False) -> None:
     """A key, as in `results["train"]`, names a score but not a table."""
-    value = value.settled
+    value = value.resolved
     if isinstance(value, Table) and value.frame.rows:
         if not is_key:
-            value.go_by(name)
-            value.box.value = _taken_back(value.frame, name)
+            value.name_as(name)
+            value.cell.value = _taken_back(value.frame, name)
             _name_rows(value.frame, name)
         return
     if not is_key and isinstance(value, Unknown | Seq):
         value.name = value.name or name
-    for mark in value.own_marks:
-        if isinstance(mark, Score):
-            _note(mark.names, name)
+    for taint in value.own_taints:
+        if isinstance(taint, Score):
+            _note(taint.names, name)
 
 
 def _taken_back(frame: Frame, name: str) -> Frame:
@@ -49,7 +49,7 @@ def _name_rows(frame: Frame, name: str) -> None:
         frame.is_summary
         or frame.is_one_row
         or frame.mask
-        or (frame.is_array and is_prediction(frame.columns.marks))
+        or (frame.is_array and is_prediction(frame.columns.taints))
     ):
         return
     origin = frame.rows[0].origin
@@ -58,7 +58,7 @@ def _name_rows(frame: Frame, name: str) -> None:
     origin.root.has_training_part |= role_of(name) is Role.TRAINING
     last_cuts = {part.cuts[-1] if part.cuts else None for part in frame.rows}
     if len(last_cuts) == 1 and (cut := last_cuts.pop()):
-        is_splitters_index = frame.is_positions and cut.split.by in (By.FOLDS, By.HOLDOUT)
+        is_splitters_index = frame.is_positions and cut.split.kind in (SplitKind.FOLDS, SplitKind.HOLDOUT)
         if not is_splitters_index:
             _note(cut.names, name)
 

@@ -4,13 +4,13 @@ import operator as python
 from collections.abc import Callable, Hashable
 from typing import Any
 
-from leaklint.flow.amounts import ONE, Amount
 from leaklint.flow.columns import detached
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.lineage import target_of
-from leaklint.flow.marks import of_kind
-from leaklint.flow.steps import Decision
+from leaklint.flow.linear import ONE, LinearExpr
+from leaklint.flow.steps import PathCondition
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
 from leaklint.libraries.frames.expressions import Expression, deferred
@@ -19,16 +19,16 @@ from leaklint.libraries.frames.masks import both, compared, inverted, mask_of
 from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.frames.selecting import drop_rows
 from leaklint.libraries.frames.statistics import names_in
-from leaklint.libraries.frames.sweeps import swept
-from leaklint.libraries.frames.table import Table, made
+from leaklint.libraries.frames.sweeps import rows_swept
+from leaklint.libraries.frames.table import Table, new_table
 from leaklint.libraries.learning.choosing import contest, keep_choices
 from leaklint.libraries.learning.scoring import may_be_truth, record_comparison
 from leaklint.libraries.python.lists import is_row_list
 from leaklint.libraries.python.numbers import Range, amount_of
 from leaklint.libraries.python.strings import concatenated, is_text, percent_formatted
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import FALSE, NONE, TRUE, Const, Dict, Items, Seq, Unknown, Value, identity
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.values import FALSE, NONE, TRUE, Const, Dict, Items, Seq, Unknown, Value, identity
 
 _ON_CONSTANTS: dict[str, Callable[[Any, Any], Hashable]] = {
     "+": python.add,
@@ -46,14 +46,20 @@ _ON_CONSTANTS: dict[str, Callable[[Any, Any], Hashable]] = {
     "is": python.eq,
     "in": lambda part, whole: part in whole,
 }
-_ON_AMOUNTS = {"+": Amount.plus, "-": Amount.minus, "*": Amount.times, "/": Amount.over, "//": Amount.over}
+_ON_AMOUNTS = {
+    "+": LinearExpr.plus,
+    "-": LinearExpr.minus,
+    "*": LinearExpr.times,
+    "/": LinearExpr.over,
+    "//": LinearExpr.over,
+}
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _BY_NAME = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _LARGEST = 1e15
 
 
 def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
-    left, right = left.settled, right.settled
+    left, right = left.resolved, right.resolved
     if isinstance(left, Expression) or isinstance(right, Expression):
         return deferred(machine, [left, right], lambda values: binary(machine, operator, *values))
     has_table = isinstance(left, Table) or isinstance(right, Table)
@@ -69,7 +75,9 @@ def binary(machine: Machine, operator: str, left: Value, right: Value) -> Value:
         return _on_lists(machine, operator, left, right)
     if has_table:
         return _on_tables(machine, operator, left, right)
-    value = passed_on(machine, [left, right], next((v for v in (left, right) if _may_be_table(v)), None))
+    value = derived_unknown(
+        machine, [left, right], next((v for v in (left, right) if _may_be_table(v)), None)
+    )
     if operator in _ON_AMOUNTS:
         value.amount = _ON_AMOUNTS[operator](amount_of(left), amount_of(right))
     return value
@@ -80,8 +88,8 @@ def accumulated(machine: Machine, operator: str, total: Value, added: Value) -> 
     loops, is_scalar = machine.context.loops, not (isinstance(total, Table) and total.frame.rows)
     adds_rows_up = operator == "+" and is_scalar and not is_text(total) and loops and loops[-1].over
     if adds_rows_up and isinstance(added, Table) and added.frame.is_one_row:
-        every_row = added.frame._replace(rows=swept(added.frame.rows), is_one_row=False)
-        return machine.send(Table(every_row), "sum")
+        every_row = added.frame._replace(rows=rows_swept(added.frame.rows), is_one_row=False)
+        return machine.call_method(Table(every_row), "sum")
     value = binary(machine, operator, total, added)
     if isinstance(value, Const) and not is_text(value) and not all(loop.unrolled for loop in loops):
         return Range(amount_of(total), amount_of(Unknown())).counter(len(loops))
@@ -105,17 +113,17 @@ def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Val
     are_row_lists = all(isinstance(value, Seq) and is_row_list(machine, value) for value in (left, right))
     if len(frames) == 2 and are_row_lists and not frames[0].is_summary:
         if operator == "-":
-            return made(machine, drop_rows(machine, frames[0], right))
-        return made(machine, stack(machine, frames))
+            return new_table(machine, drop_rows(machine, frames[0], right))
+        return new_table(machine, stack(machine, frames))
     if frames and (isinstance(left, Table) or isinstance(right, Table)):
         return _on_tables(machine, operator, left, right)
-    first, second = (v.items if isinstance(v, Seq) else Items((v,), False, v.marks) for v in (left, right))
-    marks = first.marks | second.marks
+    first, second = (v.items if isinstance(v, Seq) else Items((v,), False, v.taints) for v in (left, right))
+    taints = first.taints | second.taints
     if operator in ("+", "|"):
         is_exact = first.is_exact and second.is_exact
         values = first.values + second.values
         items = Items(
-            values if is_exact else tuple(dict.fromkeys(values)), is_exact, marks, first.over or second.over
+            values if is_exact else tuple(dict.fromkeys(values)), is_exact, taints, first.over or second.over
         )
         return Seq(
             items._replace(sure=first.certain | second.certain).at_most(), loops=len(machine.context.loops)
@@ -123,13 +131,13 @@ def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Val
     if operator == "-":
         removed = set(map(identity, second.values))
         kept = tuple(value for value in first.values if identity(value) not in removed)
-        return Seq(Items(kept, first.is_exact and second.is_exact, marks))
-    return Seq.many(*(first if isinstance(left, Seq) else second).values, marks=marks)
+        return Seq(Items(kept, first.is_exact and second.is_exact, taints))
+    return Seq.many(*(first if isinstance(left, Seq) else second).values, taints=taints)
 
 
 def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     if operator == "-" and all(isinstance(side, Table) and side.frame.is_positions for side in (left, right)):
-        return made(machine, drop_rows(machine, frame_of(machine, left), right))  # as sets
+        return new_table(machine, drop_rows(machine, frame_of(machine, left), right))  # as sets
     value = combine(machine, [left, right])
     if not isinstance(value, Table) or not value.frame.rows:
         return value
@@ -154,13 +162,13 @@ def _takes_own_value_out(total: Value, value: Value) -> bool:
 def _takes_in_the_target(frame: Frame) -> bool:
     """Predictions are also masked by features, which scores nothing."""
     column = frame.columns.blended
-    targets = (target_of(evaluation.fit) for evaluation in of_kind(column.marks, Evaluation))
+    targets = (target_of(evaluation.fit) for evaluation in of_kind(column.taints, Evaluation))
     return any(target is None or target.name is None or target.key in names_in(column) for target in targets)
 
 
 def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
     """Predictions set against the truth are scored, even before the errors are summed up."""
-    predicted = [operand for operand in operands if of_kind(operand.marks, Evaluation)]
+    predicted = [operand for operand in operands if of_kind(operand.taints, Evaluation)]
     if len(predicted) != 1 or any(isinstance(operand, Const) for operand in operands):
         return value
     if any(isinstance(operand, Table) and not operand.frame.rows for operand in operands):
@@ -168,8 +176,8 @@ def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
     frames = [frame_of(machine, operand) for operand in operands]
     if not all(may_be_truth(frame, frame_of(machine, predicted[0])) for frame in frames):
         return value
-    score = record_comparison(machine, frames, is_watched=True)
-    return Table(value.frame._replace(columns=value.frame.columns.marked(frozenset({score}))))
+    score = record_comparison(machine, frames, is_monitored=True)
+    return Table(value.frame._replace(columns=value.frame.columns.tainted(frozenset({score}))))
 
 
 def _masked(frame: Frame, mask: Mask | None) -> Table:
@@ -177,7 +185,7 @@ def _masked(frame: Frame, mask: Mask | None) -> Table:
 
 
 def unary(machine: Machine, operator: str, operand: Value) -> Value:
-    operand = operand.settled
+    operand = operand.resolved
     if operator == "not":
         return _negated(operand)
     if operator == "-":
@@ -187,21 +195,21 @@ def unary(machine: Machine, operator: str, operand: Value) -> Value:
     if operator == "~" and isinstance(operand, Unknown):
         operand = as_table(machine, operand)
     if operator == "~" and isinstance(operand, Table) and operand.frame.rows:
-        return made(machine, operand.frame._replace(mask=inverted(mask_of(machine, operand))))
+        return new_table(machine, operand.frame._replace(mask=inverted(mask_of(machine, operand))))
     return operand
 
 
 def _negated(operand: Value) -> Value:
     if (known := truth(operand)) is not None:
         return FALSE if known else TRUE
-    decision = decision_of(operand)
-    value = Unknown(operand.marks, operand.step)
-    value.decision = decision._replace(holds=not decision.holds)
+    condition = condition_of(operand)
+    value = Unknown(operand.taints, operand.step)
+    value.condition = condition._replace(holds=not condition.holds)
     return value
 
 
 def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value:
-    left, right = left.settled, right.settled
+    left, right = left.resolved, right.resolved
     if operator in ("is not", "not in"):
         return _negated(compare(machine, "is" if operator == "is not" else "in", left, right))
     if isinstance(left, Const) and isinstance(right, Const):
@@ -214,33 +222,35 @@ def compare(machine: Machine, operator: str, left: Value, right: Value) -> Value
     if isinstance(left, Expression) or isinstance(right, Expression):
         return deferred(machine, [left, right], lambda values: compare(machine, operator, *values))
     if operator == "==":
-        keep_choices(left.marks | right.marks)
+        keep_choices(left.taints | right.taints)
     if isinstance(right, Table) and right.frame.rows and not (isinstance(left, Table) and left.frame.rows):
         return compare(machine, _MIRRORED.get(operator, operator), right, left)
     if isinstance(left, Table) and left.frame.rows:
-        for evaluation in of_kind(left.marks, Evaluation) if operator in _MIRRORED else ():
+        for evaluation in of_kind(left.taints, Evaluation) if operator in _MIRRORED else ():
             evaluation.is_thresholded = True
         value = _on_tables(machine, operator, left, right)
         return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
     if isinstance(left, Table) or isinstance(right, Table):
-        contested = contest(machine, left.marks | right.marks) if operator in _MIRRORED else frozenset()
+        contested = contest(machine, left.taints | right.taints) if operator in _MIRRORED else frozenset()
         return combine(machine, [left, right, Unknown(contested, amount=ONE)])
     test = (
         _test(left, right, holds=operator == "==")
         if operator in ("==", "!=")
         else _test(left, left, holds=True)
     )
-    if operator in _MIRRORED and (contested := contest(machine, test.marks)):
-        return Unknown(test.marks | contested)
+    if operator in _MIRRORED and (contested := contest(machine, test.taints)):
+        return Unknown(test.taints | contested)
     if _may_be_table(left):
         test.reveal = lambda: compare(machine, operator, Table(frame_of(machine, left)), right)
     return test
 
 
 def _test(left: Value, right: Value, *, holds: bool) -> Unknown:
-    test = Unknown(left.marks | right.marks)
-    test.decision = (
-        Decision(left, right.value, holds) if isinstance(right, Const) else Decision(test, True, True)
+    test = Unknown(left.taints | right.taints)
+    test.condition = (
+        PathCondition(left, right.value, holds)
+        if isinstance(right, Const)
+        else PathCondition(test, True, True)
     )
     return test
 
@@ -252,7 +262,7 @@ def _membership(part: Value, whole: Value) -> Value:
             return Unknown() if isinstance(whole, Dict) and whole.is_one_of_two else TRUE
         if items.is_exact and items.values and all(isinstance(item, Const) for item in items.values):
             return FALSE
-    return Unknown(part.marks | (whole.marks if isinstance(whole, Table | Seq | Unknown) else frozenset()))
+    return Unknown(part.taints | (whole.taints if isinstance(whole, Table | Seq | Unknown) else frozenset()))
 
 
 def truth(value: Value) -> bool | None:
@@ -264,8 +274,8 @@ def truth(value: Value) -> bool | None:
     return None
 
 
-def decision_of(test: Value) -> Decision:
-    return test.decision if isinstance(test, Unknown) and test.decision else Decision(test, True, True)
+def condition_of(test: Value) -> PathCondition:
+    return test.condition if isinstance(test, Unknown) and test.condition else PathCondition(test, True, True)
 
 
 @handler

@@ -6,10 +6,10 @@ from itertools import chain, count, zip_longest
 
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.showing import text_of
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import Const, Items, Seq, Unknown, Value, identity
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Keywords
+from leaklint.values.values import Const, Items, Seq, Unknown, Value, identity
 
 _LONGEST = 2000
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*[a-zA-Z]")
@@ -39,12 +39,12 @@ def is_text(value: Value) -> bool:
 
 
 def concatenated(machine: Machine, pieces: Sequence[Value]) -> Value:
-    pieces = [piece.settled for piece in pieces]
+    pieces = [piece.resolved for piece in pieces]
     text = "".join(str(piece.value) if isinstance(piece, Const) else _words(piece) for piece in pieces)
     if len(text) <= _LONGEST and all(isinstance(piece, Const) for piece in pieces):
         return Const(text)
-    value = passed_on(machine, pieces)
-    if not value.marks:
+    value = derived_unknown(machine, pieces)
+    if not value.taints:
         value = machine.symbol(tuple(map(identity, pieces)))
     value.text = text[-_LONGEST:] or " "
     return value
@@ -82,7 +82,7 @@ def string_method(
             return concatenated(machine, [Const(text.replace(words[0], words[1]))])
         if name == "split" and len(words) < 2:
             return Seq(Items(tuple(map(Const, text.split(*words[:1])))))  # type: ignore[arg-type]
-    return passed_on(machine, arguments, arguments[0] if name == "join" and arguments else None)
+    return derived_unknown(machine, arguments, arguments[0] if name == "join" and arguments else None)
 
 
 def _formatted(machine: Machine, template: str, arguments: Sequence[Value], keywords: Keywords) -> Value:
@@ -92,7 +92,7 @@ def _formatted(machine: Machine, template: str, arguments: Sequence[Value], keyw
         given.pop(piece or next(automatic), Unknown()) if number % 2 else Const(piece)
         for number, piece in enumerate(_BRACE_FIELD.split(template))
     ]
-    return concatenated(machine, [*pieces, *(value for value in given.values() if value.marks)])
+    return concatenated(machine, [*pieces, *(value for value in given.values() if value.taints)])
 
 
 @handler

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from leaklint.flow.events import Flow
-from leaklint.flow.marks import NO_MARKS, Marks
 from leaklint.flow.rows import Origin
-from leaklint.flow.steps import Context, Decision, Loop, Site, Step
-from leaklint.runtime.heap import Changes, Heap
-from leaklint.runtime.objects import Keywords
-from leaklint.runtime.values import Const, External, Unknown, Value, join_all
+from leaklint.flow.steps import Context, Loop, PathCondition, Site, Step
+from leaklint.flow.taints import NO_TAINTS, Taints
+from leaklint.values.heap import Changes, Heap
+from leaklint.values.objects import Keywords
+from leaklint.values.values import Const, External, Unknown, Value, join_all
 
 T = TypeVar("T")
 _INERT = (Const, External)
@@ -22,7 +22,7 @@ class Machine(ABC):
         self.flow = Flow()
         self.heap = Heap()
         self.context = Context()
-        self.guard: Marks = NO_MARKS
+        self.control_taints: Taints = NO_TAINTS
         """What the enclosing conditions pass on to what is listed or returned under them."""
         self.operands: Sequence[Value] = ()
         self.current: Step | None = None
@@ -53,7 +53,7 @@ class Machine(ABC):
     def item(self, value: Value, key: Value) -> Value: ...
 
     @abstractmethod
-    def send(
+    def call_method(
         self, receiver: Value, method: str, arguments: Sequence[Value] = (), keywords: Keywords | None = None
     ) -> Value: ...
 
@@ -69,9 +69,9 @@ class Machine(ABC):
                 step.inputs.append(used)
         return step
 
-    def symbol(self, recipe: Hashable, text: str = "") -> Unknown:
+    def symbol(self, key: Hashable, text: str = "") -> Unknown:
         """The same unknown value whenever it is made in the same way."""
-        return self._symbols.get(recipe) or self._symbols.setdefault(recipe, Unknown(text=text))
+        return self._symbols.get(key) or self._symbols.setdefault(key, Unknown(text=text))
 
     @contextmanager
     def looping(self, loop: Loop) -> Iterator[None]:
@@ -83,11 +83,11 @@ class Machine(ABC):
             self.context = outer
 
     @contextmanager
-    def supposing(self, decision: Decision) -> Iterator[Changes]:
+    def assuming(self, condition: PathCondition) -> Iterator[Changes]:
         outer = self.context
-        self.context = outer._replace(decisions=(*outer.decisions, decision))
+        self.context = outer._replace(conditions=(*outer.conditions, condition))
         try:
-            with self.heap.trial() as changes:
+            with self.heap.speculate() as changes:
                 yield changes
         finally:
             self.context = outer
@@ -97,10 +97,10 @@ class Machine(ABC):
         results, branches, operands = [], [], self.operands
         for number, option in enumerate(options):
             self.current, self.operands = None, operands
-            with self.supposing(Decision(options, str(number), True)) as changes:
+            with self.assuming(PathCondition(options, str(number), True)) as changes:
                 results.append(act(option))
             branches.append(changes)
-        done = {box: value for changes in branches for box, value in changes.items()}
+        done = {cell: value for changes in branches for cell, value in changes.items()}
         # What is done to one option need not be weighed against the runs in which it is not the one.
         self.heap.join([{**done, **changes} for changes in branches])
         return join_all(results)

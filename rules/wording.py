@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from leaklint.flow.events import Evaluation, Learning
-from leaklint.flow.facts import Exposure, held_out_side
 from leaklint.flow.frames import Frame
-from leaklint.flow.leaks import Leak, Trace
-from leaklint.flow.roles import role_of
-from leaklint.flow.rows import By, Split
+from leaklint.flow.names import role_of
+from leaklint.flow.rows import Split, SplitKind
 from leaklint.flow.steps import Step
+from leaklint.queries.facts import Exposure, held_out_side
+from leaklint.rules.leaks import Leak, Trace
 
 _UNNAMED_TRAINING = "training_rows"
 _UNNAMED_HELD_OUT = "held_out_rows"
@@ -22,7 +22,7 @@ def called(frame: Frame, otherwise: str = "the data") -> str:
 def is_cross_validation(evaluation: Evaluation) -> bool:
     """Whether one call both makes the folds and fits the model."""
     side = held_out_side(evaluation)
-    return side is not None and side.split.by is By.FOLDS and side.split.is_internal
+    return side is not None and side.split.kind is SplitKind.FOLDS and side.split.is_internal
 
 
 def training_name(evaluation: Evaluation) -> str:

@@ -4,15 +4,15 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from leaklint.flow.events import Evaluation, Flow, Learning, Lesson, Score
-from leaklint.flow.graph import Graph
-from leaklint.flow.handovers import assumed_evaluations
+from leaklint.flow.events import Evaluation, Flow, Learning, LearningKind, Score
 from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
-from leaklint.flow.marks import of_kind
+from leaklint.flow.names import HELD_OUT, Role, names_features
 from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin, surely_overlap
-from leaklint.flow.roles import HELD_OUT, Role, names_features
-from leaklint.flow.rows import By, Cut, Origin, Part, Rows, Split
+from leaklint.flow.rows import Cut, Origin, Part, Rows, Split, SplitKind
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import of_kind
+from leaklint.queries.escapes import assumed_evaluations
+from leaklint.queries.graph import Graph
 
 
 class Exposure(NamedTuple):
@@ -31,9 +31,9 @@ def split_of(evaluation: Evaluation) -> Split | None:
     return cut.split if cut else None
 
 
-def is_watched(evaluation: Evaluation) -> bool:
+def is_monitored(evaluation: Evaluation) -> bool:
     """Whether its only scores are those that a search or a training loop works out on the side."""
-    return all(score.is_watched for score in evaluation.scores)
+    return all(score.is_monitored for score in evaluation.scores)
 
 
 def timeline_of(evaluation: Evaluation, split: Split) -> Step | None:
@@ -67,7 +67,7 @@ class Facts:
             )
         ]
         seen.sort(key=lambda evaluation: not evaluation.scores)
-        return seen + assumed_evaluations(self.flow.handovers, seen)
+        return seen + assumed_evaluations(self.flow.escapes, seen)
 
     @cached_property
     def estimates(self) -> list[Evaluation]:
@@ -87,9 +87,9 @@ class Facts:
         for evaluation in self.estimates:
             if split := split_of(evaluation):
                 used.setdefault(split, evaluation)
-            if split and split.by is By.FOLDS:  # the folds inherit the order that a split left
+            if split and split.kind is SplitKind.FOLDS:  # the folds inherit the order that a split left
                 for cut in evaluation.rows[0].cuts:
-                    if cut.split.by is By.HOLDOUT:
+                    if cut.split.kind is SplitKind.HOLDOUT:
                         used.setdefault(cut.split, evaluation)
         return used
 
@@ -119,21 +119,21 @@ class Facts:
             for part in rows
         )
 
-    def lesson(self, learning: Learning) -> Lesson:
+    def kind_of(self, learning: Learning) -> LearningKind:
         """What a learning amounts to, now that the target is known."""
         if not self.target_names.isdisjoint(learning.subjects or ()):
             is_one_group = all(part.cuts and part.cuts[-1].is_a_group for part in learning.rows)
-            if learning.lesson is Lesson.GROUP_STATISTIC or (
-                learning.lesson is Lesson.STATISTIC and is_one_group
+            if learning.kind is LearningKind.GROUP_STATISTIC or (
+                learning.kind is LearningKind.STATISTIC and is_one_group
             ):
-                return Lesson.TARGET_ENCODING
-            if learning.lesson is Lesson.CORRELATION:
-                return Lesson.SELECTION
-        return Lesson.STATISTIC if learning.lesson is Lesson.GROUP_STATISTIC else learning.lesson
+                return LearningKind.TARGET_ENCODING
+            if learning.kind is LearningKind.CORRELATION:
+                return LearningKind.SELECTION
+        return LearningKind.STATISTIC if learning.kind is LearningKind.GROUP_STATISTIC else learning.kind
 
     @cached_property
-    def _exposures(self) -> dict[Lesson, list[Exposure]]:
-        found: dict[Lesson, list[Exposure]] = {}
+    def _exposures(self) -> dict[LearningKind, list[Exposure]]:
+        found: dict[LearningKind, list[Exposure]] = {}
         for evaluation in self.estimates:
             side, is_apart = held_out_side(evaluation), self._apart(evaluation.training_rows, evaluation.rows)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
@@ -148,16 +148,16 @@ class Facts:
                         side and learning.data.is_grouped and side.split.column in learning.data.grouped_by
                     )
                 ):
-                    found.setdefault(self.lesson(learning), []).append(Exposure(learning, evaluation))
+                    found.setdefault(self.kind_of(learning), []).append(Exposure(learning, evaluation))
         return found
 
-    def exposures(self, lesson: Lesson, counts: Callable[[Exposure], bool] = bool) -> Iterator[Exposure]:
+    def exposures(self, kind: LearningKind, counts: Callable[[Exposure], bool] = bool) -> Iterator[Exposure]:
         """Learnings from both training and held-out rows that reached the training features.
 
         Each place in the code comes once, with the first of its exposures that `counts`.
         """
         seen = set()
-        for exposure in self._exposures.get(lesson, ()):
+        for exposure in self._exposures.get(kind, ()):
             cause = exposure.learning.step.site, exposure.evaluation.step.context.uncalled
             if cause not in seen and counts(exposure):
                 seen.add(cause)
@@ -182,7 +182,10 @@ class Facts:
         evaluation, split = exposure.evaluation, split_of(exposure.evaluation)
         is_training_part = all(part.side and part.side.is_training for part in rows)
         is_searched = (
-            split is not None and split.by is By.FOLDS and split.is_internal and is_watched(evaluation)
+            split is not None
+            and split.kind is SplitKind.FOLDS
+            and split.is_internal
+            and is_monitored(evaluation)
         )
         return evaluation.is_reported or not (is_training_part or is_searched)
 
@@ -219,7 +222,7 @@ class Facts:
         return [
             (search, evaluation)
             for evaluation in self.estimates
-            if not is_watched(evaluation)
+            if not is_monitored(evaluation)
             for search in of_kind(evaluation.fit.settings, Learning)
             if contain(search.rows, evaluation.rows)
             and not self.is_presented_as_held_out(search.rows, search.step)
@@ -241,13 +244,17 @@ class Facts:
 
 def _is_one_of_two(part: Part) -> bool:
     """Rows that a filter calls valid may only be those without gaps, unless others are for training."""
-    is_filtered = part.side is not None and part.side.split.by in (By.FILTER, By.VALUE, By.UNKNOWN)
+    is_filtered = part.side is not None and part.side.split.kind in (
+        SplitKind.FILTER,
+        SplitKind.VALUE,
+        SplitKind.UNKNOWN,
+    )
     return not is_filtered or part.role is Role.TEST or part.origin.root.has_training_part
 
 
 def _may_be_no_test_set(part: Part, evaluation: Evaluation) -> bool:
     """A training file, or a selection from the held-out rows that may be just one of them."""
-    picks = {cut for cut in part.cuts if cut.split.by is By.UNKNOWN}
+    picks = {cut for cut in part.cuts if cut.split.kind is SplitKind.UNKNOWN}
     is_picked = not picks <= {cut for held in evaluation.rows for cut in held.cuts}
     return is_picked or (part.role is Role.TRAINING and not part.cuts)
 
@@ -268,6 +275,8 @@ def _rows_seen(learning: Learning, side: Cut | None) -> Rows:
     if not learning.spans_folds or (side and side.split in _splits_in(learning.rows)):
         return learning.rows
     return tuple(
-        Part(part.origin, part.cuts[:-1]) if part.cuts and part.cuts[-1].split.by is By.FOLDS else part
+        Part(part.origin, part.cuts[:-1])
+        if part.cuts and part.cuts[-1].split.kind is SplitKind.FOLDS
+        else part
         for part in learning.rows
     )

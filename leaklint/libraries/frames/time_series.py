@@ -3,25 +3,25 @@
 import re
 from collections.abc import Hashable
 
-from leaklint.flow.amounts import ZERO, Amount
 from leaklint.flow.columns import Column, Columns, detached, renewed
-from leaklint.flow.events import Learning, Lesson
+from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
+from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.libraries.call import Call, handler
 from leaklint.libraries.frames.coercion import known_frame
 from leaklint.libraries.frames.columns import keys_in, names_among, under_name
 from leaklint.libraries.frames.table import positions_of, source
 from leaklint.libraries.python.numbers import amount_of
-from leaklint.libraries.unknown import passed_on
-from leaklint.runtime.machine import Machine
-from leaklint.runtime.values import Const, Seq, Value
+from leaklint.libraries.unknown import derived_unknown
+from leaklint.values.machine import Machine
+from leaklint.values.values import Const, Seq, Value
 
 _DATE_NAME = re.compile(
     r"(.*[_ ])?(date|datetime|date_time|timestamp)|time|ds|.*[a-z](?-i:Date)", re.IGNORECASE
 )
 
 
-class Window(Value):
+class Accessor(Value):
     """The result of `rolling`, `resample`, `.str` and their kin. Every method of it gives this table."""
 
     def __init__(self, frame: Frame) -> None:
@@ -55,12 +55,14 @@ def note_index(machine: Machine, index: Frame) -> None:
 
 
 def _along_time(
-    machine: Machine, frame: Frame, ahead: Amount | None = None, *, takes_in_own_row: bool = False
+    machine: Machine, frame: Frame, ahead: LinearExpr | None = None, *, takes_in_own_row: bool = False
 ) -> Frame:
     """Values that are computed from neighbouring rows: from later ones if it reads `ahead`."""
     columns = renewed(frame.columns) if takes_in_own_row else detached(frame.columns)
     if ahead is not None:
-        columns = columns.marked(frozenset({Learning(Lesson.LOOK_AHEAD, machine.step(), frame, reach=ahead)}))
+        columns = columns.tainted(
+            frozenset({Learning(LearningKind.LOOK_AHEAD, machine.step(), frame, reach=ahead)})
+        )
     moved = frame._replace(columns=columns, mask=None, is_grouped=False)
     return as_series(machine, moved) if frame.rows and not frame.is_one_row else moved
 
@@ -69,11 +71,11 @@ def _along_time(
 def shift(call: Call) -> Value:
     frame, periods = call.frame, amount_of(call.get("periods", "n") or Const(1))
     if call.along_columns:
-        return call.gives(frame._replace(columns=detached(frame.columns)))
+        return call.returning(frame._replace(columns=detached(frame.columns)))
     if periods.is_negative:
-        return call.gives(_along_time(call.machine, frame, periods.scaled(-1)))
+        return call.returning(_along_time(call.machine, frame, periods.scaled(-1)))
     lagged = frame.columns.each(lambda column: _lagged(column, periods))
-    return call.gives(_along_time(call.machine, frame._replace(columns=lagged)))
+    return call.returning(_along_time(call.machine, frame._replace(columns=lagged)))
 
 
 @handler
@@ -81,21 +83,23 @@ def change_since(call: Call) -> Value:
     """The difference from an earlier row, which takes in the row's own value. NumPy's is within a row."""
     frame = call.frame
     if call.along_columns or (frame.is_array and not frame.columns.only):
-        return call.gives(frame._replace(columns=detached(frame.columns)))
+        return call.returning(frame._replace(columns=detached(frame.columns)))
     if amount_of(call.get("periods", "n") or Const(1)).is_negative:
         return shift(call)
-    return call.gives(_along_time(call.machine, frame, takes_in_own_row=True))
+    return call.returning(_along_time(call.machine, frame, takes_in_own_row=True))
 
 
-def _lagged(column: Column, periods: Amount) -> Column:
+def _lagged(column: Column, periods: LinearExpr) -> Column:
     """A lag takes back a look ahead, unless it is plainly shorter."""
 
-    def still_ahead(mark: Learning) -> bool:
-        gap = mark.reach.minus(periods)
+    def still_ahead(taint: Learning) -> bool:
+        gap = taint.reach.minus(periods)
         return not gap.terms and gap.constant > 0
 
-    marks = (m for m in column.marks if not (isinstance(m, Learning) and m.needs_certainty) or still_ahead(m))
-    return column._replace(marks=frozenset(marks))
+    taints = (
+        m for m in column.taints if not (isinstance(m, Learning) and m.needs_certainty) or still_ahead(m)
+    )
+    return column._replace(taints=frozenset(taints))
 
 
 def _windowed(call: Call) -> Frame:
@@ -108,40 +112,40 @@ def _windowed(call: Call) -> Frame:
 
 @handler
 def window(call: Call) -> Value:
-    return Window(_windowed(call))
+    return Accessor(_windowed(call))
 
 
 @handler
 def moving_statistic(call: Call) -> Value:
-    return call.gives(_windowed(call))
+    return call.returning(_windowed(call))
 
 
 @handler
 def resample_time(call: Call) -> Value:
     if not call.frame.is_grouped:
         call.machine.flow.oldest_first.add(call.machine.step())
-    return Window(as_series(call.machine, call.frame)._replace(is_grouped=False))
+    return Accessor(as_series(call.machine, call.frame)._replace(is_grouped=False))
 
 
 @handler
 def running_total(call: Call) -> Value:
     frame = call.frame
-    return call.gives(frame._replace(columns=renewed(frame.columns), is_grouped=False, mask=None))
+    return call.returning(frame._replace(columns=renewed(frame.columns), is_grouped=False, mask=None))
 
 
 @handler
 def from_other_rows(call: Call) -> Value:
     frame = call.frame
-    return call.gives(frame._replace(columns=detached(frame.columns), is_grouped=False, mask=None))
+    return call.returning(frame._replace(columns=detached(frame.columns), is_grouped=False, mask=None))
 
 
 @handler
 def fill_backwards(call: Call) -> Value:
     frame = call.frame._replace(is_grouped=False)
     if frame.timeline and not call.along_columns:
-        ahead = Learning(Lesson.LOOK_AHEAD, call.machine.step(), frame, reach=ZERO)
-        frame = frame.marked(frozenset({ahead}))
-    return call.gives(frame)
+        ahead = Learning(LearningKind.LOOK_AHEAD, call.machine.step(), frame, reach=ZERO)
+        frame = frame.tainted(frozenset({ahead}))
+    return call.returning(frame)
 
 
 @handler
@@ -159,7 +163,7 @@ def set_index(call: Call) -> Value:
         frame = frame._replace(unique_by=names_among(keys))
     if given is None and call.constant("drop", True):
         frame = frame._replace(columns=frame.columns.drop(keys_in(keys)))
-    return call.gives(frame)
+    return call.returning(frame)
 
 
 @handler
@@ -168,17 +172,17 @@ def date_range(call: Call) -> Value:
         call.machine.flow.oldest_first.add(call.machine.step())
     frame = source(call.machine, call.machine.step(), "", is_known=False)
     dates = positions_of(as_series(call.machine, frame))
-    return call.gives(dates._replace(is_positions=False, timeline=None))
+    return call.returning(dates._replace(is_positions=False, timeline=None))
 
 
 @handler
 def sliding_windows(call: Call) -> Value:
     frame = known_frame(call.machine, call.first)
     if frame is None:
-        return passed_on(call.machine, call.values)
-    return call.gives(_along_time(call.machine, frame._replace(columns=frame.columns.uncertain())))
+        return derived_unknown(call.machine, call.values)
+    return call.returning(_along_time(call.machine, frame._replace(columns=frame.columns.uncertain())))
 
 
 @handler
 def regular_times(call: Call) -> Value:
-    return call.gives(as_series(call.machine, call.frame))
+    return call.returning(as_series(call.machine, call.frame))

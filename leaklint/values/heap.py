@@ -9,7 +9,7 @@ T = TypeVar("T")
 _clock = count(1)
 
 
-class Box(Generic[T]):
+class HeapCell(Generic[T]):
     """A variable, an attribute, or the contents of a mutable object."""
 
     __slots__ = ("born", "join", "value")
@@ -20,7 +20,7 @@ class Box(Generic[T]):
         self.born = next(_clock)
 
 
-Changes = dict[Box[Any], Any]
+Changes = dict[HeapCell[Any], Any]
 
 
 class Heap:
@@ -28,14 +28,14 @@ class Heap:
         self._originals: Changes | None = None
         self._since = 0
 
-    def set(self, box: Box[T], value: T) -> None:
+    def set(self, cell: HeapCell[T], value: T) -> None:
         # An object made inside a trial exists in no other branch, so it has no earlier state to return to.
-        if self._originals is not None and box.born < self._since and box not in self._originals:
-            self._originals[box] = box.value
-        box.value = value
+        if self._originals is not None and cell.born < self._since and cell not in self._originals:
+            self._originals[cell] = cell.value
+        cell.value = value
 
     @contextmanager
-    def trial(self) -> Iterator[Changes]:
+    def speculate(self) -> Iterator[Changes]:
         """Undo every write on leaving, and put it in the yielded changes."""
         changes: Changes = {}
         originals: Changes = {}
@@ -45,11 +45,11 @@ class Heap:
             yield changes
         finally:
             self._originals, self._since = outer
-            for box, original in originals.items():
-                changes[box], box.value = box.value, original
+            for cell, original in originals.items():
+                changes[cell], cell.value = cell.value, original
 
     @contextmanager
-    def for_good(self) -> Iterator[None]:
+    def commit(self) -> Iterator[None]:
         """Writes that no enclosing trial undoes."""
         outer, self._originals = self._originals, None
         try:
@@ -59,11 +59,11 @@ class Heap:
 
     def join(self, branches: list[Changes]) -> None:
         """Go on as if any one of the branches had run."""
-        boxes = list(dict.fromkeys(box for changes in branches for box in changes))
+        cells = list(dict.fromkeys(cell for changes in branches for cell in changes))
         # Joining variables reads the objects that they name, which must be joined first.
-        for box in sorted(boxes, key=lambda box: type(box) is not Box):
-            value, *others = (changes.get(box, box.value) for changes in branches)
+        for cell in sorted(cells, key=lambda cell: type(cell) is not HeapCell):
+            value, *others = (changes.get(cell, cell.value) for changes in branches)
             for other in others:
                 if other is not value:
-                    value = box.join(value, other)
-            self.set(box, value)
+                    value = cell.join(value, other)
+            self.set(cell, value)

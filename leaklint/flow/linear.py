@@ -10,45 +10,47 @@ class Product(NamedTuple):
     factors: frozenset[Hashable]
 
 
-class Amount(NamedTuple):
+class LinearExpr(NamedTuple):
     """A constant plus multiples of symbols, none of which is negative."""
 
     constant: float = 0
     terms: frozenset[tuple[Hashable, float]] = frozenset()
 
     @staticmethod
-    def of(symbol: Hashable) -> "Amount":
-        return Amount(0, frozenset({(symbol, 1)}))
+    def of(symbol: Hashable) -> "LinearExpr":
+        return LinearExpr(0, frozenset({(symbol, 1)}))
 
-    def plus(self, other: "Amount") -> "Amount":
+    def plus(self, other: "LinearExpr") -> "LinearExpr":
         terms = dict(self.terms)
         for symbol, weight in other.terms:
             terms[symbol] = round(terms.get(symbol, 0) + weight, 6)
         if len(terms) > _MOST_TERMS:
-            return Amount.of(object())
-        return Amount(self.constant + other.constant, frozenset(term for term in terms.items() if term[1]))
+            return LinearExpr.of(object())
+        return LinearExpr(
+            self.constant + other.constant, frozenset(term for term in terms.items() if term[1])
+        )
 
-    def minus(self, other: "Amount") -> "Amount":
+    def minus(self, other: "LinearExpr") -> "LinearExpr":
         return self.plus(other.scaled(-1))
 
-    def scaled(self, factor: float) -> "Amount":
+    def scaled(self, factor: float) -> "LinearExpr":
         terms = frozenset((symbol, round(weight * factor, 6)) for symbol, weight in self.terms if factor)
-        return Amount(self.constant * factor, terms)
+        return LinearExpr(self.constant * factor, terms)
 
-    def times(self, other: "Amount") -> "Amount":
-        result = self.scaled(other.constant).plus(Amount(0, other.terms).scaled(self.constant))
+    def times(self, other: "LinearExpr") -> "LinearExpr":
+        result = self.scaled(other.constant).plus(LinearExpr(0, other.terms).scaled(self.constant))
         for left, left_weight in self.terms:
             for right, right_weight in other.terms:
-                product = Amount.of(Product(frozenset({*_factors(left), *_factors(right)})))
+                product = LinearExpr.of(Product(frozenset({*_factors(left), *_factors(right)})))
                 result = result.plus(product.scaled(left_weight * right_weight))
         return result
 
-    def over(self, other: "Amount") -> "Amount":
+    def over(self, other: "LinearExpr") -> "LinearExpr":
         if other.terms or not other.constant:
-            return self.times(Amount.of(("inverse", other)))
+            return self.times(LinearExpr.of(("inverse", other)))
         return self.scaled(1 / other.constant)
 
-    def at_least(self, other: "Amount") -> bool:
+    def at_least(self, other: "LinearExpr") -> bool:
         """Whether this is certainly no smaller. Symbols outweigh constants."""
         gap = self.minus(other)
         return all(weight > 0 for _, weight in gap.terms) if gap.terms else gap.constant >= 0
@@ -61,18 +63,18 @@ class Amount(NamedTuple):
         for symbol, _ in self.terms:
             yield from _factors(symbol)
 
-    def substituted(self, symbol: Hashable, value: "Amount") -> "Amount":
+    def substituted(self, symbol: Hashable, value: "LinearExpr") -> "LinearExpr":
         weight = dict(self.terms).get(symbol, 0)
-        return self.plus(value.minus(Amount.of(symbol)).scaled(weight))
+        return self.plus(value.minus(LinearExpr.of(symbol)).scaled(weight))
 
-    def only(self, kind: type) -> "Amount":
+    def only(self, kind: type) -> "LinearExpr":
         """The terms whose symbol is of this type."""
-        return Amount(0, frozenset(term for term in self.terms if isinstance(term[0], kind)))
+        return LinearExpr(0, frozenset(term for term in self.terms if isinstance(term[0], kind)))
 
 
 def _factors(symbol: Hashable) -> frozenset[Hashable]:
     return symbol.factors if isinstance(symbol, Product) else frozenset({symbol})
 
 
-ZERO = Amount()
-ONE = Amount(1)
+ZERO = LinearExpr()
+ONE = LinearExpr(1)

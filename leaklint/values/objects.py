@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from leaklint.runtime.values import Value, Variable
+from leaklint.values.values import Value, Variable
 
 Keywords = Mapping[str, Value]
 

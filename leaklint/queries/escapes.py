@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.events import Evaluation, Fit, Handover
+from leaklint.flow.events import Escape, Evaluation, Fit
+from leaklint.flow.names import Role
 from leaklint.flow.relations import apart, overlap, separating_cut
-from leaklint.flow.roles import Role
 from leaklint.flow.rows import Rows
 
 
-def assumed_evaluations(handovers: Sequence[Handover], seen: Sequence[Evaluation]) -> list[Evaluation]:
-    by_rows: dict[Rows, list[Handover]] = {}
-    for handover in handovers:
-        by_rows.setdefault(handover.frame.rows, []).append(handover)
+def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -> list[Evaluation]:
+    by_rows: dict[Rows, list[Escape]] = {}
+    for escape in escapes:
+        by_rows.setdefault(escape.frame.rows, []).append(escape)
     evaluated = {evaluation.rows for evaluation in seen if evaluation.fit.features.step}
     training = [rows for rows in by_rows if _has_role(rows, Role.TRAINING)]
     return [
@@ -31,9 +31,9 @@ def _has_role(rows: Rows, *roles: Role) -> bool:
     return all(part.role in roles for part in rows)
 
 
-def _features(handovers: list[Handover]) -> list[Handover]:
+def _features(escapes: list[Escape]) -> list[Escape]:
     """The first table of the last handover. What follows it there are its labels."""
-    last = handovers[-1]
-    wide = [handover for handover in handovers if handover.frame.columns.only is None]
-    candidates = wide or [handover for handover in handovers if handover.step is last.step]
-    return [next(handover for handover in candidates if handover.step is candidates[-1].step)]
+    last = escapes[-1]
+    wide = [escape for escape in escapes if escape.frame.columns.only is None]
+    candidates = wide or [escape for escape in escapes if escape.step is last.step]
+    return [next(escape for escape in candidates if escape.step is candidates[-1].step)]

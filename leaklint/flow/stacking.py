@@ -2,15 +2,15 @@
 
 from itertools import accumulate
 
-from leaklint.flow.amounts import ZERO, Amount
-from leaklint.flow.roles import Role
+from leaklint.flow.linear import ZERO, LinearExpr
+from leaklint.flow.names import Role
 from leaklint.flow.rows import Length, Rows
 
 _A_GLANCE = 50
 """A constant slice this short is a look at the first rows, not the seam between two files."""
 
 
-def parts_between(rows: Rows, start: Amount, stop: Amount) -> Rows:
+def parts_between(rows: Rows, start: LinearExpr, stop: LinearExpr) -> Rows:
     """The whole parts that lie between two positions, or none if either is not at a seam."""
     if len(rows) < 2:
         return ()
@@ -18,9 +18,9 @@ def parts_between(rows: Rows, start: Amount, stop: Amount) -> Rows:
     return () if first is None or last is None else rows[first:last]
 
 
-def _seam(rows: Rows, position: Amount) -> int | None:
+def _seam(rows: Rows, position: LinearExpr) -> int | None:
     """How many of the joined parts come before `position`, if it lies between two of them."""
-    seams = list(accumulate((part.length for part in rows), Amount.plus, initial=ZERO))
+    seams = list(accumulate((part.length for part in rows), LinearExpr.plus, initial=ZERO))
     if position in seams:
         return seams.index(position)
     counted = [seam.only(Length) for seam in seams]

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from leaklint.flow.amounts import Amount
-from leaklint.flow.marks import NO_MARKS, Marks
+from leaklint.flow.linear import LinearExpr
 from leaklint.flow.rows import Rows
-from leaklint.flow.steps import Decision, Step
-from leaklint.runtime.heap import Box
+from leaklint.flow.steps import PathCondition, Step
+from leaklint.flow.taints import NO_TAINTS, Taints
+from leaklint.values.heap import HeapCell
 
 _MOST_OPTIONS = 8
 _MOST_ITEMS = 200
@@ -17,8 +17,8 @@ class Value:
     __slots__ = ()
 
     @property
-    def own_marks(self) -> Marks:
-        return NO_MARKS
+    def own_taints(self) -> Taints:
+        return NO_TAINTS
 
     @property
     def step(self) -> Step | None:
@@ -30,13 +30,15 @@ class Value:
         return ()
 
     @property
-    def marks(self) -> Marks:
-        return NO_MARKS.union(*(value.own_marks for value in self.walk())) if self.parts else self.own_marks
+    def taints(self) -> Taints:
+        return (
+            NO_TAINTS.union(*(value.own_taints for value in self.walk())) if self.parts else self.own_taints
+        )
 
     @property
     def steps(self) -> list[Step]:
         """The operations that produced it and its contents."""
-        value = self.settled
+        value = self.resolved
         if value.parts:
             return [step for part in value.walk() if (step := part.step)]
         return [step] if (step := value.step) else []
@@ -46,7 +48,7 @@ class Value:
         found: dict[Value, None] = {}
         waiting = [self]
         while waiting:
-            value = waiting.pop().settled
+            value = waiting.pop().resolved
             if value not in found:
                 found[value] = None
                 if parts := value.parts:
@@ -54,20 +56,20 @@ class Value:
         return list(found)
 
     @property
-    def settled(self) -> "Value":
+    def resolved(self) -> "Value":
         return self
 
-    def marked(self, marks: Marks) -> "Value":
+    def tainted(self, taints: Taints) -> "Value":
         """The value, made to depend on these too, as far as its kind can."""
         return self
 
-    def go_by(self, name: str) -> None:
+    def name_as(self, name: str) -> None:
         """Note the name under which the value is being used, for messages."""
 
     def joined(self, other: "Value") -> "Value":
         """One value that stands for either."""
         options = list(dict.fromkeys((*_options(self), *_options(other))))
-        return Either(options[:_MOST_OPTIONS])
+        return OneOf(options[:_MOST_OPTIONS])
 
 
 class Const(Value):
@@ -76,13 +78,13 @@ class Const(Value):
     # Most values are constants, and a class attribute is several times as fast as a property.
     parts = ()
     step = None
-    marks = own_marks = NO_MARKS
+    taints = own_taints = NO_TAINTS
 
     def __init__(self, value: Hashable) -> None:
         self.value = value
         self.is_literal = True
 
-    def go_by(self, name: str) -> None:
+    def name_as(self, name: str) -> None:
         self.is_literal = self in (NONE, TRUE, FALSE)
 
 
@@ -92,19 +94,19 @@ NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
 class Unknown(Value):
     """A value that nothing explains. How it is used may show it to be a table or a model."""
 
-    __slots__ = ("_marks", "_step", "amount", "became", "decision", "members", "name", "reveal", "text")
+    __slots__ = ("_step", "_taints", "amount", "became", "condition", "members", "name", "reveal", "text")
 
     def __init__(
         self,
-        marks: Marks = NO_MARKS,
+        taints: Taints = NO_TAINTS,
         step: Step | None = None,
         *,
         name: str = "",
         text: str = "",
-        amount: Amount | None = None,
+        amount: LinearExpr | None = None,
         reveal: Callable[[], Value] | None = None,
     ) -> None:
-        self._marks = marks
+        self._taints = taints
         self._step = step
         self.name = name
         self.text = text
@@ -112,21 +114,21 @@ class Unknown(Value):
         self.amount = amount
         self.reveal = reveal
         """Gives the table that it is, should it be used as one."""
-        self.decision: Decision | None = None
+        self.condition: PathCondition | None = None
         """What its being true means."""
         self.became: Value | None = None
         self.members: dict[Hashable, Variable] = {}
 
     @property
-    def own_marks(self) -> Marks:
-        return self._marks
+    def own_taints(self) -> Taints:
+        return self._taints
 
     @property
     def step(self) -> Step | None:
         return self._step
 
     @property
-    def settled(self) -> Value:
+    def resolved(self) -> Value:
         return self.became or self
 
 
@@ -162,7 +164,7 @@ class Slice(Value):
         return self.start is NONE and self.stop is NONE
 
 
-class Either(Value):
+class OneOf(Value):
     """One of a few objects, depending on a branch."""
 
     __slots__ = ("options",)
@@ -179,7 +181,7 @@ class Items(NamedTuple):
     values: tuple[Value, ...]
     is_exact: bool = True
     """If not, each value stands for any number of its like."""
-    marks: Marks = NO_MARKS
+    taints: Taints = NO_TAINTS
     """What decided which items there are."""
     over: Rows = ()
     """The rows that it has an item for."""
@@ -211,22 +213,22 @@ class Items(NamedTuple):
         return self._replace(is_exact=False, sure=frozenset())
 
     def joined(self, other: "Items") -> "Items":
-        marks = self.marks | other.marks
+        taints = self.taints | other.taints
         if self.is_exact and other.is_exact and len(self.values) == len(other.values):
-            return Items(tuple(map(join, self.values, other.values)), True, marks)
+            return Items(tuple(map(join, self.values, other.values)), True, taints)
         values = tuple(dict.fromkeys(self.values + other.values))
         is_partial = self.is_partial or other.is_partial or len(self.values) != len(other.values)
         over, sure = self.over or other.over, self.certain & other.certain
-        return Items(values, False, marks, over, is_partial, self.shuffled, sure).at_most()
+        return Items(values, False, taints, over, is_partial, self.shuffled, sure).at_most()
 
 
 class Seq(Value):
     """A list, tuple, set or generator."""
 
-    __slots__ = ("box", "is_tuple", "loops", "name")
+    __slots__ = ("cell", "is_tuple", "loops", "name")
 
     def __init__(self, items: Items, *, is_tuple: bool = False, loops: int = 0) -> None:
-        self.box = Box(items, Items.joined)
+        self.cell = HeapCell(items, Items.joined)
         self.is_tuple = is_tuple
         self.name = ""
         self.loops = loops
@@ -237,26 +239,26 @@ class Seq(Value):
         return Seq(Items(values), is_tuple=True)
 
     @staticmethod
-    def many(*values: Value, marks: Marks = NO_MARKS) -> "Seq":
-        return Seq(Items(values, False, marks))
+    def many(*values: Value, taints: Taints = NO_TAINTS) -> "Seq":
+        return Seq(Items(values, False, taints))
 
     @property
     def items(self) -> Items:
-        return self.box.value
+        return self.cell.value
 
     @property
-    def own_marks(self) -> Marks:
-        return self.box.value.marks
+    def own_taints(self) -> Taints:
+        return self.cell.value.taints
 
     @property
     def parts(self) -> Sequence[Value]:
-        return self.box.value.values
+        return self.cell.value.values
 
-    def marked(self, marks: Marks) -> Value:
-        if marks <= self.items.marks:
+    def tainted(self, taints: Taints) -> Value:
+        if taints <= self.items.taints:
             return self
         return Seq(
-            self.items._replace(marks=self.items.marks | marks), is_tuple=self.is_tuple, loops=self.loops
+            self.items._replace(taints=self.items.taints | taints), is_tuple=self.is_tuple, loops=self.loops
         )
 
     def joined(self, other: Value) -> Value:
@@ -277,10 +279,10 @@ def _join_entries(first: Entries, second: Entries) -> Entries:
 
 
 class Dict(Value):
-    __slots__ = ("box", "factory", "is_one_of_two")
+    __slots__ = ("cell", "factory", "is_one_of_two")
 
     def __init__(self, entries: Entries, factory: Value | None = None) -> None:
-        self.box = Box(entries, _join_entries)
+        self.cell = HeapCell(entries, _join_entries)
         self.factory = factory
         """What makes the value of a missing key."""
         self.is_one_of_two = False
@@ -292,7 +294,7 @@ class Dict(Value):
 
     @property
     def entries(self) -> Entries:
-        return self.box.value
+        return self.cell.value
 
     @property
     def keys(self) -> Items:
@@ -302,7 +304,7 @@ class Dict(Value):
 
     @property
     def parts(self) -> Sequence[Value]:
-        return [part for entry in self.box.value.values() for part in entry]
+        return [part for entry in self.cell.value.values() for part in entry]
 
     def joined(self, other: Value) -> Value:
         if not isinstance(other, Dict):
@@ -316,7 +318,7 @@ def _join_bindings(first: Value | None, second: Value | None) -> Value | None:
     return join(first, second) if first and second else first or second
 
 
-class Variable(Box[Value | None]):
+class Variable(HeapCell[Value | None]):
     __slots__ = ()
 
     def __init__(self, value: Value | None = None) -> None:
@@ -338,23 +340,23 @@ def identity(value: Value) -> Hashable:
 
 def join(first: Value, second: Value) -> Value:
     """What a variable holds where two branches meet. The more telling value wins."""
-    first, second = first.settled, second.settled
+    first, second = first.resolved, second.resolved
     if first is second:
         return first
     if isinstance(first, Const | Unknown) and isinstance(second, Const | Unknown):
         if isinstance(first, Const) and isinstance(second, Const) and first.value == second.value:
             return first
         if isinstance(first, Unknown) and (second is NONE or isinstance(second, Unknown)):
-            if second.marks <= first.marks:
+            if second.taints <= first.taints:
                 return first
-            if first.marks <= second.marks:
+            if first.taints <= second.taints:
                 return second
         if isinstance(second, Unknown) and first is NONE:
             return second
-        return Unknown(first.marks | second.marks, first.step or second.step)
+        return Unknown(first.taints | second.taints, first.step or second.step)
     if isinstance(first, Const | Unknown):
         first, second = second, first
-    return first.marked(second.marks) if isinstance(second, Const | Unknown) else first.joined(second)
+    return first.tainted(second.taints) if isinstance(second, Const | Unknown) else first.joined(second)
 
 
 def join_all(values: Iterable[Value]) -> Value:
@@ -364,9 +366,9 @@ def join_all(values: Iterable[Value]) -> Value:
     return joined or Unknown()
 
 
-def marks_of(values: Iterable[Value]) -> Marks:
-    return NO_MARKS.union(*(value.marks for value in values))
+def taints_of(values: Iterable[Value]) -> Taints:
+    return NO_TAINTS.union(*(value.taints for value in values))
 
 
 def _options(value: Value) -> Sequence[Value]:
-    return value.options if isinstance(value, Either) else (value,)
+    return value.options if isinstance(value, OneOf) else (value,)

@@ -1,4 +1,4 @@
-"""Marks: what a value depends on, carried along with it."""
+"""Taints: what a value depends on, carried along with it."""
 
 from collections.abc import Iterable
 from itertools import count
@@ -9,7 +9,7 @@ from leaklint.flow.steps import Step
 _serials = count()
 
 
-class Mark:
+class Taint:
     """Something that a value depends on. Whatever is computed from the value carries it too."""
 
     __slots__ = ("serial",)
@@ -27,22 +27,22 @@ class Mark:
         return False
 
 
-Marks = frozenset[Mark]
-NO_MARKS: Marks = frozenset()
+Taints = frozenset[Taint]
+NO_TAINTS: Taints = frozenset()
 
 
-M = TypeVar("M", bound=Mark)
+M = TypeVar("M", bound=Taint)
 
 
-def of_kind(marks: Iterable[Mark], kind: type[M]) -> list[M]:
-    """The marks of one kind, oldest first."""
-    found = [mark for mark in marks if isinstance(mark, kind)]
-    return sorted(found, key=lambda mark: (mark.step.index, mark.serial)) if len(found) > 1 else found
+def of_kind(taints: Iterable[Taint], kind: type[M]) -> list[M]:
+    """The taints of one kind, oldest first."""
+    found = [taint for taint in taints if isinstance(taint, kind)]
+    return sorted(found, key=lambda taint: (taint.step.index, taint.serial)) if len(found) > 1 else found
 
 
-def is_prediction(marks: Marks) -> bool:
-    return any(mark.is_prediction for mark in marks)
+def is_prediction(taints: Taints) -> bool:
+    return any(taint.is_prediction for taint in taints)
 
 
-def surviving_doubt(marks: Marks) -> Marks:
-    return frozenset(mark for mark in marks if not mark.needs_certainty)
+def surviving_doubt(taints: Taints) -> Taints:
+    return frozenset(taint for taint in taints if not taint.needs_certainty)
