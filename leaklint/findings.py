@@ -63,12 +63,57 @@ class Finding:
         return {self.location.path, *(note.location.path for note in self.trace)}
 
 
+class Verdict(StrEnum):
+    """From best to worst."""
+
+    VERIFIED = "verified"
+    UNVERIFIED = "unverified"
+    LEAKING = "leaking"
+
+
+class Gap(NamedTuple):
+    """A place where the analysis lost track of the data."""
+
+    location: Location
+    reason: str
+    """A fixed word for its kind, such as `unknown-call`."""
+    message: str
+    remedy: str
+    """What would close it: prose, then any text to paste on the following lines."""
+    excerpt: str
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A model together with the rows that judge it. The names are empty where they are not known."""
+
+    verdict: Verdict
+    location: Location
+    excerpt: str
+    model: str
+    training_rows: str
+    judged_rows: str
+    provenance: tuple[Note, ...] = ()
+    """Where the rows came from, and what was fitted on which of them, in running order."""
+    assumptions: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+    leaks: tuple[tuple[str, Location], ...] = ()
+    """The code and place of each finding that bears on it."""
+    assumes_uncalled: str | None = None
+
+    @property
+    def paths(self) -> set[Path]:
+        places = (*(note.location for note in self.provenance), *(gap.location for gap in self.gaps))
+        return {self.location.path, *(place.path for place in places)}
+
+
 class Analysis(NamedTuple):
     """The result of interpreting one entry point."""
 
     findings: tuple[Finding, ...]
     called: frozenset[str] = frozenset()
     """The functions that were reached from a caller, named as in `Finding.assumes_uncalled`."""
+    evaluations: tuple[Evaluation, ...] = ()
 
 
 def merge(analyses: Iterable[Analysis]) -> list[Finding]:
@@ -80,4 +125,16 @@ def merge(analyses: Iterable[Analysis]) -> list[Finding]:
     unique: dict[tuple[str, Location], Finding] = {}
     for finding in found:
         unique.setdefault((finding.code, finding.statement), finding)
+    return list(unique.values())
+
+
+def merge_evaluations(analyses: Iterable[Analysis]) -> list[Evaluation]:
+    """Keep one evaluation for each place, model and judged rows: the one with the worst verdict."""
+    analyses = list(analyses)
+    called = frozenset[str]().union(*(analysis.called for analysis in analyses))
+    found = [e for analysis in analyses for e in analysis.evaluations if e.assumes_uncalled not in called]
+    found.sort(key=lambda e: (e.location.order, -list(Verdict).index(e.verdict)))
+    unique: dict[tuple[Location, str, str], Evaluation] = {}
+    for evaluation in found:
+        unique.setdefault((evaluation.location, evaluation.model, evaluation.judged_rows), evaluation)
     return list(unique.values())

@@ -66,7 +66,7 @@ def run(
         return not given.isdisjoint(finding.paths)
 
     # Before merging: of two entry points that reach one leak, only one may be among the given files.
-    wanted = [Analysis(tuple(filter(is_wanted, found)), called) for found, called in analyses]
+    wanted = [each._replace(findings=tuple(filter(is_wanted, each.findings))) for each in analyses]
     if _UNREADABLE in codes:
         wanted += [Analysis(summaries.summary(path).problems) for path in given]
     errors |= {
