@@ -79,8 +79,8 @@ def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, Leak]
         return
     found: dict[tuple[str, Location], tuple[rules.Rule, Leak]] = {}
     for rule in rules.rules().values():
-        if rule.code != rules.UNREADABLE and (rule.on_by_default or rule.code in codes):
-            for leak in sorted(rule.module.check(facts), key=lambda leak: leak.assumes_uncalled is not None):
+        if rule.on_by_default or rule.code in codes:
+            for leak in sorted(rule.check(facts), key=lambda leak: leak.assumes_uncalled is not None):
                 if leak.assumes_uncalled not in run.called:
                     found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
     superseded = {

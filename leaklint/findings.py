@@ -6,6 +6,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+UNREADABLE = "LK001"
+"""The code of the one finding that is about the text, and so is made outside the rules."""
+
 
 class Severity(StrEnum):
     ADVICE = "advice"

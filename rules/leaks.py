@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from leaklint.flow.events import Evaluation, Learning
+from leaklint.flow.events import Evaluation, Fit, Learning
+from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
+from leaklint.flow.relations import overlap
+from leaklint.flow.rows import Split
 from leaklint.flow.steps import Step
 
 Trace = Sequence[tuple[Step, str]]
@@ -15,7 +18,13 @@ class Leak(NamedTuple):
     trace: Trace
     """Starts at the place to edit."""
     evaluation: Evaluation | None = None
+    """The one that the message speaks of."""
     learning: Learning | None = None
+    """The cause, if it is something learnt from the wrong rows."""
+    fit: Fit | None = None
+    """The model, if the fault is in its features, and so spoils every score of it."""
+    split: Split | None = None
+    """The split, if the fault is in how it parts the rows, and so spoils every score across it."""
 
     @property
     def at(self) -> Step:
@@ -24,3 +33,23 @@ class Leak(NamedTuple):
     @property
     def assumes_uncalled(self) -> str | None:
         return next(filter(None, (step.context.uncalled for step, _ in reversed(self.trace))), None)
+
+    def bears_on(self, evaluation: Evaluation) -> bool:
+        """One cause gives one leak, however many evaluations it spoils."""
+        return (
+            evaluation is self.evaluation
+            or evaluation.fit is self.fit
+            or any(cut.split is self.split for part in evaluation.rows for cut in part.cuts)
+            or (self.learning is not None and _spoils(self.learning, evaluation))
+        )
+
+
+def _spoils(learning: Learning, evaluation: Evaluation) -> bool:
+    """Whether it saw the judged rows, and reached them or the model. A search's folds are at its own step."""
+    fit = evaluation.fit
+    return overlap(learning.rows, evaluation.rows) and (
+        learning.step is evaluation.step
+        or learning in fit.settings
+        or learning in learnings_behind(fit)
+        or learning in learnings_in(evaluation.rows_given, target_of(fit))
+    )

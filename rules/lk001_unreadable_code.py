@@ -16,6 +16,12 @@ Magics, shell lines, cells and notebooks in other languages, and syntax errors i
 nothing to do with training a model.
 """
 
-from leaklint.findings import Severity
+from collections.abc import Iterator
 
-SEVERITY = Severity.WARNING
+from leaklint.queries.facts import Facts
+from leaklint.rules.leaks import Leak
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    """Unreadable code leaves no facts. Whatever fails to read it reports it, as a `Problem`."""
+    return iter(())

@@ -25,13 +25,10 @@ that part is cross-validated, if an untouched test score exists or the fold scor
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
-
-SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:

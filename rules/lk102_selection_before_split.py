@@ -25,14 +25,10 @@ reported.
 from collections.abc import Iterator
 from functools import partial
 
-from leaklint.findings import Severity
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
-
-SEVERITY = Severity.ERROR
-SUPERSEDES = ("LK101", "LK104")
 
 
 def check(facts: Facts) -> Iterator[Leak]:

@@ -26,13 +26,10 @@ dropping rows or columns by a statistic, and statistics of groups that the split
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import by_hand_help, called, exposed
-
-SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:

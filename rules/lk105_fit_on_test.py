@@ -28,15 +28,10 @@ shown. A helper that also learns from the training rows before their folds gets 
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called, held_out_name, on_training_rows, through_split
-
-SEVERITY = Severity.WARNING
-SUPERSEDES = ("LK101", "LK104")
-
 
 _APPLIED = (LearningKind.TRANSFORM, LearningKind.TARGET_ENCODING, LearningKind.STATISTIC)
 

@@ -22,14 +22,11 @@ resampling training rows that are not split again.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import LearningKind
 from leaklint.flow.relations import contain
 from leaklint.queries.facts import Exposure, Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called, exposed, is_cross_validation, on_training_rows
-
-SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:

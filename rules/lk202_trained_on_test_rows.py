@@ -22,15 +22,11 @@ that a window takes from the training rows.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation
 from leaklint.flow.relations import border, surely_overlap
 from leaklint.queries.facts import Facts, is_monitored
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called, held_out_rows, through_split
-
-SEVERITY = Severity.ERROR
-SUPERSEDES = ("LK101", "LK102", "LK103", "LK104", "LK201")
 
 
 def check(facts: Facts) -> Iterator[Leak]:

@@ -23,7 +23,6 @@ statistical inference, clustering and out-of-bag scores.
 import re
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import Evaluation, Fit
 from leaklint.flow.frames import Frame
 from leaklint.flow.names import HELD_OUT, Role, role_of, roles_in
@@ -32,8 +31,6 @@ from leaklint.flow.rows import Rows
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called, cross_validated
-
-SEVERITY = Severity.WARNING
 
 _ON_TRAINING_ROWS = re.compile(r"\btrain(ing)?[ _](set|data|acc|score|err|loss)|in.sample", re.IGNORECASE)
 

@@ -21,15 +21,11 @@ be followed.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.columns import Field
 from leaklint.flow.lineage import target_of
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called
-
-SEVERITY = Severity.ERROR
-SUPERSEDES = ("LK303",)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -63,4 +59,5 @@ def check(facts: Facts) -> Iterator[Leak]:
             f"leave it, and whatever is computed from it, out of the features:\n"
             f"{features.name or 'features'}.drop(columns={dropped})",
             [*selected, (fit.step, "trained to predict one of its own inputs")],
+            fit=fit,
         )

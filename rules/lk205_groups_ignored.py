@@ -20,11 +20,8 @@ A splitter that cannot be seen, which may honour groups.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-
-SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -36,4 +33,5 @@ def check(facts: Facts) -> Iterator[Leak]:
             f"`groups` is given to {splitter}, which ignores it",
             f"use a splitter that keeps each group on one side:\n{by_group}(5)",
             [(step, "one group's rows land on both sides"), *made],
+            split=split,
         )

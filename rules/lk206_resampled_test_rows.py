@@ -24,13 +24,10 @@ Undersampling, and a bootstrap of scores.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import held_out_rows, through_split
-
-SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:

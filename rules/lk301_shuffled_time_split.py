@@ -21,13 +21,10 @@ splitters.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts, timeline_of
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import time_split_trace
-
-SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -47,4 +44,5 @@ def check(facts: Facts) -> Iterator[Leak]:
                 f"train on the past, and hold out what follows:\n{fix}",
                 time_split_trace(split, timeline, evaluation, "mixes past and future"),
                 evaluation,
+                split=split,
             )

@@ -20,13 +20,10 @@ seen.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts, timeline_of
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import time_split_trace
-
-SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -40,4 +37,5 @@ def check(facts: Facts) -> Iterator[Leak]:
                 "train each fold on the past only:\ncv=TimeSeriesSplit(5)",
                 time_split_trace(split, timeline, evaluation, "most folds train on the future"),
                 evaluation,
+                split=split,
             )

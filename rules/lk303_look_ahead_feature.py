@@ -21,15 +21,12 @@ reads.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import Fit, Learning, LearningKind
 from leaklint.flow.lineage import learnings_in, target_of
 from leaklint.flow.linear import ZERO
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called
-
-SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -46,6 +43,7 @@ def check(facts: Facts) -> Iterator[Leak]:
                     "use only what is known by each row's time: a lag, a trailing window, or `ffill`",
                     [(learning.step, "reads the future"), (fit.step, "trained on it here")],
                     learning=learning,
+                    fit=fit,
                 )
 
 

@@ -23,13 +23,10 @@ that is only compared, and a search that LK403 reports.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import Learning
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called, cross_validated
-
-SEVERITY = Severity.WARNING
 
 
 def check(facts: Facts) -> Iterator[Leak]:

@@ -28,7 +28,6 @@ scored side by side, with no choice made in code. A choice that untouched rows s
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.events import Choice, Evaluation
 from leaklint.flow.names import Role, names_development, role_of
 from leaklint.flow.relations import apart, contain, overlap, share_origin
@@ -36,8 +35,6 @@ from leaklint.flow.rows import Part
 from leaklint.queries.facts import Facts, is_monitored
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import the_test_rows, training_name
-
-SEVERITY = Severity.ERROR
 
 
 def check(facts: Facts) -> Iterator[Leak]:

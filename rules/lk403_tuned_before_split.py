@@ -23,13 +23,9 @@ untouched test score follows.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.queries.facts import Exposure, Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import called, cross_validated, exposed
-
-SEVERITY = Severity.ERROR
-SUPERSEDES = ("LK202", "LK101", "LK102", "LK103", "LK104", "LK201")
 
 
 def check(facts: Facts) -> Iterator[Leak]:

@@ -22,12 +22,9 @@ Regressors, splits in time order, group splitters, and `cv=5`, which stratifies 
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-
-SEVERITY = Severity.ADVICE
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -47,4 +44,5 @@ def check(facts: Facts) -> Iterator[Leak]:
                     (fit.step, "a classifier is fitted here"),
                 ],
                 evaluation,
+                split=split,
             )

@@ -22,12 +22,9 @@ Scores whose deviation or range is computed, or that are shown one by one.
 
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts, split_of
 from leaklint.rules.leaks import Leak
-
-SEVERITY = Severity.ADVICE
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -44,4 +41,5 @@ def check(facts: Facts) -> Iterator[Leak]:
                 f"`{mean.site.text}` is reported with no spread",
                 f"show the deviation beside it:\nnp.std({score.names[0] if score.names else 'scores'})",
                 [(mean, "hides how much the folds differ"), (score.step, "one score for each fold")],
+                score.evaluations[0],
             )

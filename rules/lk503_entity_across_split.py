@@ -24,14 +24,10 @@ order.
 import re
 from collections.abc import Iterator
 
-from leaklint.findings import Severity
 from leaklint.flow.relations import contain
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-
-SEVERITY = Severity.ADVICE
-
 
 _ENTITY = re.compile(
     r"(patient|user|subject|customer|participant|person|speaker|client)[_ ]?(id|no|nbr|number)?", re.I
@@ -58,4 +54,5 @@ def check(facts: Facts) -> Iterator[Leak]:
                     (grouping.step, f"rows repeat for each `{grouping.column}`"),
                 ],
                 evaluation,
+                split=split,
             )

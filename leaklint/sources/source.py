@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.findings import Finding, Location, Severity
+from leaklint.findings import UNREADABLE, Finding, Location, Severity
 
 _LONGEST_EXCERPT = 500
 
@@ -21,7 +21,7 @@ class Problem(NamedTuple):
 
     def finding(self) -> Finding:
         return Finding(
-            code="LK001",
+            code=UNREADABLE,
             name="unreadable-code",
             severity=Severity.WARNING,
             location=self.location,

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.findings import Analysis, Finding, merge
+from leaklint.findings import UNREADABLE, Analysis, Finding, merge
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
 from leaklint.vocabulary import Entry
@@ -17,8 +17,6 @@ from leaklint.workspace.result_cache import ResultCache
 from leaklint.workspace.scheduling import interpreted, read_while_importing
 from leaklint.workspace.summaries import Summaries
 from leaklint.workspace.task import Task
-
-_UNREADABLE = "LK001"
 
 
 class Outcome(NamedTuple):
@@ -61,13 +59,13 @@ def run(
         store.tidy()
 
     def is_wanted(finding: Finding) -> bool:
-        if finding.code == _UNREADABLE and finding.location.path not in plan.entries:
+        if finding.code == UNREADABLE and finding.location.path not in plan.entries:
             return False
         return not given.isdisjoint(finding.paths)
 
     # Before merging: of two entry points that reach one leak, only one may be among the given files.
     wanted = [each._replace(findings=tuple(filter(is_wanted, each.findings))) for each in analyses]
-    if _UNREADABLE in codes:
+    if UNREADABLE in codes:
         wanted += [Analysis(summaries.summary(path).problems) for path in given]
     errors |= {
         path: error for path, error in summaries.errors.items() if path in given or path in plan.entries

@@ -15,7 +15,8 @@ def test_the_rule_reference_is_current():
 
 def test_every_rule_is_listed_and_only_advice_is_off(here):
     lines = here.run("--list-rules").stdout.splitlines()
-    assert len(lines) == len(list((CHECKOUT / "rules").glob("lk*.py")))
+    modules = sorted(f"leaklint.rules.{file.stem}" for file in (CHECKOUT / "rules").glob("lk*.py"))
+    assert [rule.module_name for rule in rules().values()] == modules
     for line, rule in zip(lines, rules().values(), strict=True):
         assert line.split()[:3] == [rule.code, rule.name, rule.severity]
         assert line.endswith("(off by default)") == (rule.severity == "advice")

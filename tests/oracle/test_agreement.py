@@ -28,7 +28,7 @@ def test_leaklint_agrees_with_what_generated_programs_do():
 
 @pytest.mark.parametrize("code", ["LK101", "LK104", "LK202"])
 def test_the_oracle_notices_a_rule_that_has_gone_silent(code, monkeypatch):
-    monkeypatch.setattr(rules()[code].module, "check", lambda *_: iter(()))
+    monkeypatch.setattr(f"{rules()[code].module_name}.check", lambda *_: iter(()))
     first = next(Survey().run(distinct_recipes(200, seed=0)))
     assert first.disagreement[:2] == ("missed", code)
     assert len(first.recipe.steps) <= 1
