@@ -66,6 +66,15 @@ class Finding:
         return {self.location.path, *(note.location.path for note in self.trace)}
 
 
+class Suppressed(NamedTuple):
+    """A finding that a comment silences."""
+
+    finding: Finding
+    comment: Location
+    reason: str
+    """Empty if the comment gives none."""
+
+
 class Verdict(StrEnum):
     """From best to worst."""
 

@@ -1,13 +1,15 @@
-"""Findings as text. Each format is a module with `render(report)`, imported only when it is asked for."""
+"""A run as text. Each format is a module with `render(report)`, imported only when it is asked for."""
 
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.findings import Finding
+from leaklint.findings import Evaluation, Finding, Suppressed
 
 FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "markdown")
+FINDINGS_ONLY = ("sarif", "github", "gitlab")
+"""The formats that have no place for an evaluation."""
 
 
 class Report(NamedTuple):
@@ -18,6 +20,12 @@ class Report(NamedTuple):
     colour: bool = False
     errors: Sequence[tuple[Path, str]] = ()
     """The files that an internal error kept from being checked, so that the run does not read as clean."""
+    evaluations: Sequence[Evaluation] = ()
+    suppressed: Sequence[Suppressed] = ()
+    accepted: Sequence[Finding] = ()
+    """The findings that a baseline hides."""
+    audit: bool = False
+    """Whether to set out each evaluation, rather than only count them."""
 
 
 def render(format: str, report: Report) -> str:

@@ -1,13 +1,12 @@
-"""A finding's code with each step of its trace underlined, in the manner of a compiler."""
+"""Code with spans underlined and labelled, in the manner of a compiler."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.findings import Finding, Note
-from leaklint.reports.palette import Palette
+from leaklint.findings import Finding, Note, Severity
+from leaklint.reports.palette import Palette, Tone
 from leaklint.reports.text import cut, position, printable, printable_code
 
 LONGEST_LINE = 120
@@ -27,14 +26,20 @@ class _Mark(NamedTuple):
     is_cause: bool
 
 
-def margin(finding: Finding) -> str:
+def steps_of(finding: Finding) -> tuple[Note, ...]:
+    return finding.trace or (Note(finding.location, "", finding.excerpt),)
+
+
+def margin(steps: Sequence[Note]) -> str:
     """Return blanks as wide as the largest line number."""
-    return " " * max(len(str(note.location.end_line)) for note in _steps(finding))
+    return " " * max(len(str(note.location.end_line)) for note in steps)
 
 
-def annotated(finding: Finding, cwd: Path, palette: Palette) -> Iterator[str]:
-    """Yield an excerpt for each file or cell, in the order that the trace reaches them."""
-    steps, blank = _steps(finding), margin(finding)
+def annotated(
+    steps: Sequence[Note], cwd: Path, palette: Palette, tone: Tone = Severity.ERROR
+) -> Iterator[str]:
+    """Yield an excerpt for each file or cell, in the order that `steps` reach them. The first stands out."""
+    blank = margin(steps)
     cells: dict[tuple[Path, int | None], list[Note]] = defaultdict(list)
     for note in steps:
         cells[note.location.path, note.location.cell].append(note)
@@ -44,12 +49,19 @@ def annotated(finding: Finding, cwd: Path, palette: Palette) -> Iterator[str]:
         marks = [mark for note in notes for mark in _marks(note, is_cause=note is steps[0])]
         if any(mark.text or mark.label for mark in marks):
             yield bar
-            yield from _rows(sorted(marks, key=lambda mark: mark.line), finding, palette)
+            yield from _rows(sorted(marks, key=lambda mark: mark.line), blank, palette, tone)
             yield bar
 
 
-def _steps(finding: Finding) -> tuple[Note, ...]:
-    return finding.trace or (Note(finding.location, "", finding.excerpt),)
+def footer(blank: str, topic: str, text: str, palette: Palette) -> str:
+    """Return a remark to go beneath an excerpt whose margin is `blank`."""
+    return f"{blank} {palette.aside('=')} {palette.strong(topic)}: {text}".rstrip()
+
+
+def one_line(note: Note) -> str:
+    """Return the lines that a note spans as one short, printable line."""
+    code = " ".join(line.strip() for line in note.excerpt.split("\n"))
+    return printable_code(cut(code, 2 * CONTEXT, CONTEXT))
 
 
 def _marks(note: Note, is_cause: bool) -> list[_Mark]:
@@ -66,8 +78,7 @@ def _marks(note: Note, is_cause: bool) -> list[_Mark]:
     return [*marks[:-1], marks[-1]._replace(label=note.message)]
 
 
-def _rows(marks: list[_Mark], finding: Finding, palette: Palette) -> Iterator[str]:
-    blank = margin(finding)
+def _rows(marks: list[_Mark], blank: str, palette: Palette, tone: Tone) -> Iterator[str]:
     last_line, last_code = marks[0].line, None
     for mark in marks:
         before, marked, after = _clipped(mark)
@@ -80,8 +91,8 @@ def _rows(marks: list[_Mark], finding: Finding, palette: Palette) -> Iterator[st
 
         start, end = _width(before), _width(before + marked)
         underline = ("^" if mark.is_cause else "-") * max(1, end - start)
-        paint = partial(palette.alarm, severity=finding.severity) if mark.is_cause else palette.aside
-        label = paint(f"{underline} {printable(mark.label)}".rstrip())
+        label = f"{underline} {printable(mark.label)}".rstrip()
+        label = palette.alarm(label, tone) if mark.is_cause else palette.aside(label)
         yield f"{palette.aside(f'{blank} |')} {' ' * start}{label}"
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from leaklint.findings import Finding, Severity
 from leaklint.reports import Report, repository
-from leaklint.reports.text import joined, position, printable, relative, suggestion
+from leaklint.reports.text import advice, joined, position, printable, relative
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.ADVICE: "notice"}
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\n": "%0A"})
@@ -34,7 +34,7 @@ def _message(finding: Finding, root: Path) -> Iterator[str]:
     yield f"{position(finding.location, root)}: {printable(finding.message)}"
     for note in finding.trace:
         yield f"  {position(note.location, root)}: {printable(note.message)}"
-    prose, code = suggestion(finding)
+    prose, code = advice(finding.suggestion)
     if prose:
         yield f"help: {prose}"
     yield from (f"    {line}" for line in code)

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from leaklint.findings import Finding, Location
+from leaklint.findings import Evaluation, Finding, Gap, Location, Note
 from leaklint.reports import Report
 from leaklint.reports.text import LOG_COMMAND_BRACKET, relative
 
@@ -12,8 +12,14 @@ VERSION = 1
 
 
 def render(report: Report) -> str:
-    findings = [_finding(finding, report.cwd) for finding in report.findings]
-    return dumps({"version": VERSION, "files_checked": report.files_checked, "findings": findings})
+    return dumps(
+        {
+            "version": VERSION,
+            "files_checked": report.files_checked,
+            "findings": [_finding(finding, report.cwd) for finding in report.findings],
+            "evaluations": [_evaluation(evaluation, report.cwd) for evaluation in report.evaluations],
+        }
+    )
 
 
 def dumps(document: object) -> str:
@@ -32,8 +38,30 @@ def _finding(finding: Finding, cwd: Path) -> dict[str, object]:
         "message": finding.message,
         "suggestion": finding.suggestion,
         "fixable": bool(finding.fix),
-        "trace": [{**_start(note.location, cwd), "message": note.message} for note in finding.trace],
+        "trace": [_note(note, cwd) for note in finding.trace],
     }
+
+
+def _evaluation(evaluation: Evaluation, cwd: Path) -> dict[str, object]:
+    return {
+        **_start(evaluation.location, cwd),
+        "verdict": evaluation.verdict,
+        "model": evaluation.model,
+        "training_rows": evaluation.training_rows,
+        "judged_rows": evaluation.judged_rows,
+        "assumptions": evaluation.assumptions,
+        "gaps": [_gap(gap, cwd) for gap in evaluation.gaps],
+        "provenance": [_note(note, cwd) for note in evaluation.provenance],
+        "leaks": [{"code": code, **_start(location, cwd)} for code, location in evaluation.leaks],
+    }
+
+
+def _gap(gap: Gap, cwd: Path) -> dict[str, object]:
+    return {**_start(gap.location, cwd), "reason": gap.reason, "message": gap.message, "remedy": gap.remedy}
+
+
+def _note(note: Note, cwd: Path) -> dict[str, object]:
+    return {**_start(note.location, cwd), "message": note.message}
 
 
 def _start(location: Location, cwd: Path) -> dict[str, object]:

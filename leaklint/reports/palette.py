@@ -4,9 +4,18 @@ from typing import NamedTuple
 
 import click
 
-from leaklint.findings import Severity
+from leaklint.findings import Severity, Verdict
 
-_SEVERITY_COLOURS = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.ADVICE: "cyan"}
+Tone = Severity | Verdict
+
+_COLOURS: dict[Tone, str] = {
+    Severity.ERROR: "red",
+    Severity.WARNING: "yellow",
+    Severity.ADVICE: "cyan",
+    Verdict.LEAKING: "red",
+    Verdict.UNVERIFIED: "yellow",
+    Verdict.VERIFIED: "green",
+}
 
 
 class Palette(NamedTuple):
@@ -15,8 +24,8 @@ class Palette(NamedTuple):
     def strong(self, text: str, colour: str | None = None) -> str:
         return click.style(text, fg=colour, bold=True) if self.enabled else text
 
-    def alarm(self, text: str, severity: Severity) -> str:
-        return self.strong(text, _SEVERITY_COLOURS[severity])
+    def alarm(self, text: str, tone: Tone) -> str:
+        return self.strong(text, _COLOURS[tone])
 
     def aside(self, text: str) -> str:
         return self.strong(text, "blue")

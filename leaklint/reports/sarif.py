@@ -9,11 +9,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from leaklint import __version__, rules
-from leaklint.findings import Finding, Location, Severity
+from leaklint.findings import Finding, Location, Severity, Suppressed
 from leaklint.reports import Report, repository
 from leaklint.reports.fingerprints import fingerprints
 from leaklint.reports.json import dumps
-from leaklint.reports.text import printable, relative, suggestion
+from leaklint.reports.text import advice, printable, relative
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LONGEST_DESCRIPTION = 1000
@@ -29,8 +29,15 @@ def render(report: Report) -> str:
     def locate(span: Location) -> Json:
         return {"physicalLocation": {**_artifact(span.path, root), "region": _region(span, line_lengths)}}
 
-    described = [_rule(code) for code in sorted({finding.code for finding in report.findings})]
-    identified = zip(report.findings, fingerprints(report.findings, root), strict=True)
+    # The suppressed come last, so that they take no part in numbering the copies of a live finding.
+    findings = [*report.findings, *(each.finding for each in report.suppressed)]
+    suppressions = {each.finding: [_suppression(each, locate)] for each in report.suppressed}
+    described = [_rule(code) for code in sorted({finding.code for finding in findings})]
+    # SARIF wants `suppressions` on every result or on none.
+    results = [
+        {**_result(finding, fingerprint, locate), "suppressions": suppressions.get(finding, [])}
+        for finding, fingerprint in zip(findings, fingerprints(findings, root), strict=True)
+    ]
     notifications = [
         {
             "level": "error",
@@ -45,7 +52,7 @@ def render(report: Report) -> str:
             {"executionSuccessful": not report.errors, "toolExecutionNotifications": notifications}
         ],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, fingerprint, locate) for finding, fingerprint in identified],
+        "results": results,
     }
     return dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -64,12 +71,12 @@ def _rule(code: str) -> Json:
 
 
 def _result(finding: Finding, fingerprint: str, locate: Callable[[Location], Json]) -> Json:
-    prose, code = suggestion(finding)
-    advice = [f"help: {prose}", *code] if prose else code
+    prose, code = advice(finding.suggestion)
+    help_lines = [f"help: {prose}", *code] if prose else code
     result: Json = {
         "ruleId": finding.code,
         "level": _LEVELS[finding.severity],
-        "message": _message(repository.naming_cell(finding.location, finding.message), *advice),
+        "message": _message(repository.naming_cell(finding.location, finding.message), *help_lines),
         "locations": [locate(finding.location)],
         # Not `primaryLocationLineHash`: GitHub's uploader adds that, and warns about any other value.
         "partialFingerprints": {"leaklint/v1": fingerprint},
@@ -80,6 +87,11 @@ def _result(finding: Finding, fingerprint: str, locate: Callable[[Location], Jso
     ]:
         result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
     return result
+
+
+def _suppression(suppressed: Suppressed, locate: Callable[[Location], Json]) -> Json:
+    reason = {"justification": printable(suppressed.reason)} if suppressed.reason else {}
+    return {"kind": "inSource", **reason, "location": locate(suppressed.comment)}
 
 
 def _message(*lines: str) -> Json:

@@ -2,10 +2,11 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from leaklint.findings import Finding, Location
+from leaklint.findings import Location, Verdict
 from leaklint.reports import Report
 
 # CI runners obey `##[command]` and `##vso[command]` anywhere in a line of the log.
@@ -47,10 +48,15 @@ def position(location: Location, cwd: Path) -> str:
     return f"{printable(relative(location.path, cwd))}{cell}:{location.line}:{location.column}"
 
 
-def suggestion(finding: Finding) -> tuple[str, list[str]]:
-    """Return the suggestion's prose and its lines of code, both printable."""
-    prose, *code = finding.suggestion.rstrip().split("\n")
+def advice(text: str) -> tuple[str, list[str]]:
+    """Return the prose of a suggestion or remedy, and its lines of code, both printable."""
+    prose, *code = text.rstrip().split("\n")
     return printable(prose), [printable_code(line) for line in code]
+
+
+def inert(line: str) -> str:
+    """For a line that the author's text starts: GitHub Actions obeys one that starts with `::`."""
+    return re.sub(r"^(\s*):(?=:)", r"\1\\x3a", line)
 
 
 def counted(count: int, noun: str) -> str:
@@ -58,14 +64,30 @@ def counted(count: int, noun: str) -> str:
 
 
 def closing_line(report: Report) -> str:
-    found = counted(len(report.findings), "finding") if report.findings else "no findings"
-    fixable = sum(1 for finding in report.findings if finding.fix)
-    line = f"Checked {counted(report.files_checked, 'file')}: {found}"
-    if fixable:
-        line += f", {fixable} fixable with --fix"
+    sentences = [f"Checked {counted(report.files_checked, 'file')}: {_findings_tally(report)}"]
+    if report.evaluations:
+        sentences.append(_verdicts_tally(report))
     if report.errors:
-        line += f". The run is incomplete: {counted(len(report.errors), 'internal error')}"
-    return f"{line}."
+        sentences.append(f"The run is incomplete: {counted(len(report.errors), 'internal error')}")
+    return " ".join(f"{sentence}." for sentence in sentences)
+
+
+def _findings_tally(report: Report) -> str:
+    parts = [counted(len(report.findings), "finding") if report.findings else "no findings"]
+    if fixable := sum(1 for finding in report.findings if finding.fix):
+        parts.append(f"{fixable} fixable with --fix")
+    if report.suppressed:
+        parts.append(f"{len(report.suppressed)} suppressed")
+    return ", ".join(parts)
+
+
+def _verdicts_tally(report: Report) -> str:
+    counts = Counter(evaluation.verdict for evaluation in report.evaluations)
+    first, *others = filter(counts.get, (Verdict.VERIFIED, Verdict.LEAKING, Verdict.UNVERIFIED))
+    parts = [f"{counted(counts[first], 'evaluation')} {first}", *(f"{counts[v]} {v}" for v in others)]
+    # A leak whose findings are all hidden is as unexplained as a gap.
+    is_unexplained = counts[Verdict.UNVERIFIED] or (counts[Verdict.LEAKING] and not report.findings)
+    return ", ".join(parts) + (" (see --audit)" if is_unexplained and not report.audit else "")
 
 
 def joined(lines: Iterable[str]) -> str:

@@ -1,8 +1,9 @@
-"""Findings built by hand, so that the reports are tested apart from the analysis."""
+"""Findings and evaluations built by hand, so that the reports are tested apart from the analysis."""
 
 import json
+from dataclasses import replace
 
-from leaklint.findings import Edit, Finding, Location, Note, Severity
+from leaklint.findings import Edit, Evaluation, Finding, Gap, Location, Note, Severity, Suppressed, Verdict
 from leaklint.reports import Report
 
 CHURN = """\
@@ -14,6 +15,15 @@ def leaky(model, X, y):
     X, y = SMOTE().fit_resample(X, y)
     X_a, X_b, y_a, y_b = train_test_split(X, y)
     return model.fit(X_a, y_a).score(X_b, y_b)
+"""
+TRAIN = """\
+X, y = features(pd.read_csv("churn.csv"))
+X = acme.whiten(X)
+X_train, X_test, y_train, y_test = train_test_split(
+    X, y
+)
+model.fit(X_train, y_train)
+print(model.score(X_test, y_test))
 """
 HELPER = "def scale(X):\n    return StandardScaler().fit_transform(X)\n"
 CELLS = {
@@ -92,7 +102,55 @@ def typical(folder):
     return Report(findings, 5, folder)
 
 
-def saying(text, folder):
+def evaluation(verdict, score, *provenance, **fields):
+    names = {"model": "model", "training_rows": "X_train", "judged_rows": "X_test"}
+    return Evaluation(verdict, score.location, score.excerpt, provenance=provenance, **(names | fields))
+
+
+def gap(lost, remedy=""):
+    return Gap(lost.location, "unknown-call", lost.message, remedy, lost.excerpt)
+
+
+def audited(folder):
+    """Each verdict, a gap that two evaluations share, and a leak that is reported or hidden in each way."""
+    _, resampled, helper, scaled = typical(folder).findings
+    script = folder / "train.py"
+    read = note(script, TRAIN, 'pd.read_csv("churn.csv")', "reads the rows of `churn.csv`")
+    split = note(script, TRAIN, "train_test_split(\n    X, y\n)", "holds out `X_test` from `X_train`")
+    fit = note(script, TRAIN, "model.fit(X_train, y_train)", "fits `model` on `X_train`")
+    score = note(script, TRAIN, "model.score(X_test, y_test)")
+    lost = gap(
+        note(script, TRAIN, "acme.whiten(X)", "`acme.whiten` is not understood, and could learn from `X`"),
+        'describe it in pyproject.toml:\n[[tool.leaklint.model]]\nnames = ["acme.whiten"]',
+    )
+    leaks = (*((each.code, each.location) for each in (resampled, helper, scaled)), ("LK101", fit.location))
+    evaluations = [
+        evaluation(Verdict.VERIFIED, score, read, split, fit, assumptions=("`churn.csv` repeats no row",)),
+        evaluation(Verdict.LEAKING, scaled.trace[-1], *scaled.trace[:2], leaks=leaks),
+        evaluation(Verdict.UNVERIFIED, score, split, fit, judged_rows="the folds of `X`", gaps=(lost,)),
+        evaluation(Verdict.UNVERIFIED, score, model="", training_rows="", judged_rows="", gaps=(lost,)),
+    ]
+    suppressed = [Suppressed(helper, helper.location, "the sensor's range is fixed")]
+    return Report(
+        [resampled], 5, folder, evaluations=evaluations, suppressed=suppressed, accepted=[scaled], audit=True
+    )
+
+
+def saying(text, folder, audit=False):
     """A report with `text` in every place that an author's words can reach."""
     step = note(folder / f"{text}.py", f"fit({text})", "fit", text)
-    return Report([finding(step, step, message=text, suggestion=f"{text}\n{text}")], 1, folder)
+    found = finding(step, step, message=text, suggestion=f"{text}\n{text}")
+    if not audit:
+        return Report([found], 1, folder)
+    hidden = replace(found, code="LK201")
+    said = evaluation(
+        Verdict.LEAKING,
+        step,
+        step,
+        **dict.fromkeys(["model", "training_rows", "judged_rows"], text),
+        assumptions=(text,),
+        gaps=(gap(step, found.suggestion),),
+        leaks=((found.code, step.location), (hidden.code, step.location)),
+    )
+    suppressed = [Suppressed(hidden, step.location, text)]
+    return Report([found], 1, folder, evaluations=[said, said], suppressed=suppressed, audit=True)

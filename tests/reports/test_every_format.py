@@ -22,7 +22,7 @@ def test_typical_findings(format, report, snapshot):
     ["\x1b[2J", "\x9b2J", "\r", "\x07", "\0", "\u202e", "\u2066", "\u2028", "\udcff", "##[", "##vso["],
 )
 def test_controls_never_reach_the_output(format, control, tmp_path):
-    output = render(format, saying(f"a{control}b", tmp_path))
+    output = render(format, saying(f"a{control}b", tmp_path, audit=True))
     assert control not in output
     assert output.encode("utf-8")
 
@@ -30,7 +30,7 @@ def test_controls_never_reach_the_output(format, control, tmp_path):
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("text", ["::stop-commands::x", "  ::stop-commands::x", "a\n::stop-commands::x"])
 def test_no_line_starts_with_the_authors_workflow_command(format, text, tmp_path):
-    output = render(format, saying(text, tmp_path))
+    output = render(format, saying(text, tmp_path, audit=True))
     assert "stop-commands" in output
     assert not any(line.lstrip().startswith("::stop") for line in output.splitlines())
 
@@ -46,7 +46,7 @@ def test_only_terminal_formats_take_colour(format, report):
         ("full", "Checked 1 file: no findings.\n"),
         ("concise", "Checked 1 file: no findings.\n"),
         ("markdown", "## leaklint\n\nChecked 1 file: no findings.\n"),
-        ("json", '{\n  "version": 1,\n  "files_checked": 1,\n  "findings": []\n}\n'),
+        ("json", '{\n  "version": 1,\n  "files_checked": 1,\n  "findings": [],\n  "evaluations": []\n}\n'),
         ("github", ""),
         ("gitlab", "[]\n"),
     ],

@@ -4,7 +4,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from leaklint.findings import Severity
+from leaklint.findings import Severity, Suppressed
 from leaklint.reports import Report, render
 
 from .samples import finding, note, saying
@@ -100,3 +100,23 @@ def test_advice_takes_each_hosts_mildest_level(tmp_path):
     assert sarif_run(report)["results"][0]["level"] == "note"
     assert render("github", report).startswith("::notice ")
     assert json.loads(render("gitlab", report))[0]["severity"] == "info"
+
+
+def test_sarif_carries_suppressed_findings_with_their_reasons(tmp_path):
+    above, below, other = (note(tmp_path / "a.py", text, "fit") for text in ("fit", "\nfit", "\n\nfit"))
+    comment = note(tmp_path / "a.py", "fit  # noqa", "# noqa").location
+    suppressed = [
+        Suppressed(finding(above), comment, "a fixed range"),
+        Suppressed(finding(other, code="LK201"), comment, ""),
+    ]
+    report = Report([finding(below)], 1, tmp_path)
+    run = sarif_run(report._replace(suppressed=suppressed))
+    live, explained, unexplained = run["results"]
+    assert [live] == sarif_run(report)["results"]
+    assert live["suppressions"] == []
+    assert live["partialFingerprints"] != explained["partialFingerprints"]
+    (suppression,) = explained["suppressions"]
+    assert (suppression["kind"], suppression["justification"]) == ("inSource", "a fixed range")
+    assert suppression["location"]["physicalLocation"]["region"]["startColumn"] == 6
+    assert "justification" not in unexplained["suppressions"][0]
+    assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["LK101", "LK201"]

@@ -24,11 +24,11 @@ MARKUP = [
 ]
 
 
-def parse(text, folder):
+def parse(text, folder, audit=False):
     return (
         MarkdownIt("commonmark")
         .enable(["table", "strikethrough"])
-        .parse(render("markdown", saying(text, folder)))
+        .parse(render("markdown", saying(text, folder, audit)))
     )
 
 
@@ -51,6 +51,16 @@ def test_the_authors_text_adds_no_markdown(text, tmp_path):
     shown = "".join(child.content for child in message.children)
     assert shown.replace("`", "") == f"Warning: {text}".replace("`", "")
     assert [token.content for token in tokens if token.info == "python"] == [f"{text}\n"]
+
+
+@pytest.mark.parametrize("text", [*MARKUP, "a | `b|c` \\| `d\\|e` \\\\|", "# a", "1. a", "---"])
+def test_the_authors_text_adds_no_markdown_to_an_audit(text, tmp_path):
+    tokens = parse(text, tmp_path, audit=True)
+    assert structure(tokens) == structure(parse("plain", tmp_path, audit=True))
+    # A table drops surplus cells without a sign, so a stray bar shows only in the last of a row.
+    last_cells = [tokens[index - 2] for index, token in enumerate(tokens) if token.type == "tr_close"]
+    shown = [code for cell in last_cells for code in inline_code(cell)]
+    assert shown == [f"{text}.py:1:1"] * 2 + [f"fit({text})"] * 2
 
 
 def test_mentions_and_addresses_are_set_as_code(tmp_path):
