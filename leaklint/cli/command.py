@@ -16,6 +16,7 @@ from leaklint.reports.text import counted, position
 from leaklint.sources.reading import from_bytes
 
 STDIN = "-"
+MOST_RECORDS_NAMED = 5
 
 
 class Exit(IntEnum):
@@ -69,6 +70,7 @@ def execute(request: Request) -> Exit:
         _report(request, result)
     if accepted:
         tell(f'The baseline hides {counted(accepted, "finding")}; use --baseline="" to set it aside.')
+    _tell_stale_records(checker, paths, result)
     _tell_problems(result, request.unused_suppressions)
     if result.errors or not is_written:
         return Exit.ERROR
@@ -128,7 +130,15 @@ def _check(request: Request, checker: Checker, paths: list[Path], files: list[Pa
 
 def _report(request: Request, result: Result) -> None:
     colour = not request.output_file and wants_colour()
-    report = reports.Report(result.findings, len(result.files), Path.cwd(), colour, result.errors)
+    report = reports.Report(
+        result.findings,
+        len(result.files),
+        Path.cwd(),
+        colour,
+        result.errors,
+        suppressed=result.suppressed,
+        accepted=result.accepted,
+    )
     if request.statistics:
         from leaklint.reports import statistics
 
@@ -141,8 +151,18 @@ def _report(request: Request, result: Result) -> None:
         show(text)
 
 
+def _tell_stale_records(checker: Checker, paths: list[Path], result: Result) -> None:
+    """A record that is left behind would let its leak come back unnoticed."""
+    for path, stale in checker.stale_records(result, paths).items():
+        named = ", ".join(f"{code} in {name}" for name, code in stale[:MOST_RECORDS_NAMED])
+        tell(
+            f"warning: {path} has {counted(len(stale), 'record')} with no finding any more "
+            f"({named}{', ...' if stale[MOST_RECORDS_NAMED:] else ''}); renew it with --write-baseline"
+        )
+
+
 def _tell_problems(result: Result, unused_too: bool) -> None:
-    for notice in (*result.mistakes, *(result.unused if unused_too else ())):
+    for notice in dict.fromkeys([*result.mistakes, *(result.unused if unused_too else ())]):
         tell(f"warning: {position(notice.location, Path.cwd())}: {notice.message}")
     for path, message in result.errors:
         tell(f"error: internal error in {path}: {message}")

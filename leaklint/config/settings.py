@@ -23,6 +23,7 @@ _KEYS = {
     "ignore": _STRINGS,
     "exclude": _STRINGS,
     "force-exclude": "true or false",
+    "require-suppression-reason": "true or false",
     "fail-on": "a string",
     "baseline": "a string",
     "per-file-ignores": "a table of lists of strings",
@@ -48,6 +49,7 @@ class Settings:
     codes: frozenset[str] = field(default_factory=default_codes)
     exclude: Globs = field(default_factory=lambda: Globs(Path()))
     force_exclude: bool = False
+    require_suppression_reason: bool = False
     fail_on: str = Severity.WARNING
     baseline: Path | None = None
     per_file_ignores: tuple[tuple[Globs, frozenset[str]], ...] = ()
@@ -145,7 +147,11 @@ def _settings(table: object, root: Path) -> Settings:
         (Globs(root, [glob]), frozenset[str]().union(*map(codes_of, selectors)))
         for glob, selectors in table.pop("per-file-ignores", {}).items()
     )
-    settings = Settings(per_file_ignores=ignores, models=tuple(map(_model, table.pop("model", ()))))
+    settings = Settings(
+        per_file_ignores=ignores,
+        models=tuple(map(_model, table.pop("model", ()))),
+        require_suppression_reason=table.pop("require-suppression-reason", False),
+    )
     return settings.overridden(Overrides(**{key.replace("-", "_"): table[key] for key in table}), root)
 
 
@@ -154,7 +160,7 @@ def _is_valid(key: str, value: object) -> bool:
         return isinstance(items, list) and all(isinstance(item, kind) for item in items)
 
     match key:
-        case "force-exclude":
+        case "force-exclude" | "require-suppression-reason":
             return isinstance(value, bool)
         case "fail-on" | "baseline":
             return isinstance(value, str)

@@ -42,6 +42,31 @@ def new_findings(baseline: Path, findings: Sequence[Finding], read: Reader) -> l
     return [finding for finding, _ in remaining]
 
 
+def stale_records(
+    baseline: Path,
+    judged: Mapping[Path, frozenset[str]],
+    searched: Sequence[Path],
+    findings: Sequence[Finding],
+    read: Reader,
+) -> list[tuple[str, str]]:
+    """The path and code of each record that the run could have matched and did not.
+
+    That is one of a `judged` file and rule, or of a file that is gone from a `searched` folder.
+    """
+    codes = {_relative(path, baseline): judged[path] for path in judged}
+    folders = {folder.resolve() for folder in searched}
+
+    def is_gone(name: str) -> bool:
+        path = Path(os.path.normpath(baseline.parent.resolve() / name))
+        return not folders.isdisjoint(path.parents) and not os.path.lexists(path)
+
+    unmatched = Counter(record[:-1] for record in _load(baseline).elements())
+    unmatched -= Counter(record[:-1] for record in _records(baseline, findings, read))
+    return sorted(
+        (name, code) for name, code, _ in unmatched.elements() if code in codes.get(name, ()) or is_gone(name)
+    )
+
+
 def write(
     baseline: Path, checked: Mapping[Path, frozenset[str]], findings: Sequence[Finding], read: Reader
 ) -> None:

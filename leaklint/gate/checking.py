@@ -1,14 +1,14 @@
 """One check, from paths to the findings that the settings and suppressions let through."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from leaklint.config.settings import Configuration, Settings
 from leaklint.errors import UsageError
-from leaklint.findings import Analysis, Finding, merge
-from leaklint.gate.suppressions import Notice, read_suppressions
+from leaklint.findings import Analysis, Finding, Suppressed, merge
+from leaklint.gate.suppressions import Notice, misplaced, read_suppressions
 from leaklint.rules import UNREADABLE
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import read
@@ -36,6 +36,11 @@ class Result:
     mistakes: list[Notice] = field(default_factory=list)
     unused: list[Notice] = field(default_factory=list)
     may_suppress: set[Path] = field(default_factory=set)
+    suppressed: list[Suppressed] = field(default_factory=list)
+    accepted: list[Finding] = field(default_factory=list)
+    """What `drop_accepted` took out of `findings`."""
+    judged: dict[Path, frozenset[str]] = field(default_factory=dict)
+    """For each file that was analysed in full, the rules that ran: these have no other findings in it."""
 
 
 @dataclass
@@ -70,8 +75,9 @@ class Checker:
                 by_file.setdefault(path, []).append(finding)
         for path, findings in by_file.items():
             codes = self.configuration.of(path).codes_for(path)
-            silenced = self._suppress(path, findings, result, judged=codes if path in given else frozenset())
-            result.findings += [f for f in findings if f.code in codes and f not in silenced]
+            if path in given and not result.errors and all(f.code != UNREADABLE for f in findings):
+                result.judged[path] = codes
+            result.findings += self._unsuppressed(path, [f for f in findings if f.code in codes], result)
         result.findings.sort(key=lambda finding: (finding.location.order, finding.code))
         return result
 
@@ -90,9 +96,25 @@ class Checker:
 
                 findings = new_findings(baseline, findings, self.source)
             new.update(findings)
-        accepted = len(result.findings) - len(new)
+        result.accepted = [finding for finding in result.findings if finding not in new]
         result.findings = [finding for finding in result.findings if finding in new]
-        return accepted
+        return len(result.accepted)
+
+    def stale_records(self, result: Result, searched: list[Path]) -> dict[Path, list[tuple[str, str]]]:
+        """For each baseline, the path and code of its records that match nothing in `result`."""
+        groups: dict[Path, dict[Path, frozenset[str]]] = {}
+        for path, codes in result.judged.items():
+            # Unsaved text says nothing about the file that the record is for.
+            if (baseline := self.configuration.of(path).baseline) and path not in self.overlay:
+                groups.setdefault(baseline, {})[path] = codes
+        # Code that has become unreadable may be the caller through which a leak elsewhere was seen.
+        if not groups or any(finding.code == UNREADABLE for finding in result.findings):
+            return {}
+        from leaklint.gate.baseline import stale_records
+
+        found = [*result.findings, *result.accepted]
+        stale = {each: stale_records(each, groups[each], searched, found, self.source) for each in groups}
+        return {baseline: records for baseline, records in stale.items() if records}
 
     def _analyse(self, result: Result) -> list[Finding]:
         """Run each group of files that share their settings."""
@@ -117,21 +139,26 @@ class Checker:
             result.may_suppress |= outcome.may_suppress
         return merge(analyses)
 
-    def _suppress(
-        self, path: Path, findings: Sequence[Finding], result: Result, judged: frozenset[str]
-    ) -> set[Finding]:
-        """The findings that comments silence. Notes wrong comments, and idle ones for `judged` rules."""
+    def _unsuppressed(self, path: Path, findings: list[Finding], result: Result) -> list[Finding]:
+        """The findings that no comment silences. `result` gets the others, and the wrong or idle comments."""
         if path not in result.may_suppress:
-            return set()
-        suppressions, mistakes = read_suppressions(self.source(path))
+            return findings
+        needs_reason = self.configuration.of(path).require_suppression_reason
+        suppressions, mistakes = read_suppressions(self.source(path), needs_reason)
         result.mistakes += mistakes
-        # In code that was not fully analysed, a suppression may still be needed.
-        analysed = not result.errors and all(finding.code != UNREADABLE for finding in findings)
-        silenced: set[Finding] = set()
-        for suppression in suppressions:
-            if matched := set(filter(suppression.silences, findings)):
-                silenced |= matched
-            elif analysed and suppression.code in judged:
-                message = f"the suppression of {suppression.code} is no longer needed"
-                result.unused.append(Notice(suppression.location, message))
-        return silenced
+        # The comment beside a statement knows more about it than one for the whole file.
+        nearest_first = sorted(suppressions, key=lambda suppression: suppression.whole_file)
+        live = []
+        for finding in findings:
+            if silencer := next((each for each in nearest_first if each.silences(finding)), None):
+                result.suppressed.append(Suppressed(finding, silencer.location, silencer.reason))
+            else:
+                live.append(finding)
+        for idle in (each for each in suppressions if not any(map(each.silences, findings))):
+            if target := next(filter(idle.is_meant_for, live), None):
+                result.mistakes.append(notice := misplaced(idle, target))
+                result.unused.append(notice)
+            elif idle.code in result.judged.get(path, ()):
+                message = f"the suppression of {idle.code} is no longer needed"
+                result.unused.append(Notice(idle.location, message))
+        return live
