@@ -4,6 +4,8 @@ Labels are drawn independently of the features, and accuracy is balanced, so the
 Prints the table in docs/verification.md.
 """
 
+import json
+
 import click
 import numpy as np
 import pandas as pd
@@ -24,6 +26,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
+
+from leaklint.reports import costs
 
 ROWS = 200
 SCORING = "balanced_accuracy"
@@ -147,19 +151,24 @@ EXPERIMENTS = [
 ]
 
 
+def measure(experiment, repeats):
+    with threadpool_limits(1):
+        scores = pd.DataFrame(experiment(np.random.default_rng(seed)) for seed in range(repeats))
+    (reported, honest), margins = scores.mean().round(6), (2 * scores.sem()).round(6)
+    codes, leak = experiment.__doc__.split(" | ")
+    return costs.Cost(codes.split(", "), leak, reported, margins[0], honest, margins[1], repeats, ROWS)
+
+
 @click.command(help=__doc__)
 @click.option(
     "--repeats", type=click.IntRange(2), default=50, show_default=True, help="Data sets to average."
 )
-def main(repeats):
-    click.echo("| Rules | Leak | Reported | Honest |\n|---|---|---|---|")
-    for experiment in EXPERIMENTS:
-        with threadpool_limits(1):
-            scores = pd.DataFrame(experiment(np.random.default_rng(seed)) for seed in range(repeats))
-        cells = (
-            f"{mean:.2f} ± {error:.2f}" for mean, error in zip(scores.mean(), 2 * scores.sem(), strict=True)
-        )
-        click.echo(f"| {experiment.__doc__} | {' | '.join(cells)} |")
+@click.option("--save", is_flag=True, help="Store the figures as those that `leaklint --explain` prints.")
+def main(repeats, save):
+    measured = [measure(experiment, repeats) for experiment in EXPERIMENTS]
+    click.echo(costs.table(measured), nl=False)
+    if save:
+        costs.FIGURES.write_text(json.dumps([cost._asdict() for cost in measured], indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import re
 from textwrap import dedent
 
+from leaklint.reports import costs
 from leaklint.rules import Rule, rules
 
 
@@ -16,7 +17,7 @@ def listing() -> str:
 
 
 def explanation(rule: Rule) -> str:
-    return f"# {rule.code} {rule.name} ({_standing(rule)})\n\n{rule.manual}\n"
+    return f"# {rule.code} {rule.name} ({_standing(rule)})\n\n{rule.manual}\n{costs.section(rule.code)}"
 
 
 def reference() -> str:

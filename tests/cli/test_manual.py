@@ -27,7 +27,7 @@ def test_explain_prints_a_whole_manual(here, rule):
     page = here.run("--explain", rule.code.lower()).stdout
     assert page == here.run("--explain", rule.name).stdout
     headings = [line for line in page.splitlines() if line.startswith("## ")]
-    assert headings == ["## Why it matters", "## Leaky", "## Sound", "## Not reported"]
+    assert headings[:4] == ["## Why it matters", "## Leaky", "## Sound", "## Not reported"]
 
 
 @pytest.mark.parametrize("rule", rules().values(), ids=rules())
