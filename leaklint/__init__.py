@@ -6,11 +6,18 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 __all__ = [
     "AnalysisError",
+    "Audit",
+    "Evaluation",
     "Finding",
+    "Gap",
     "Location",
     "Note",
     "Severity",
+    "Suppressed",
     "UsageError",
+    "Verdict",
+    "audit",
+    "audit_source",
     "check",
     "check_source",
     "load_ipython_extension",
@@ -18,7 +25,23 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from leaklint.api import AnalysisError, Finding, Location, Note, Severity, UsageError, check, check_source
+    from leaklint.api import (
+        AnalysisError,
+        Audit,
+        Evaluation,
+        Finding,
+        Gap,
+        Location,
+        Note,
+        Severity,
+        Suppressed,
+        UsageError,
+        Verdict,
+        audit,
+        audit_source,
+        check,
+        check_source,
+    )
     from leaklint.editor.jupyter import load_ipython_extension, unload_ipython_extension
 else:
 

@@ -41,13 +41,27 @@ def test_check_source(here):
     assert [f.location.path for f in leaklint.check_source(CALLER, "src/unsaved.py")] == [helper]
 
 
+def test_an_audit_agrees_with_the_command(here):
+    here.write("a.py", SCALED)
+    here.write("b.py", program(f"{SCALE}  # noqa: LK101 a fixed range"))
+    audit = leaklint.audit()
+    assert audit.findings == leaklint.check()
+    assert [(each.finding.code, each.reason) for each in audit.suppressed] == [("LK101", "a fixed range")]
+    assert f"{audit}\n" == here.run("--audit").stdout
+    assert audit._repr_markdown_() == here.run("--audit", "--format", "markdown").stdout
+    assert audit.render("json") == here.run("--format", "json").stdout
+
+
 def test_mistakes(here):
     with pytest.raises(leaklint.UsageError, match="no such file"):
         leaklint.check("missing")
     with pytest.raises(leaklint.UsageError, match="did you mean `LK101`"):
         leaklint.check_source("", select=["LK110"])
-    with pytest.warns(UserWarning, match="did you mean `LK101`"):
+    with pytest.warns(UserWarning, match="did you mean `LK101`") as warned:
         leaklint.check_source(program(f"{SCALE}  # noqa: LK110"))
+    assert warned[0].filename == __file__
+    with pytest.raises(TypeError, match="selct"):
+        leaklint.audit(selct="LK101")
     assert not hasattr(leaklint, "chekc")
 
 

@@ -40,6 +40,7 @@ class Request(Overrides):
     format: str = "full"
     output_file: Path | None = None
     statistics: bool = False
+    audit: bool = False
     graph: Path | None = None
     jobs: int | None = None
     no_cache: bool = False
@@ -95,6 +96,10 @@ def _refuse_conflicts(request: Request) -> None:
         raise UsageError("--write-baseline prints no report; leave out --output-file and --statistics")
     if request.statistics and request.format not in ("full", "concise"):
         raise UsageError(f"--statistics prints a table, so it cannot be used with --format {request.format}")
+    if request.audit and (request.diff or request.write_baseline or request.statistics):
+        raise UsageError(
+            "--audit adds to the report, which --diff, --write-baseline and --statistics replace"
+        )
     if request.stdin_filename and request.paths and STDIN not in request.paths:
         raise UsageError("--stdin-filename names standard input, so give `-` as a path")
     # `leaklint --graph train.py` is an easy slip, and would cost the user their program.
@@ -130,15 +135,10 @@ def _check(request: Request, checker: Checker, paths: list[Path], files: list[Pa
 
 def _report(request: Request, result: Result) -> None:
     colour = not request.output_file and wants_colour()
-    report = reports.Report(
-        result.findings,
-        len(result.files),
-        Path.cwd(),
-        colour,
-        result.errors,
-        suppressed=result.suppressed,
-        accepted=result.accepted,
-    )
+    report = reports.Report.of(result, colour=colour, audit=request.audit)
+    # Not refused: the GitHub action gives the same flags to each format that it writes.
+    if request.audit and request.format in reports.FINDINGS_ONLY:
+        tell(f"warning: --format {request.format} has no audit; --strict makes findings of the unverified")
     if request.statistics:
         from leaklint.reports import statistics
 

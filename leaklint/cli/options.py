@@ -54,6 +54,7 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @click.option("--diff", is_flag=True, help="Print the patch that --fix would apply, and write nothing.")
 @click.option("--format", "--output-format", type=click.Choice(FORMATS), default="full", show_default=True)
 @click.option("-o", "--output-file", type=_FILE, help="Write the report to this file.")
+@click.option("--audit", is_flag=True, help="Set out each evaluation: its verdict, rows and gaps.")
 @click.option("--statistics", is_flag=True, help="Count the findings of each rule.")
 @click.option("--graph", type=_FILE, help="Write one program's dataflow graph as Graphviz DOT.")
 @click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes. [default: all cores]")

@@ -1,4 +1,7 @@
-"""`%load_ext leaklint`: a warning beneath a cell, as soon as the cells run so far contain a new leak."""
+"""`%load_ext leaklint`: a warning beneath a cell, as soon as the cells run so far contain a new leak.
+
+`%leaklint` shows the audit of the session.
+"""
 
 import sys
 from collections.abc import Iterable
@@ -6,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from leaklint.config.settings import Configuration, Overrides
+from leaklint.errors import UsageError
 from leaklint.findings import Finding
-from leaklint.gate.checking import Checker
+from leaklint.gate.checking import Checker, Result
 from leaklint.gate.fingerprints import fingerprints
-from leaklint.reports import Report, render
+from leaklint.reports import Report, full, render
 from leaklint.reports.text import printable
 from leaklint.rules import UNREADABLE
 from leaklint.sources.reading import from_cells
 
 _EVENT = "post_run_cell"
+_MAGIC = "leaklint"
 
 
 class Watcher:
@@ -22,6 +27,7 @@ class Watcher:
 
     def __init__(self, shell: Any) -> None:
         self._history = shell.history_manager
+        self._display = shell.display_pub.publish
         # Only IPython 9 and later remember which of the earlier cells failed.
         self._failed: set[int] = set(getattr(self._history, "exceptions", ()))
         self._told: set[object] = set()
@@ -29,19 +35,29 @@ class Watcher:
     def after_cell(self, outcome: Any) -> None:
         if outcome is None or not outcome.info.store_history:
             return
-        # Entry 0 is a placeholder, so that the others are numbered as their `In [n]` prompts.
-        texts = self._history.input_hist_raw[1:]
         if not outcome.success:
-            self._failed.add(len(texts))
+            self._failed.add(len(self._history.input_hist_raw) - 1)
             return
         try:
-            self._check(["" if number in self._failed else text for number, text in enumerate(texts, 1)])
+            self._warn()
         except KeyboardInterrupt:
             pass  # the next cell's check covers this one too
         except Exception as error:
             self._complain([str(error)])
 
-    def _check(self, texts: list[str]) -> None:
+    def audit(self, _arguments: str) -> None:
+        """Show each evaluation in the cells run so far, with its verdict."""
+        try:
+            report = Report.of(self._check()[1], audit=True)
+        except UsageError as error:
+            _tell(str(error))
+        else:
+            self._display({"text/plain": render("full", report), "text/markdown": render("markdown", report)})
+
+    def _check(self) -> tuple[Checker, Result]:
+        # Entry 0 is a placeholder, so that the others are numbered as their `In [n]` prompts.
+        ran = enumerate(self._history.input_hist_raw[1:], 1)
+        texts = ["" if number in self._failed else text for number, text in ran]
         path = Path.cwd() / "<session>.ipynb"
         checker = Checker(Configuration(Overrides()), {path: from_cells(texts, path)}, jobs=1)
         result = checker.check([path])
@@ -49,11 +65,13 @@ class Watcher:
         self._complain(mistake.message for mistake in result.mistakes)
         self._complain(f.message for f in result.findings if f.code == UNREADABLE)
         checker.drop_accepted(result)
+        return checker, result
+
+    def _warn(self) -> None:
+        checker, result = self._check()
         leaks = [finding for finding in result.findings if finding.code != UNREADABLE]
         if new := self._new(leaks, checker):
-            report = render("full", Report(new, 1, path.parent))
-            # The closing line counts files, which means nothing in a session.
-            print(report.rstrip().rpartition("\n")[0].rstrip(), file=sys.stderr)
+            print("\n".join(full.blocks(Report(new, 1, Path.cwd()))), end="", file=sys.stderr)
 
     def _new(self, leaks: list[Finding], checker: Checker) -> list[Finding]:
         """Neither running a cell again nor scoring a second model makes a leak new."""
@@ -70,15 +88,22 @@ class Watcher:
         for message in messages:
             if message not in self._told:
                 self._told.add(message)
-                print(printable(f"leaklint: {message}"), file=sys.stderr)
+                _tell(message)
+
+
+def _tell(message: str) -> None:
+    print(printable(f"leaklint: {message}"), file=sys.stderr)
 
 
 def load_ipython_extension(shell: Any) -> None:
     unload_ipython_extension(shell)
-    shell.events.register(_EVENT, Watcher(shell).after_cell)
+    watcher = Watcher(shell)
+    shell.events.register(_EVENT, watcher.after_cell)
+    shell.register_magic_function(watcher.audit, "line", _MAGIC)
 
 
 def unload_ipython_extension(shell: Any) -> None:
+    shell.magics_manager.magics["line"].pop(_MAGIC, None)
     for callback in list(shell.events.callbacks[_EVENT]):
         # By module, since `%reload_ext` and `%autoreload` make the class anew.
         if getattr(callback, "__module__", None) == __name__:

@@ -32,6 +32,7 @@ def check_changes(checker: Checker, paths: Sequence[Path], files: list[Path], re
     return replace(
         result,
         findings=[finding for finding in result.findings if any(map(is_changed, finding.paths))],
+        evaluations=[each for each in result.evaluations if any(map(is_changed, each.paths))],
         suppressed=[each for each in result.suppressed if any(map(is_changed, each.finding.paths))],
         judged={path: codes for path, codes in result.judged.items() if is_changed(path)},
         mistakes=[notice for notice in result.mistakes if is_changed(notice.location.path)],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from leaklint.config.settings import Configuration, Settings
 from leaklint.errors import UsageError
-from leaklint.findings import Analysis, Finding, Suppressed, merge
+from leaklint.findings import Analysis, Evaluation, Finding, Suppressed, merge
 from leaklint.gate.suppressions import Notice, misplaced, read_suppressions
 from leaklint.rules import UNREADABLE
 from leaklint.sources.discovery import discover
@@ -36,6 +36,7 @@ class Result:
     mistakes: list[Notice] = field(default_factory=list)
     unused: list[Notice] = field(default_factory=list)
     may_suppress: set[Path] = field(default_factory=set)
+    evaluations: list[Evaluation] = field(default_factory=list)
     suppressed: list[Suppressed] = field(default_factory=list)
     accepted: list[Finding] = field(default_factory=list)
     """What `drop_accepted` took out of `findings`."""

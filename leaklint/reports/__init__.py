@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint.findings import Evaluation, Finding, Suppressed
+
+if TYPE_CHECKING:
+    from leaklint.gate.checking import Result
 
 FORMATS = ("full", "concise", "json", "sarif", "github", "gitlab", "markdown")
 FINDINGS_ONLY = ("sarif", "github", "gitlab")
@@ -26,6 +29,20 @@ class Report(NamedTuple):
     """The findings that a baseline hides."""
     audit: bool = False
     """Whether to set out each evaluation, rather than only count them."""
+
+    @classmethod
+    def of(cls, result: "Result", *, colour: bool = False, audit: bool = False) -> "Report":
+        return cls(
+            result.findings,
+            len(result.files),
+            Path.cwd(),
+            colour,
+            result.errors,
+            result.evaluations,
+            result.suppressed,
+            result.accepted,
+            audit,
+        )
 
 
 def render(format: str, report: Report) -> str:
