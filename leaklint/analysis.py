@@ -32,7 +32,7 @@ def analyse(
 ) -> Analysis:
     run = _interpret(entry, project, models)
     findings = [problem.finding() for problem in run.problems if rules.UNREADABLE in codes]
-    fixer = Fixer(run.blocks, run.problems, run.facts)
+    fixer = Fixer(entry, run.blocks, run.problems, run.facts)
     findings += (_finding(rule, leak, run.facts, fixer) for rule, leak in _leaks(run, codes))
     return Analysis(tuple(findings), run.called)
 

@@ -1,57 +1,18 @@
-"""`--fix` and `--diff`: each rewrite is tried in memory, and kept only if a fresh analysis bears it out."""
+"""`--fix` and `--diff`: writes the mended files or prints their patch, and says what was done."""
 
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
-from typing import NamedTuple
 
+from leaklint.cli.mending import Mending, mend_file
 from leaklint.cli.terminal import tell
-from leaklint.config.selection import default_codes
-from leaklint.findings import Edit, Finding
+from leaklint.findings import Finding
 from leaklint.gate.checking import Checker, Result
 from leaklint.reports.text import counted, position, relative
 from leaklint.sources.atomic import write_atomically
-from leaklint.sources.reading import from_bytes
-from leaklint.sources.rewriting import rewritten
-from leaklint.workspace import run
-
-
-class Spot(NamedTuple):
-    """A finding, by the start of its statement."""
-
-    code: str
-    path: Path
-    cell: int | None
-    line: int
-    column: int
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Spot":
-        return cls(finding.code, *finding.statement[:4])
-
-    def after(self, edits: Sequence[Edit]) -> "Spot":
-        added = sum(
-            text.count("\n") - (at.end_line - at.line)
-            for at, text in edits
-            if (at.path, at.cell) == (self.path, self.cell)
-            and (at.end_line, at.end_column) <= (self.line, self.column)
-        )
-        return self._replace(line=self.line + added)
-
-
-@dataclass
-class Mending:
-    """One file, and what has become of it."""
-
-    path: Path
-    original: bytes
-    data: bytes
-    fixed: list[Finding] = field(default_factory=list)
-    dropped: list[tuple[Finding, str]] = field(default_factory=list)
 
 
 def mend(checker: Checker, result: Result, *, write: bool) -> bool:
@@ -64,7 +25,7 @@ def mend(checker: Checker, result: Result, *, write: bool) -> bool:
             continue
         reported = [finding for finding in result.findings if finding.location.path == path]
         # What --fix would have written already must bear on this file under --diff too.
-        mending = _mend_file(checker, path, reported, [] if write else mendings)
+        mending = mend_file(checker, path, reported, [] if write else mendings)
         for finding, reason in mending.dropped:
             tell(f"warning: {_named(finding)} was not fixed: {reason}")
         if mending.fixed and write and (obstacle := _write(mending)):
@@ -75,91 +36,6 @@ def mend(checker: Checker, result: Result, *, write: bool) -> bool:
             _announce(mending, write=write)
     _sum_up(mendings, len(result.findings), write=write)
     return not failed
-
-
-def _mend_file(checker: Checker, path: Path, reported: list[Finding], others: list[Mending]) -> Mending:
-    data = path.read_bytes()
-    mending = Mending(path, data, data)
-    files = {path}.union(*(finding.paths for finding in reported))
-    settings = checker.configuration.of(path)
-    overlay = {other.path: from_bytes(other.data, other.path) for other in others}
-
-    def analysed(data: bytes) -> dict[Spot, Finding] | None:
-        """Every finding, be it selected, suppressed or neither. None if leaklint itself failed."""
-        outcome = run(
-            files,
-            settings.codes | default_codes(),
-            settings.models,
-            jobs=1,
-            overlay=overlay | {path: from_bytes(data, path)},
-            excluded=checker.configuration.excludes,
-        )
-        return None if outcome.errors else {Spot.of(finding): finding for finding in outcome.findings}
-
-    present = analysed(data) or {}
-    wanted = {Spot.of(finding): finding for finding in reported if Spot.of(finding) in present}
-    refused: dict[Spot, str] = {}
-    while spot := next((spot for spot in wanted if present[spot].fix and spot not in refused), None):
-        edits = present[spot].fix
-        try:
-            draft = rewritten(mending.data, path, edits)
-        except ValueError as error:
-            refused[spot] = str(error)
-            continue
-        remaining = analysed(draft)
-        if remaining is None:
-            refused[spot] = "the rewritten code could not be analysed"
-            continue
-        moves = _followed(spot, present, remaining)
-        hidden = {other: finding for other, finding in present.items() if other not in wanted}
-        if objection := _objection(edits, remaining, moves, hidden, settings.codes):
-            refused[spot] = objection
-            continue
-        mending.fixed += [finding for other, finding in wanted.items() if other not in moves]
-        wanted = {moves[other]: finding for other, finding in wanted.items() if other in moves}
-        # What stood in the way of another rewrite may just have gone.
-        mending.data, present, refused = draft, remaining, {}
-    mending.dropped = [
-        (finding, refused.get(spot, "another fix changed the code that it needs"))
-        for spot, finding in wanted.items()
-        if finding.fix or spot in refused
-    ]
-    return mending
-
-
-def _followed(fixed: Spot, present: dict[Spot, Finding], remaining: dict[Spot, Finding]) -> dict[Spot, Spot]:
-    """Where each of the other findings is after a fix, if it is still there."""
-    edits = present[fixed].fix
-    moves = {spot: spot.after(edits) for spot in present if spot != fixed and spot.after(edits) in remaining}
-    # A fix may lift another rule's finding into a statement of its own.
-    for spot, finding in present.items():
-        if spot not in moves and spot.code != fixed.code and any(_touches(edit, finding) for edit in edits):
-            same = (other for other in remaining if other.code == spot.code and other not in moves.values())
-            if lifted := next(same, None):
-                moves[spot] = lifted
-    return moves
-
-
-def _objection(
-    edits: Sequence[Edit],
-    remaining: Iterable[Spot],
-    moves: dict[Spot, Spot],
-    hidden: dict[Spot, Finding],
-    selected: frozenset[str],
-) -> str | None:
-    if surprise := next((spot for spot in remaining if spot not in moves.values()), None):
-        return f"the rewritten code would have {surprise.code}"
-    for spot, finding in hidden.items():
-        # A suppression or a baseline would lose track of code that is rewritten.
-        is_safe = spot in moves and spot.code not in selected
-        if not is_safe and any(_touches(edit, finding) for edit in edits):
-            return f"it would rewrite an {spot.code} that is suppressed, baselined or not selected"
-    return None
-
-
-def _touches(edit: Edit, finding: Finding) -> bool:
-    at, span = edit.location, finding.location
-    return at[:2] == span[:2] and at[2:4] < span[4:] and span[2:4] < at[4:]
 
 
 def _write(mending: Mending) -> str | None:

@@ -8,7 +8,7 @@ from leaklint.fixes.refusal import NoFix
 from leaklint.interpreter.sites import CodeSite
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-from leaklint.sources.source import Problem
+from leaklint.sources.source import Problem, Source
 from leaklint.syntax import Block
 
 if TYPE_CHECKING:
@@ -31,7 +31,10 @@ _PLANNERS = {
 class Fixer:
     """Plans the fixes of one entry point."""
 
-    def __init__(self, blocks: Sequence[Block], problems: Sequence[Problem], facts: Facts) -> None:
+    def __init__(
+        self, entry: Source, blocks: Sequence[Block], problems: Sequence[Problem], facts: Facts
+    ) -> None:
+        self._entry = entry
         self._blocks = blocks
         self._problems = problems
         self._facts = facts
@@ -49,7 +52,10 @@ class Fixer:
         if code not in _PLANNERS or not isinstance(site, CodeSite):
             raise NoFix("the rule has a rewrite")
         planner = import_module(f"{__name__}.{_PLANNERS[code]}")
-        fix: Fix = planner.plan(self._file_of(site.block), leak, self._facts)
+        file = self._file_of(site.block)
+        file.proposed.clear()
+        fix: Fix = planner.plan(file, leak, self._facts)
+        file.reserved |= file.proposed
         return fix
 
     def _file_of(self, block: Block) -> "Variables":
@@ -63,5 +69,6 @@ class Fixer:
             raise NoFix("cells may assign a name again")
         if blocks[0] not in self._files:
             is_complete = all(problem.location.path != block.path for problem in self._problems)
-            self._files[blocks[0]] = Variables(blocks, is_complete=is_complete)
+            text = "\n".join(cell.text for cell in (self._entry.cells if is_entry else [block.cell]))
+            self._files[blocks[0]] = Variables(blocks, text, is_complete=is_complete)
         return self._files[blocks[0]]

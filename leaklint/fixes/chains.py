@@ -5,7 +5,7 @@ from functools import cached_property
 
 import libcst as cst
 
-from leaklint.fixes.displays import is_bare_display, is_previewed
+from leaklint.fixes.displays import is_bare_display, is_previewed, is_shown
 from leaklint.fixes.patch import Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
@@ -14,6 +14,10 @@ from leaklint.fixes.variables import Container, Variables
 from leaklint.vocabulary import Kind, Learns
 
 _NEUTRAL_NAMES = ("X", "x", "features", "data")
+_MODEL_METHODS = ("fit", "predict", "predict_proba", "decision_function", "score", "evaluate")
+_WITHOUT_INDEX = frozenset(
+    {"columns", "describe", "dtypes", "info", "max", "mean", "min", "shape", "std", "to_numpy", "values"}
+)
 
 
 class Chain:
@@ -33,6 +37,7 @@ class Chain:
             self.steps.append(step)
         self.statements = [statement for step in self.steps for statement in step.statements]
         self.data = first.data
+        first.worker.require_splittable(code, self.data)
         self.labels: Place | None = None
         """The raw labels, if any step takes them."""
         self.final_labels: Place | None = None
@@ -192,12 +197,9 @@ class Chain:
         copied = {keyword for keyword in given if given[keyword].text == f"{data}.{keyword}"}
         require(copied or self.code.container(step.data) is Container.FRAME, "the raw data is a frame")
         if "index" not in copied:
-            indices = (each.access for each in self.code.mentions(part) if each.accessed == "index")
-            is_read = any(
-                each and not (each.receiving_call and each.receiving_call.member == "DataFrame")
-                for each in indices
-            )
-            require("index" not in given and not is_read, "nothing depends on the new index")
+            # The author's frame was numbered from 0. The parts now keep the labels of the raw rows.
+            uses = (each for each in self.code.mentions(part) if not each.is_target)
+            require("index" not in given and all(map(_ignores_index, uses)), "nothing depends on the index")
         columns = f"{part}.columns" if "columns" in copied else ""
         if own := self._own_columns(step):
             names = {name.name for name in own.names}
@@ -213,3 +215,17 @@ class Chain:
         """The names that a frame's columns are given, unless they are those of the step's data."""
         columns = step.frame.keywords.get("columns") if step.frame else None
         return columns if columns and columns.text != f"{step.data.text}.columns" else None
+
+
+def _ignores_index(frame: Place) -> bool:
+    """Whether a use of a frame, or of some of its columns, takes its rows by position alone."""
+    access, call = frame.access, frame.receiving_call
+    if access and access.key:
+        return (
+            all(name.string for name in access.key.elements)
+            and not access.is_target
+            and _ignores_index(access)
+        )
+    if call and type(call.node) is cst.Call and (call.member in _MODEL_METHODS or call.callee.name == "len"):
+        return True
+    return frame.accessed in _WITHOUT_INDEX or is_shown(frame) or is_previewed(frame)

@@ -1,11 +1,14 @@
 """Tells the uses of a value that only show it from those that compute with it."""
 
+import re
+
 import libcst as cst
 
 from leaklint.fixes.places import Place
 
 _PRINTERS = ("print", "display")
 _PREVIEWS = ("head", "tail", "info")
+_FIELD_LOOKUP = re.compile(r"\{\w*[.\[]")
 
 
 def is_print(place: Place | None) -> bool:
@@ -27,11 +30,13 @@ def is_previewed(frame: Place) -> bool:
 def is_shown(value: Place) -> bool:
     """Whether a value is printed whole, or ends a cell."""
     call, outer = value.receiving_call, value.parent
-    if call and call.member == "format":
-        return True
+    if getattr(outer.node, "star", ""):
+        return False
+    if call and call.owner and call.member == "format":
+        return call.owner.string is not None and not _FIELD_LOOKUP.search(call.owner.string)
     if type(outer.node) is cst.Element and type(outer.parent.node) is cst.Tuple:
         return is_shown(outer.parent)
     if type(outer.node) is cst.BinaryOperation and type(outer.node.operator) is cst.Modulo:
-        return outer.at(outer.node.left).string is not None
-    is_printed = is_print(call) and not getattr(outer.node, "star", "")
-    return is_printed or type(outer.node) in (cst.Expr, cst.FormattedStringExpression)
+        template = outer.at(outer.node.left).string
+        return template is not None and "%(" not in template
+    return is_print(call) or type(outer.node) in (cst.Expr, cst.FormattedStringExpression)

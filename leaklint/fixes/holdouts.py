@@ -38,6 +38,9 @@ def plan(chain: Chain, split: Place, validations: set[Place]) -> Fix:
         labels = parts[given][0]
         if chain.resamples:
             require(len(parts) == 2, "nothing else has a row for each resampled one")
+            sizes = filter(None, map(split.keywords.get, ("train_size", "test_size")))
+            are_shares = (type(value.node) is cst.Float for size in sizes for value in code.values(size))
+            require(all(are_shares), "no size counts the resampled rows")
             stratum = split.keywords.get("stratify")
             taken += [given, *([stratum] if stratum and chain.holds_labels(stratum) else [])]
 

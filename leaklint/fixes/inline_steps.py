@@ -15,6 +15,7 @@ def plan(code: Variables, fit: Place, call: Place) -> Fix:
     require(fit.member == "fit_transform" and fit.receiving_call == call, "its result is passed as it is")
     require(not fit.keywords and 1 <= len(fit.positional) <= 2, "the fit takes nothing but the data")
     data, *labels = fit.positional
+    worker.require_splittable(code, data)
     patch = Patch()
     patch.replace(fit, data.text)
     if selection_name(code, call) in VALIDATORS:

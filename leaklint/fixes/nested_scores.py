@@ -1,12 +1,13 @@
-"""LK401: report the search's nested cross-validation score in place of its best score."""
+"""LK401: in place of a search's best score, report its score on the test part, or else a nested one."""
 
 import libcst as cst
 
+from leaklint.fixes.holdouts import parts_of
 from leaklint.fixes.imports import spelling
 from leaklint.fixes.outline import is_at
 from leaklint.fixes.patch import Fix, Patch
-from leaklint.fixes.places import Place
-from leaklint.fixes.refusal import require
+from leaklint.fixes.places import Place, Statement
+from leaklint.fixes.refusal import NoFix, only, require
 from leaklint.fixes.validations import SELECTION, search_makers, splits_any_rows
 from leaklint.fixes.variables import Variables
 from leaklint.queries.facts import Facts
@@ -48,17 +49,38 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     name = require(reads[0].owner and reads[0].owner.name, "the search is a plain variable")
 
     patch = Patch()
-    arguments = [name, *(table.text for table in data), *_outer_folds(code, makers, name, reads[0])]
-    score = f"{spelling(code, patch, f'{SELECTION}.cross_val_score', first)}({', '.join(arguments)}).mean()"
+    if held_out := _unused_test_parts(code, data, first):
+        score = f"{name}.score({', '.join(held_out)})"
+        wish, advice = "test_score", "report the winner's score on the held-out rows"
+    else:
+        arguments = [name, *(table.text for table in data), *_outer_folds(code, makers, name, reads[0])]
+        function = spelling(code, patch, f"{SELECTION}.cross_val_score", first)
+        score = f"{function}({', '.join(arguments)}).mean()"
+        wish, advice = "nested_score", "report a nested score of the whole search"
     if len(reads) == 1 and type(reads[0].parent.node) in (cst.Assign, cst.Expr, cst.Return):
         patch.replace(reads[0], score)
     else:
         require(first.action, "it is a simple line")
-        variable = code.fresh("nested_score", f"{name}_nested_score")
+        variable = code.fresh(wish, f"{name}_{wish}")
         patch.insert_before(first, [f"{variable} = {score}"])
         for read in reads:
             patch.replace(read, variable)
-    return patch.finish("report a nested score of the whole search")
+    return patch.finish(advice)
+
+
+def _unused_test_parts(code: Variables, data: list[Place], user: Statement) -> list[str]:
+    """The held-out twins of a search's data, if one `train_test_split` made both and neither has changed."""
+    try:
+        split = only((store.statement for table in data for store in code.bindings(table)), "one split")
+        target, call = require(split.assignment, "the parts are assigned")
+        twins = dict(parts_of(code, call).values())
+        held_out = [require(twins.get(table.name), "it is a training part") for table in data]
+    except NoFix:
+        return []
+    names = {*held_out, *(table.name for table in data)}
+    parts = (part for part in target.elements if part.name in names)
+    are_as_split = split.dominates(user) and all(code.is_steady(part, user, [split]) for part in parts)
+    return held_out if are_as_split else []
 
 
 def _require_any_size(search: Place) -> None:

@@ -36,9 +36,15 @@ class Import(NamedTuple):
 
 
 class Outline:
-    def __init__(self, blocks: Sequence[Block], *, is_complete: bool) -> None:
+    def __init__(self, blocks: Sequence[Block], text: str, *, is_complete: bool) -> None:
+        self.text = text
+        """All that the author wrote, cells in other languages too."""
         self.is_complete = is_complete
         """False if some of the file could not be parsed, and so may use any variable."""
+        self.reserved: set[str] = set()
+        """The new names in the fixes so far. Fixes are applied together, so each needs its own."""
+        self.proposed: set[str] = set()
+        """The new names in the fix that is being planned."""
         # No block has more statements than characters.
         self._starts = dict(
             zip(blocks, accumulate((len(each.cell.text) for each in blocks), initial=0), strict=False)
@@ -63,10 +69,6 @@ class Outline:
         blocks = (block for block in self._starts if self._starts[block] >= self._starts[statement.block])
         later = (each for block in blocks for each in self._statements(block) if each.order > statement.last)
         return next(later, None)
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join({id(block.cell): block.cell.text for block in self._starts}.values())
 
     def place(self, step: Step) -> Place:
         return self.place_of(step.site)
@@ -103,11 +105,12 @@ class Outline:
         return self._lines[block]
 
     def fresh(self, *wishes: str) -> str:
-        """The first of these names that nothing in the file has."""
+        """The first of these names that neither the file nor another of its fixes has."""
         numbered = (f"{wishes[0]}_{number}" for number in count(2))
-        return next(
-            name for name in chain(wishes, numbered) if not self.importing(name) and not self.mentions(name)
-        )
+        free = (name for name in chain(wishes, numbered) if name not in self.reserved)
+        name = next(name for name in free if not self.importing(name) and not self.mentions(name))
+        self.proposed.add(name)
+        return name
 
     @cached_property
     def imports(self) -> list[Import]:

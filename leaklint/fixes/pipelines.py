@@ -85,6 +85,8 @@ def wrap_folds(chain: Chain, patch: Patch, calls: list[Place]) -> list[Place]:
 def require_any_model(code: Variables, holder: Place, model: Place, *, spoils_folds: bool) -> bool:
     """Check that a pipeline can stand in for the model. Returns whether that is known to be a plain one."""
     require(_NEED_THE_BARE_MODEL.isdisjoint(holder.keywords), "nothing is addressed to the model itself")
+    for setting in filter(None, map(holder.keywords.get, ("scoring", "refit"))):
+        require(_takes_any_model(code, setting), "no function of the author's is given the model or its keys")
     try:
         makers = code.makers(model)
     except NoFix:  # A parameter, or a loop's variable.
@@ -92,6 +94,24 @@ def require_any_model(code: Variables, holder: Place, model: Place, *, spoils_fo
     is_search = any(selection_name(code, maker) in SEARCHES for maker in makers)
     require(not (is_search and spoils_folds), "the model makes no folds of its own")
     return all((entry := code.entry(maker)) and entry.kind is Kind.PREDICTOR for maker in makers)
+
+
+def _takes_any_model(code: Variables, setting: Place) -> bool:
+    """A metric's name and `make_scorer` only ask for predictions. A scorer by hand may read `coef_`."""
+    if setting.name in ("None", "True", "False"):
+        return True
+    members = [member for value in code.values(setting) for member in _members(value)]
+    return all(
+        value.string or code.called(value) == "sklearn.metrics.make_scorer"
+        for member in members
+        for value in code.values(member)
+    ) and not any(map(code.is_mutated, code.variable(setting) if setting.name else ()))
+
+
+def _members(collection: Place) -> list[Place]:
+    if type(collection.node) is cst.Dict:
+        return [collection.at(item.value) for item in collection.node.elements]
+    return collection.elements
 
 
 def wrap_model(code: Variables, patch: Patch, model: Place, module: str, workers: list[str]) -> None:

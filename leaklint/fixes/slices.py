@@ -23,6 +23,8 @@ def plan(code: Variables, step: Application, training: Place) -> Fix:
     require(
         isinstance(step.given.node, cst.Name | cst.Attribute | cst.Subscript | cst.Call), "it can be sliced"
     )
+    # A sparse matrix has no `len`, and a list no `shape`.
+    require(code.container(step.given), "the raw data is known to be an array or a frame")
     rows = training.node.slice[0].slice  # type: ignore[attr-defined]
     require(type(rows) is cst.Slice and rows.upper and not rows.step, "the training rows end somewhere")
     require(rows.lower is None or training.at(rows.lower).text == "0", "the training rows come first")

@@ -20,6 +20,19 @@ _ARRAYS = ("numpy.array", "numpy.asarray")
 _PACKAGES = ("sklearn.", "imblearn.", "category_encoders.", "feature_engine.", "mlxtend.")
 _KINDS = (Kind.TRANSFORMER, Kind.RESAMPLER, Kind.PIPELINE, Kind.UNION)
 _WITHOUT_TRANSFORM = ("TSNE", "MDS", "SpectralEmbedding")
+_ROW_ATTRIBUTES = frozenset(
+    {
+        "X_fit_",
+        "dist_matrix_",
+        "eigenvectors_",
+        "embedding_",
+        "labels_",
+        "sample_indices_",
+        "x_scores_",
+        "y_scores_",
+    }
+)
+_HOLDERS = (cst.Assign, cst.Element, cst.DictElement)
 _STRICT_ENCODER = r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))"
 _FIXED_WIDTH = r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d"
 _ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
@@ -43,6 +56,13 @@ class Worker(NamedTuple):
     def require_any_width(self, code: Variables) -> None:
         require(self.keeps_width or not re.search(_FIXED_WIDTH, code.text), "no model expects a fixed width")
 
+    def require_splittable(self, code: Variables, data: Place) -> None:
+        """A vectoriser takes any iterable, while a split needs rows that it can count and pick."""
+        iterates = self.kind.endswith("Vectorizer") or (
+            self.entry.kind in (Kind.PIPELINE, Kind.UNION) and self.kind != "ColumnTransformer"
+        )
+        require(not iterates or code.is_sequence(data), "the raw data can be split")
+
     def new_name(self, code: Variables) -> str:
         kind = self.kind.lower()
         role = next((role for role in _ROLES if kind.endswith(role)), None)
@@ -62,6 +82,22 @@ def worker_of(code: Variables, fit: Place) -> Worker:
     require(not kind.endswith(_WITHOUT_TRANSFORM), "it can transform new rows")
     may_raise = entry.kind in (Kind.PIPELINE, Kind.UNION) and re.search(_STRICT_ENCODER, code.text)
     require(entry.learns is not Learns.CATEGORIES and not may_raise, "it accepts an unseen category")
+    uses = (
+        each.accessed
+        for holder in (place, assigned_name(fit))
+        if holder and holder.name
+        for each in code.variable(holder)
+    )
+    require(_ROW_ATTRIBUTES.isdisjoint(uses), "nothing reads what it keeps of each row")
+    earlier = (
+        each
+        for each in (code.variable(place) if place.name else ())
+        if maker.statement.order < each.statement.order < fit.statement.order
+    )
+    require(
+        not any(type(each.parent.node) in _HOLDERS and not each.is_target for each in earlier),
+        "it has one name",
+    )
     require("copy" not in maker.keywords and "prefit" not in maker.keywords, "it works in the usual way")
     return Worker(place, maker, kind, entry)
 

@@ -1,13 +1,13 @@
 """LK301 and LK302: hold out the end of a series, or use `TimeSeriesSplit`."""
 
-import re
-
 import libcst as cst
 
+from leaklint.fixes.chronology import require_oldest_first
+from leaklint.fixes.displays import is_print
 from leaklint.fixes.imports import spelling
 from leaklint.fixes.outline import is_at
 from leaklint.fixes.patch import Fix, Patch
-from leaklint.fixes.places import Place
+from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
 from leaklint.fixes.validations import (
     SCORERS,
@@ -25,26 +25,16 @@ from leaklint.queries.facts import Facts, timeline_of
 from leaklint.rules.leaks import Leak
 
 _SPLITTER = f"{SELECTION}.TimeSeriesSplit"
-_FOLDS = frozenset({"KFold", "StratifiedKFold", "RepeatedKFold", "RepeatedStratifiedKFold", "ShuffleSplit"})
-_DEFAULT_FOLDS = "5"
-# Several series in one table, or the newest row first: the last rows are not the latest.
-_NOT_OLDEST_FIRST = {
-    "groupby(": r".*\.(shift|rolling|diff|pct_change|ewm)\(",
-    "sort_values(": r"\s*(by\s*=\s*)?\[[^\]]*,|.*([dD]ate|[tT]ime).*ascending\s*=\s*False",
-    "sort_index(": r".*ascending\s*=\s*False",
-}
+_FOLDS = {"KFold": "5", "StratifiedKFold": "5", "ShuffleSplit": "10"}
+"""The splitters that make `n_splits` folds, with its default."""
+_DISPLAYS = ("logging.", "matplotlib.", "seaborn.")
+_ARITHMETIC = ("abs", "float", "round", "sqrt")
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     split = require(
         next((each for each in facts.splits if each.edited_at is leak.at), None), "the split is known"
     )
-    signs = (
-        re.match(rest, after)
-        for call, rest in _NOT_OLDEST_FIRST.items()
-        for after in code.text.split(call)[1:]
-    )
-    require(not any(signs), "the rows are one series, oldest first")
     patch = Patch()
     if split.splitter or split.kind is SplitKind.FOLDS:
         _order_folds(code, patch, [split], facts)
@@ -67,8 +57,11 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
 def _site_of_series(code: Variables, split: Split, facts: Facts, outer: Place | None = None) -> Place:
     """Where a split is decided, provided that every table which passes there is a series in order."""
     place = code.place(split.edited_at)
+    splits = [each for each in facts.splits if is_at(each.edited_at, place)]
+    _require_one_draw(code, place, splits)
     for other, evaluation in facts.splits.items():
-        if is_at(other.edited_at, place):
+        if other in splits:
+            require_oldest_first(code, other.step, facts.flow)
             timeline = require(timeline_of(evaluation, other), "every caller splits a series")
             require(timeline.site.path == split.edited_at.site.path, "no other file can be a caller")
             require(not evaluation.fit.features.shuffled, "the rows are still in order")
@@ -87,41 +80,83 @@ def _order_folds(
     makers = (splitter_of(code, split) for split in by_site.values())
     patch.supplanted.update(maker.callee for maker in makers if maker)
     for split in by_site.values():
-        _use_time_splitter(code, patch, split, _site_of_series(code, split, facts, outer))
+        _use_time_splitter(code, patch, split, _site_of_series(code, split, facts, outer), facts)
 
 
-def _use_time_splitter(code: Variables, patch: Patch, split: Split, place: Place) -> None:
+def _use_time_splitter(code: Variables, patch: Patch, split: Split, place: Place, facts: Facts) -> None:
     if splitter_of(code, split):
         require(
             selection_name(code, place) in _FOLDS and split.kind is SplitKind.FOLDS,
             "it has a number of folds",
         )
         for user in splitter_users(code, place):
-            _require_no_partition(code, user)
+            _require_no_partition(code, user, facts)
         count = place.argument(0, "n_splits")
         name = spelling(code, patch, _SPLITTER, place.statement)
-        patch.replace(place, f"{name}(n_splits={count.text if count else _DEFAULT_FOLDS})")
+        patch.replace(
+            place, f"{name}(n_splits={count.text if count else _FOLDS[selection_name(code, place)]})"
+        )
     else:
         call = call_with_cv(code, code.place(split.step))
-        _require_no_partition(code, call)
+        _require_no_partition(code, call, facts)
         count = call.keywords.get("cv")
         require(count is None or is_count(code, count), "`cv` is a number")
         name = spelling(code, patch, _SPLITTER, call.statement)
-        patch.set_keyword(call, "cv", f"{name}(n_splits={count.text if count else _DEFAULT_FOLDS})")
+        patch.set_keyword(call, "cv", f"{name}(n_splits={count.text if count else 5})")
 
 
-def _require_no_partition(code: Variables, user: Place) -> None:
-    """`TimeSeriesSplit` never holds out the first rows, so it cannot give a prediction for every row."""
+def _require_one_draw(code: Variables, call: Place, splits: list[Split]) -> None:
+    """A split in order has no seed, so repeats that differ only by chance would all be the same."""
+    if not any(split.is_random for split in splits):
+        return
+    if seed := call.keywords.get("random_state"):
+        require(type(code.value(seed).node) is cst.Integer, "the seed never varies")
+    else:
+        is_repeated = len(splits) > 1 or any(split.step.context.loops for split in splits)
+        require(not is_repeated, "it is drawn once")
+
+
+def _require_no_partition(code: Variables, user: Place, facts: Facts) -> None:
+    """`TimeSeriesSplit` never holds out the first rows, so nothing may be gathered for every row."""
     if user.member != "split":
         require(selection_name(code, user) in SCORERS | SEARCHES, "only scores are taken from the folds")
         return
-    loop = require(user.statement.node if type(user.statement.node) is cst.For else None, "a loop uses them")
-    for index in user.at(loop.target).names:
-        for read in code.reads(index):
-            is_stored = any(type(outer) in (cst.AssignTarget, cst.AugAssign) for outer in read.ancestors)
-            require(not is_stored, "no result is stored by row")
-    body = code.body(user.statement)
-    gathers = (
-        type(each.action) is cst.Expr and ".extend(" in each.block.code_for(each.node) for each in body
-    )
-    require(not any(gathers), "no result is gathered for every row")
+    require(type(user.statement.node) is cst.For, "a loop uses the folds")
+    for statement in code.body(user.statement):
+        if type(statement.node) is cst.SimpleStatementLine:
+            kept = _kept_across_folds(code, statement)
+            require(all(_is_score(code, value, facts) for value in kept), "only scores outlast a fold")
+
+
+def _kept_across_folds(code: Variables, statement: Statement) -> list[Place]:
+    """The values that a line of a loop's body may add to those of earlier passes."""
+    action = require(statement.action, "it is a simple line")
+    if isinstance(action, cst.Pass | cst.Continue | cst.Break):
+        return []
+    if type(action) is cst.AugAssign:
+        return [Place(statement, action.value)]
+    if type(action) is cst.Expr:
+        call = Place(statement, action.value)
+        is_fleeting = is_print(call) or code.called(call).startswith(_DISPLAYS) or call.member == "fit"
+        return [] if is_fleeting else [*call.positional, *call.keywords.values()]
+    target, value = require(statement.assignment, "it is a plain assignment")
+    if not all(element.name for element in target.elements):
+        return [value]
+    names = {element.name for element in target.elements}
+    earlier = (store for name in value.names if name.name in names for store in code.bindings(name))
+    return [value] if any(store.statement is statement for store in earlier) else []
+
+
+def _is_score(code: Variables, value: Place, facts: Facts, depth: int = 0) -> bool:
+    """Whether an expression gives a score, or a number, and so has no entry for each row."""
+    if isinstance(value.node, cst.Integer | cst.Float) or any(
+        is_at(each.step, value) for each in facts.scores
+    ):
+        return True
+    if value.name:
+        operands = code.values(value)
+    elif type(value.node) is cst.BinaryOperation:
+        operands = [value.at(value.node.left), value.at(value.node.right)]
+    else:
+        operands = value.positional if code.called(value).rpartition(".")[2] in _ARITHMETIC else []
+    return bool(operands) and depth < 4 and all(_is_score(code, each, facts, depth + 1) for each in operands)

@@ -20,13 +20,20 @@ _MUTATORS = frozenset(
     | {"set_output", "set_params", "setdefault", "sort", "update"}
 )
 _LASTING = r"dump|save|write|\blog_|\.to_(?!string|frame|list|numpy)|fit|append|extend|inplace"
+_ESCAPE = re.compile(r"(?m)^[ \t]*(?:!|%(?!%?(?:time|timeit|capture|matplotlib|pip)\b)).*|@\w+(?=.*[\"'])")
 _ARRAY_MAKERS = re.compile(
     r"numpy\.(\w*array|\w*stack|concatenate|load|loadtxt|genfromtxt|random\.(rand\w*|normal|uniform))$"
     r"|sklearn\.datasets\.(make|load)_"
 )
 _FRAME_MAKERS = re.compile(r"pandas\.(read_|DataFrame|get_dummies|concat)")
 _KIND_KEEPERS = frozenset({"astype", "copy", "data", "target", "fillna", "iloc", "loc", "replace"})
-_FRAME_METHODS = frozenset({"drop", "dropna", "select_dtypes", "reset_index", "drop_duplicates"})
+_FRAME_METHODS = frozenset(
+    {"drop", "dropna", "select_dtypes", "reset_index", "drop_duplicates"}
+    | {"set_index", "sort_index", "sort_values"}
+)
+_LIST_MAKERS = ("list", "sorted", "tuple")
+_LISTING_METHODS = ("apply", "astype", "fillna", "readlines", "splitlines", "to_dict", "to_list", "tolist")
+_BY_NAME = ("eval", "exec", "globals", "locals", "vars")
 
 
 class Container(Enum):
@@ -101,6 +108,7 @@ class Variables(Outline):
     def reads(self, name: Place) -> list[Place]:
         """Every mention that may see what `name` holds once its statement has run."""
         require(self.is_complete, "the whole file can be read")
+        require(not self._may_be_looked_up(name.name), "every use of it is plain Python")
         here, mentions = name.statement, self.variable(name)
         stores = [each.statement for each in mentions if each.is_target and _is_unconditional(each)]
 
@@ -118,7 +126,22 @@ class Variables(Outline):
                 for loop in here.loops
             )
 
-        return [each for each in mentions if _is_read(each) and may_see(each.statement)]
+        return [
+            each for each in mentions if _is_read(each) and (may_see(each.statement) or _runs_later(each))
+        ]
+
+    def _may_be_looked_up(self, name: str) -> bool:
+        """Whether a variable may be read by its name: in `%store X`, `query("@X")` or `globals()`."""
+        return name in self._words_in_escapes or self._has_dynamic_lookup
+
+    @cached_property
+    def _words_in_escapes(self) -> set[str]:
+        return set(re.findall(r"\w+", " ".join(_ESCAPE.findall(self.text))))
+
+    @cached_property
+    def _has_dynamic_lookup(self) -> bool:
+        uses = (each for name in _BY_NAME if not self.is_assigned(name) for each in self.mentions(name))
+        return any(not (use.name == "vars" and use.parent.text != "vars()") for use in uses)
 
     def is_steady(
         self, expression: Place | None, until: Statement, ignoring: Collection[Statement] = ()
@@ -133,8 +156,29 @@ class Variables(Outline):
             and self.changes(mention)
             for name in expression.names
             if not self._is_module(name)
-            for mention in self.variable(name)
+            for mention in self._with_aliases(name)
         )
+
+    def _with_aliases(self, name: Place) -> list[Place]:
+        """A variable's mentions, and those that change its value under another name, after `other = name`."""
+        mentions = self.variable(name)
+        key = mentions[0]
+        if key not in self._aliased:
+            assignments = filter(None, dict.fromkeys(each.statement.assignment for each in mentions))
+            pairs = (pair for pair in assignments if all(side.name for side in pair))
+            others = (side for pair in pairs for side in pair if side.name != name.name)
+            self._aliased[key] = [
+                each for other in others for each in self.variable(other) if self.is_mutated(each)
+            ]
+        return mentions + self._aliased[key]
+
+    @cached_property
+    def _aliased(self) -> dict[Place, list[Place]]:
+        return {}
+
+    def is_mutated(self, mention: Place) -> bool:
+        """Whether a mention may alter the value in place, as opposed to assigning another."""
+        return _is_read(mention) and self.changes(mention)
 
     def _is_module(self, name: Place) -> bool:
         return bool(self.importing(name.name) and self.dotted(name))
@@ -200,10 +244,21 @@ class Variables(Outline):
             return Container.FRAME
         if _ARRAY_MAKERS.match(called):
             return None if "as_frame" in table.keywords else Container.ARRAY
-        if table.member in ("values", "to_numpy", "toarray", "reshape"):
+        is_call = type(table.node) is cst.Call  # `values()` is a dictionary's
+        if table.member in (("to_numpy", "toarray", "reshape") if is_call else ("values",)):
             return Container.ARRAY
         is_kept = table.member in _KIND_KEEPERS or type(table.node) is cst.Subscript
         return self.container(table.owner, depth + 1) if table.owner and is_kept else None
+
+    def is_sequence(self, data: Place) -> bool:
+        """Whether data can be counted and indexed, unlike a generator, a file or `map(...)`."""
+        return self.container(data) is not None or all(
+            isinstance(value.node, cst.List | cst.ListComp | cst.Subscript | cst.Attribute)
+            or self.called(value) in _LIST_MAKERS
+            or value.member in _LISTING_METHODS
+            or self.container(value) is not None
+            for value in self.values(data)
+        )
 
     def strings(self, expression: Place) -> set[str]:
         """The column names in a literal, or in a variable that holds one."""
@@ -229,6 +284,11 @@ def _assigned(store: Place, *, unpacked: bool = False) -> Place | None:
 
 def _is_read(mention: Place) -> bool:
     return not mention.is_target or type(mention.parent.node) is cst.AugAssign or _is_deleted(mention)
+
+
+def _runs_later(mention: Place) -> bool:
+    """A lambda or a generator that is kept looks its variables up whenever it is used."""
+    return any(type(outer) in (cst.Lambda, cst.GeneratorExp) for outer in mention.ancestors)
 
 
 def _is_deleted(mention: Place) -> bool:

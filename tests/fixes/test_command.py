@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from leaklint.cli import fixing
+from leaklint.cli import mending
 from leaklint.findings import Edit
 from leaklint.fixes import Fixer
 from leaklint.fixes.patch import Fix
@@ -70,13 +70,13 @@ def test_a_link_is_followed_and_the_mode_is_kept(here):
 
 
 def test_a_file_that_changes_meanwhile_is_skipped(here, monkeypatch):
-    path, rewritten = here.write("train.py", LEAKY), fixing.rewritten
+    path, rewritten = here.write("train.py", LEAKY), mending.rewritten
 
     def as_the_author_saves(*arguments):
         path.write_text(LEAKY + "print('new work')\n")
         return rewritten(*arguments)
 
-    monkeypatch.setattr(fixing, "rewritten", as_the_author_saves)
+    monkeypatch.setattr(mending, "rewritten", as_the_author_saves)
     result = here.run("--fix")
     assert result.exit_code == 2
     assert "train.py was not fixed: it changed" in result.stderr

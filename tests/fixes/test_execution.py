@@ -64,7 +64,7 @@ def test_training_rows_come_before_held_out_ones(tables):
     assert all(train.max() < test.min() for train, test in names["folds"].split(names["X"]))
 
 
-@pytest.mark.parametrize("name", ["groups_by_count", "nested_score"])
+@pytest.mark.parametrize("name", ["groups_by_count", "nested_score", "nested_score_or_test_part"])
 def test_the_fixed_program_prints_a_score(tables, capsys, name):
     run(after(name))
     assert np.isfinite(float(capsys.readouterr().out.split()[0]))

@@ -4,9 +4,7 @@ import re
 
 import pytest
 
-from tests.fixes.samples import FIXTURES, PAIRS, REFUSED, after, before
-
-RULES_WITH_FIXES = {"LK101", "LK102", "LK103", "LK105", "LK201", "LK205", "LK301", "LK302", "LK401"}
+from tests.fixes.samples import FIXTURES, PAIRS, REFUSED, RULES_WITH_FIXES, after, before
 
 
 def fixed(here, text):

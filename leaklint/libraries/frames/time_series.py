@@ -124,7 +124,7 @@ def moving_statistic(call: Call) -> Value:
 def resample_time(call: Call) -> Value:
     if not call.frame.is_grouped:
         call.machine.flow.oldest_first.add(call.machine.step())
-    return Accessor(as_series(call.machine, call.frame)._replace(is_grouped=False))
+    return Accessor(as_series(call.machine, call.frame)._replace(step=call.machine.step(), is_grouped=False))
 
 
 @handler

@@ -1,0 +1,310 @@
+"""Leaky programs that make awkward use of their values. `# file: NAME` starts a file that imports `train`."""
+
+from tests.oracle.program import Program
+
+IMPORTS = """\
+import pickle
+
+import numpy as np
+import pandas as pd
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from scipy import sparse
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.feature_extraction.text import TfidfTransformer, TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics import accuracy_score, make_scorer, mean_squared_error
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, RepeatedKFold, ShuffleSplit
+from sklearn.model_selection import cross_val_predict, cross_val_score, cross_validate, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+df = pd.read_csv("churn.csv")
+X, y = df[["a", "b", "c", "d"]], df["label"]
+"""
+SCALE = "scaler = StandardScaler()\nXs = scaler.fit_transform(X)\n"
+SCALE_IN_PLACE = "scaler = StandardScaler()\nX = scaler.fit_transform(X)\n"
+FRAME = "Xs = pd.DataFrame(StandardScaler().fit_transform(X), columns=X.columns)\n"
+FILTER = 'df = df[df["d"] > 980]\nX, y = df[["a", "b", "c", "d"]], df["label"].reset_index(drop=True)\n'
+SPLIT = "X_train, X_test, y_train, y_test = train_test_split(Xs, y, random_state=0)\n"
+SCORE = "model = LogisticRegression().fit(X_train, y_train)\nresult = model.score(X_test, y_test)\n"
+HOLDOUT = SPLIT + SCORE
+HOLDOUT_OF_X = HOLDOUT.replace("(Xs,", "(X,")
+SEARCH = 'search = GridSearchCV(LogisticRegression(), {"C": [1, 10]}, cv=3)\nsearch.fit(Xs, y)\n'
+BEST = "result = search.best_score_\nprint(result)\n"
+FOLDS = "result = cross_val_score(LogisticRegression(), Xs, y, cv=3)\nprint(result)\n"
+SLICES = "result = LogisticRegression().fit(Xs[:n], y[:n]).score(Xs[n:], y[n:])\n"
+TEXT = "Xs = TfidfVectorizer().fit_transform(texts)\n" + HOLDOUT
+OVERSAMPLE = "Xs, y = SMOTE(random_state=0).fit_resample(X, y)\n"
+DATES = 'df["date"] = pd.to_datetime(df["date"])\n'
+SORT = DATES + 'df = df.sort_values("date")\n'
+LAGS = 'df["lag"] = df["a"].shift(1)\ndf = df.dropna()\nX, y = df[["lag", "b"]], df["price"]\n'
+FORECAST = (
+    "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)\n"
+    "result = Ridge().fit(X_train, y_train).score(X_test, y_test)\n"
+)
+LOOP = """\
+X, y, kept = X.values, y.values, []
+for train, test in KFold(4, shuffle=True, random_state=0).split(X):
+    model = Ridge().fit(X[train], y[train])
+    predicted = model.predict(X[test])
+    error = mean_squared_error(y[test], predicted)
+    print(error)
+"""
+RAW_SPLIT = SPLIT.replace("(Xs,", "(X,")
+REFIT = RAW_SPLIT + "scaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
+
+
+def searching(setting):
+    return SEARCH.replace("cv=3", f"cv=3, {setting}")
+
+
+DECLINED = {
+    "imported values turn raw": SCALE_IN_PLACE
+    + HOLDOUT_OF_X
+    + "# file: use.py\nfrom train import X, model\nresult = model.predict(X)\n",
+    "imported name is deleted": SCALE + HOLDOUT + "# file: use.py\nfrom train import Xs as result\n",
+    "module is imported whole": SCALE + HOLDOUT + "# file: use.py\nimport train as t\nresult = t.Xs\n",
+    "star import through another module": SCALE
+    + HOLDOUT
+    + "# file: use.py\nfrom between import Xs\nresult = Xs\n# file: between.py\nfrom train import *\n",
+    "imported search": SCALE
+    + SEARCH
+    + BEST
+    + "result = search.best_score_ > 0\n"
+    + "# file: use.py\nfrom train import search\nresult = search.best_estimator_.coef_\n",
+    "index of a filtered frame": FILTER
+    + FRAME
+    + HOLDOUT
+    + "result_2 = pd.concat([X_test, y_test], axis=1)\n",
+    "column assigned by index": FILTER
+    + FRAME
+    + HOLDOUT
+    + 'X_test["truth"] = y_test\nresult_2 = X_test["truth"]\n',
+    "mask aligned by index": FILTER + FRAME + HOLDOUT + 'result_2 = y_test[X_test["a"] > 0]\n',
+    "positions taken from the index": FILTER + FRAME + HOLDOUT + 'result_2 = df["c"].iloc[X_test.index]\n',
+    "generator": 'texts = (note.lower() for note in df["note"])\n' + TEXT,
+    "map": 'texts = map(str.lower, df["note"])\n' + TEXT,
+    "generator into a pipeline": 'texts = iter(df["note"])\n'
+    + TEXT.replace("TfidfVectorizer()", "make_pipeline(TfidfVectorizer(), TfidfTransformer())"),
+    "generator into folds": 'texts = iter(df["note"])\n'
+    "result = cross_val_score(LogisticRegression(), TfidfVectorizer().fit_transform(texts), y)\n"
+    "print(result)\n",
+    "length of a sparse matrix": "counts = sparse.csr_matrix(X.values)\n"
+    "Xs = TfidfTransformer().fit_transform(counts)\nn = int(Xs.shape[0] * 0.8)\n" + SLICES,
+    "sparse matrix that cannot be sliced": "counts = sparse.dia_matrix(X.values)\n"
+    "Xs = TfidfTransformer().fit_transform(counts)\nn = 200\n" + SLICES,
+    "shape of a list": "X = X.values.tolist()\n"
+    + SCALE_IN_PLACE
+    + "n = int(X.shape[0] * 0.8)\n"
+    + SLICES.replace("Xs", "X"),
+    "count of resampled rows": OVERSAMPLE + HOLDOUT.replace("random_state", "train_size=280, random_state"),
+    "rows that the sampler drew": "sampler = RandomOverSampler(random_state=0)\n"
+    "Xs, y = sampler.fit_resample(X, y)\n" + HOLDOUT + "result_2 = sampler.sample_indices_\n",
+    "cluster of each row": "clusters = KMeans(2, random_state=0)\nXs = clusters.fit_transform(X)\n"
+    + HOLDOUT
+    + 'df["cluster"] = clusters.labels_\n',
+    "variable read by its name": SCALE + HOLDOUT + 'result_2 = globals()["Xs"]\n',
+    "variable read in a query": "Xs = StandardScaler().fit_transform(X)\n"
+    + HOLDOUT
+    + 'result_2 = df.query("store < @Xs.max()")["a"]\n',
+    "raw data changed under another name": "X = X.to_numpy(copy=True)\nraw = X\n"
+    + SCALE
+    + "raw[:] = 0\n"
+    + HOLDOUT,
+    "result changed under another name": SCALE + "same = Xs\nsame *= 100\n" + HOLDOUT + "result_2 = X_test\n",
+    "result in a default argument": SCALE
+    + "def first(rows=Xs):\n    return rows[0]\n"
+    + HOLDOUT
+    + "result_2 = first()\n",
+    "result in a lambda": "first = lambda: Xs[0]\n" + SCALE + HOLDOUT + "result_2 = first()\n",
+    "result in a class body": SCALE + HOLDOUT + "class Kept:\n    rows = Xs\nresult_2 = Kept.rows\n",
+    "result kept in a dictionary": SCALE + 'kept = {"rows": Xs}\n' + HOLDOUT + 'result_2 = kept["rows"]\n',
+    "result stratifies the split": SCALE
+    + HOLDOUT.replace("random_state", "stratify=Xs[:, 0] > 0, random_state"),
+    "step saved before the split": SCALE
+    + "saved = pickle.dumps(scaler)\n"
+    + HOLDOUT
+    + "result_2 = pickle.loads(saved).transform(X)\n",
+    "step used by a function before the split": "def prepare(rows):\n    return scaler.transform(rows)\n"
+    + SCALE
+    + "result_2 = prepare(X)\n"
+    + HOLDOUT,
+    "step used through another name": "scaler = StandardScaler()\nsame = scaler\n"
+    "Xs = scaler.fit_transform(X)\n" + "result_2 = same.transform(X)\n" + HOLDOUT,
+    "scorer reads the model": "def size(model, X, y):\n    return model.coef_.sum()\n"
+    + SCALE
+    + "result = cross_val_score(LogisticRegression(), Xs, y, scoring=size)\nprint(result)\n",
+    "scorer in a dictionary": SCALE
+    + 'scorers = {"size": lambda model, X, y: model.coef_.sum()}\n'
+    + 'result = cross_validate(LogisticRegression(), Xs, y, scoring=scorers)["test_size"]\nprint(result)\n',
+    "dates sorted as text": 'df = df.sort_values("date")\n' + LAGS + FORECAST,
+    "dates in the order of the file": DATES + 'df = df.set_index("date")\n' + LAGS + FORECAST,
+    "newest first": DATES
+    + 'df = df.sort_values(\n    by="date",\n    ascending=False,\n)\n'
+    + LAGS
+    + FORECAST,
+    "sorted and then reversed": SORT + "df = df.iloc[::-1]\n" + LAGS + FORECAST,
+    "sorted and then flipped": SORT + LAGS + "X, y = np.flip(X.values, 0), np.flip(y.values)\n" + FORECAST,
+    "sorted again by price": SORT + 'df.sort_values("price", inplace=True)\n' + LAGS + FORECAST,
+    "sorted back by row number": SORT + "df = df.sort_index()\n" + LAGS + FORECAST,
+    "sorted by store first": DATES + 'df = df.sort_values(["store", "date"])\n' + LAGS + FORECAST,
+    "sorted in one branch": DATES + 'if len(df) > 999:\n    df = df.sort_values("date")\n' + LAGS + FORECAST,
+    "sorted in place in one branch": DATES
+    + 'if len(df) > 999:\n    df.sort_values("date", inplace=True)\n'
+    + LAGS
+    + FORECAST,
+    "reversed in one branch": SORT + "if len(df) < 999:\n    df = df[::-1]\n" + LAGS + FORECAST,
+    "reversed in the other branch": SORT
+    + "if len(df) > 999:\n    df = df.copy()\nelse:\n    df = df[::-1]\n"
+    + LAGS
+    + FORECAST,
+    "reversed in the only other branch": SORT
+    + "if len(df) > 999:\n    pass\nelse:\n    df = df[::-1]\n"
+    + LAGS
+    + FORECAST,
+    "sort that is thrown away": DATES + 'df.sort_values("date")\n' + LAGS + FORECAST,
+    "index sorted downwards": DATES
+    + 'df = df.set_index("date").sort_index(ascending=False)\n'
+    + LAGS
+    + FORECAST,
+    "rows picked in another order": SORT + 'df = df.iloc[np.argsort(df["price"])]\n' + LAGS + FORECAST,
+    "rows picked by a falling range": SORT + "df = df.iloc[range(len(df) - 1, -1, -1)]\n" + LAGS + FORECAST,
+    "halves stacked the other way": SORT + "df = pd.concat([df[120:], df[:120]])\n" + LAGS + FORECAST,
+    "seed from a loop": SORT
+    + LAGS
+    + "for seed in range(3):\n    "
+    + FORECAST.replace("=0", "=seed").replace("\nresult", "\n    result"),
+    "no seed in a loop": SORT
+    + LAGS
+    + "for _ in range(3):\n    "
+    + FORECAST.replace(", random_state=0", "").replace("\nresult", "\n    result"),
+    "repeated folds": SORT
+    + LAGS
+    + "scores = cross_val_score(Ridge(), X, y, cv=RepeatedKFold(n_splits=3, n_repeats=2))\n"
+    "result = scores.reshape(2, 3)\nprint(result)\n",
+    "predictions appended": SORT
+    + LAGS
+    + LOOP
+    + "    kept.append(predicted)\nresult = y - np.concatenate(kept)\n",
+    "predictions added to a list": SORT + LAGS + LOOP + "    kept += list(predicted)\nresult = y - kept\n",
+    "predictions joined to an array": SORT
+    + LAGS
+    + LOOP
+    + "    kept = np.append(kept, predicted)\nresult = y - kept\n",
+    "predictions put in place": SORT
+    + LAGS
+    + "result = np.full(len(y), np.nan)\n"
+    + LOOP
+    + "    np.put(result, test, predicted)\n",
+    "one of two best scores": "Xs = X\n"
+    + SEARCH
+    + BEST
+    + "if search.best_score_ > 0.9:\n    pass\n"
+    + SEARCH.replace("search", "other")
+    + "print(other.best_score_)\n",
+}
+
+WITHOUT_A_PIPELINE = {
+    "keys unpacked into a template": 'result_2 = "C={C}".format(**search.best_params_)\n',
+    "key looked up in a template": 'result_2 = "C={0[C]}".format(search.best_params_)\n',
+    "key looked up with a percent sign": 'result_2 = "C=%(C)s" % search.best_params_\n',
+    "attribute looked up in a template": 'result_2 = "{0.coef_}".format(search.best_estimator_)\n',
+    "keys of the results": 'result_2 = search.cv_results_["param_C"].data.astype(float)\n',
+    "winner is saved": "result_2 = pickle.loads(pickle.dumps(search.best_estimator_)).predict(Xs)\n",
+    "winner's settings": 'result_2 = search.best_estimator_.get_params()["C"]\n',
+    "winner is fitted again": "result_2 = search.best_estimator_.fit(Xs, y).coef_\n",
+}
+"""Uses of a search that need the bare model, or the grid's own keys."""
+
+FIXED = {
+    "importer takes only the parts": SCALE
+    + HOLDOUT
+    + "# file: use.py\nfrom train import X_test, model\nXs = X_test\nresult = model.predict(Xs)\n",
+    "importer takes the step": SCALE
+    + HOLDOUT
+    + "# file: use.py\nfrom train import X, scaler\nresult = scaler.transform(X)\n",
+    "importer takes what the folds were given": SCALE
+    + FOLDS
+    + "# file: use.py\nfrom train import Xs as result\n",
+    "filtered frame used by position": FILTER + FRAME + HOLDOUT + "result_2 = X_test.values\n",
+    "frame that keeps its index": FILTER
+    + FRAME.replace("X.columns", "X.columns, index=X.index")
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "list of texts": 'texts = [note.lower() for note in df["note"]]\n' + TEXT + "result_2 = X_test\n",
+    "list of rows": "X = X.values.tolist()\n" + SCALE + HOLDOUT + "result_2 = X_test\n",
+    "inverse transform": SCALE + HOLDOUT + "result_2 = scaler.inverse_transform(X_test)\n",
+    "step saved after the split": SCALE
+    + HOLDOUT
+    + "result_2 = pickle.loads(pickle.dumps(scaler)).transform(X)\n",
+    "step that gives frames": 'scaler = StandardScaler()\nscaler.set_output(transform="pandas")\n'
+    "Xs = scaler.fit_transform(X)\n" + HOLDOUT + "result_2 = X_test\n",
+    "parts reuse the name of the whole": SCALE_IN_PLACE
+    + "X, X_test, y, y_test = train_test_split(X, y, random_state=0)\n"
+    + "result = LogisticRegression().fit(X, y).score(X_test, y_test)\nresult_2 = X\n",
+    "splits in a loop": SCALE
+    + "for seed in range(2):\n    "
+    + HOLDOUT.replace("=0", "=seed").replace("\n", "\n    ")
+    + "result_2 = X_test\n",
+    "training part split again": SCALE
+    + HOLDOUT
+    + "X_fit, result_2 = train_test_split(X_train, random_state=0)\n",
+    "slices of a frame": SCALE + "n = int(Xs.shape[0] * 0.8)\n" + SLICES + "result_2 = Xs\n",
+    "metric made with make_scorer": SCALE + FOLDS.replace("cv=3", "scoring=make_scorer(accuracy_score)"),
+    "predictions from folds": SCALE
+    + "result = cross_val_predict(LogisticRegression(), Xs, y)\nprint(accuracy_score(y, result))\n",
+    "winner's coefficients": SCALE
+    + SEARCH
+    + BEST
+    + "result_2 = np.sign(search.best_estimator_.coef_[:, :2])\n",
+    "test part beside a best score": RAW_SPLIT + SEARCH.replace("Xs, y", "X_train, y_train") + BEST,
+    "test part that was never scaled": REFIT + SEARCH.replace("Xs, y", "X_train, y_train") + BEST,
+    "two best scores": "Xs = (X - 1000) / 50\n"
+    + SEARCH
+    + BEST
+    + SEARCH.replace("search", "other")
+    + "print(other.best_score_)\n",
+    "refit and inverse transform": REFIT
+    + "X_test = scaler.fit_transform(X_test)\n"
+    + SCORE
+    + "result_2 = scaler.inverse_transform(X_test)\n",
+    "two experiments, each with a new step": "Xs = StandardScaler().fit_transform(X)\n"
+    + HOLDOUT
+    + "result_2 = X_test\n"
+    + "Xs = MinMaxScaler().fit_transform(X)\n"
+    + HOLDOUT
+    + "result_3 = X_test\n",
+}
+
+PUT_IN_ORDER = {
+    "sorted by date": SORT + LAGS + FORECAST,
+    "sorted in place": DATES + 'df.sort_values(by=["date", "store"], inplace=True)\n' + LAGS + FORECAST,
+    "index sorted": DATES + 'df = df.set_index("date").sort_index()\n' + LAGS + FORECAST,
+    "index read and sorted": 'df = pd.read_csv("sales.csv", parse_dates=["date"], index_col="date")\n'
+    "df = df.sort_index()\n" + LAGS + FORECAST,
+    "resampled by day": DATES
+    + 'df = df.set_index("date")[["a", "b", "price"]].resample("D").mean()\n'
+    + LAGS
+    + FORECAST,
+    "filtered after the sort": SORT + 'df = df[df["d"] > 980].reset_index(drop=True)\n' + LAGS + FORECAST,
+    "lags within each store": SORT
+    + LAGS.replace('df["a"].shift', 'df.groupby("store")["a"].shift')
+    + FORECAST,
+}
+
+WITH_OTHER_FOLDS = {
+    "scores gathered": SORT + LAGS + LOOP + "    kept.append(np.sqrt(error))\nresult = np.array([kept])\n",
+    "as many draws as before": SORT
+    + LAGS
+    + "result = cross_val_score(Ridge(), X, y, cv=ShuffleSplit(random_state=0))[None]\nprint(result)\n",
+}
+
+
+def program(text):
+    """The last word goes to an importer, if there is one: it is the file that is run."""
+    own, *others = text.split("# file: ")
+    importers = dict(other.split("\n", 1) for other in others)
+    return Program(importers | {"train.py": IMPORTS + own})

@@ -1,0 +1,89 @@
+"""A fix is offered only if every later use of what it changes is unharmed."""
+
+import pytest
+
+from tests.fixes import awkward
+from tests.fixes.awkward import program
+from tests.fixes.behaviour import require_unharmed, results
+from tests.fixes.generated import fixed
+from tests.fixes.samples import RULES_WITH_FIXES
+from tests.oracle.program import Program
+
+
+@pytest.mark.parametrize("name", awkward.DECLINED)
+def test_a_fix_that_could_do_harm_is_declined(here, name):
+    leaky = program(awkward.DECLINED[name])
+    assert results(leaky)
+    leaky.write(here.root)
+    assert RULES_WITH_FIXES & {finding["code"] for finding in here.findings()}
+    assert "Fixed" not in here.run("--fix").stderr, leaky.reread(here.root)
+    assert leaky.reread(here.root) == leaky
+
+
+@pytest.mark.parametrize("name", awkward.WITHOUT_A_PIPELINE)
+def test_code_that_needs_the_bare_model_is_given_no_pipeline(name):
+    leaky = program(awkward.SCALE + awkward.SEARCH + awkward.BEST + awkward.WITHOUT_A_PIPELINE[name])
+    mended, _ = fixed(leaky)
+    assert "Pipeline(" not in str(mended)
+    require_unharmed(leaky, mended)
+
+
+def test_a_function_that_picks_the_winner_keeps_its_keys():
+    pick = 'refit=lambda scores: int(np.argmax(scores["param_C"]))'
+    leaky = program(
+        awkward.SCALE
+        + awkward.searching(pick)
+        + 'result = search.cv_results_["mean_test_score"]\nprint(result)\n'
+    )
+    require_unharmed(leaky, fixed(leaky)[0])
+
+
+@pytest.mark.parametrize("name", awkward.FIXED)
+def test_later_uses_get_what_they_got_before(name):
+    leaky = program(awkward.FIXED[name])
+    mended, dropped = fixed(leaky)
+    assert mended != leaky and not dropped
+    require_unharmed(leaky, mended)
+
+
+@pytest.mark.parametrize("name", awkward.PUT_IN_ORDER)
+def test_a_series_is_trained_on_its_past(name):
+    dates = 'dates = df["date"] if "date" in df else df.index.to_series()\n'
+    check = "result_2 = dates[X_train.index].max() < dates[X_test.index].min()\n"
+    leaky = program(awkward.PUT_IN_ORDER[name] + dates + check)
+    assert not results(leaky)["result_2"]
+    assert results(fixed(leaky)[0])["result_2"]
+
+
+@pytest.mark.parametrize("name", awkward.WITH_OTHER_FOLDS)
+def test_a_series_keeps_its_number_of_folds(name):
+    leaky = program(awkward.WITH_OTHER_FOLDS[name])
+    mended, _ = fixed(leaky)
+    assert "TimeSeriesSplit" in str(mended)
+    require_unharmed(leaky, mended, same_rows=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("imported name is deleted", "it would change a value that another file imports"),
+        ("one of two best scores", "it would hide an LK401 without mending it"),
+    ],
+)
+def test_a_fix_that_is_dropped_says_why(here, name, reason):
+    program(awkward.DECLINED[name]).write(here.root)
+    assert f"was not fixed: {reason}" in here.run("--fix", "train.py").stderr
+
+
+def test_an_importer_counts_though_it_is_excluded(here):
+    leaky = program(awkward.DECLINED["imported name is deleted"])
+    leaky.write(here.root)
+    here.configure('exclude = ["use.py"]')
+    assert "another file imports" in here.run("--fix").stderr
+    assert leaky.reread(here.root) == leaky
+
+
+@pytest.mark.parametrize("magic", ["%store Xs", "!echo {Xs}", "%%R -i Xs\nplot(1)"])
+def test_a_magic_that_names_a_value_is_a_use_of_it(here, magic):
+    Program.notebook([awkward.IMPORTS + awkward.SCALE + awkward.HOLDOUT, magic]).write(here.root)
+    assert [finding["fixable"] for finding in here.findings()] == [False]
