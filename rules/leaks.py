@@ -7,7 +7,7 @@ from leaklint.flow.events import Evaluation, Fit, Learning
 from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
 from leaklint.flow.relations import overlap
 from leaklint.flow.rows import Split
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Site, Step
 
 Trace = Sequence[tuple[Step, str]]
 
@@ -25,6 +25,8 @@ class Leak(NamedTuple):
     """The model, if the fault is in its features, and so spoils every score of it."""
     split: Split | None = None
     """The split, if the fault is in how it parts the rows, and so spoils every score across it."""
+    focus: Site | None = None
+    """The argument that is at fault, in the call that the trace starts at."""
 
     @property
     def at(self) -> Step:

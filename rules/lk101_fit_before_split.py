@@ -27,18 +27,19 @@ from collections.abc import Iterator
 
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import on_training_rows, refit
+from leaklint.rules.held_out import exposed, learner, rows_seen
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
+from leaklint.rules.wording import is_fitting
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for exposure in facts.exposures(LearningKind.TRANSFORM, facts.misleads):
-        step, data = exposure.learning.step.site.subject, called(exposure.learning.data)
+        site = exposure.learning.step.site
+        verb = "is fitted on" if is_fitting(site) else "learns from"
         yield exposed(
             exposure,
-            message=f"`{step}` is fitted on all of {data}",
-            label=f"learns from every row of {data}",
-            help=refit_help(exposure)
-            if exposure.learning.is_fitted
-            else by_hand_help(exposure, "then fit it on the training rows alone"),
+            message=f"{learner(exposure)} {verb} {rows_seen(exposure)}",
+            label="learns from the held-out rows too",
+            help=on_training_rows(exposure, refit(exposure.learning)),
         )

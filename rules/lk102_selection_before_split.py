@@ -27,8 +27,15 @@ from functools import partial
 
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import Remedy, on_training_rows, refit
+from leaklint.rules.held_out import exposed, learner, rows_seen
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
+
+_BY_HAND = Remedy(
+    "choose the columns from",
+    "keep the same columns of the held-out rows",
+    "choose the columns in a step of a pipeline",
+)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -36,11 +43,9 @@ def check(facts: Facts) -> Iterator[Leak]:
         LearningKind.SELECTION, partial(facts.misleads, despite_a_test_score=True)
     ):
         learning = exposure.learning
-        by_hand = by_hand_help(exposure, "then rank the columns on the training rows alone")
         yield exposed(
             exposure,
-            message=f"`{learning.step.site.subject}` chooses features "
-            f"with all the labels of {called(learning.data)}",
-            label="sees the label of every row",
-            help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
+            message=f"{learner(exposure)} chooses features with the labels of {rows_seen(exposure)}",
+            label="sees the held-out labels too",
+            help=on_training_rows(exposure, refit(learning) if learning.is_fitted else _BY_HAND),
         )

@@ -24,19 +24,23 @@ from collections.abc import Iterator
 
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import Remedy, on_training_rows, refit
+from leaklint.rules.held_out import exposed, learner, rows_seen
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import by_hand_help, called, exposed, refit_help
+
+_BY_HAND = Remedy(
+    "aggregate the labels of",
+    "map that result onto the held-out rows",
+    "encode the feature in a step of a pipeline, such as `TargetEncoder`",
+)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for exposure in facts.exposures(LearningKind.TARGET_ENCODING, facts.misleads):
         learning = exposure.learning
-        site = learning.step.site
-        by_hand = by_hand_help(exposure, "aggregate the training rows alone, and map that onto both parts")
         yield exposed(
             exposure,
-            message=f"`{site.subject if learning.is_fitted else site.text}` encodes a feature "
-            f"with all the labels of {called(learning.data)}",
-            label="averages the label of every row into a feature",
-            help=refit_help(exposure, with_labels=True) if learning.is_fitted else by_hand,
+            message=f"{learner(exposure)} encodes a feature with the labels of {rows_seen(exposure)}",
+            label="puts the held-out labels into a feature",
+            help=on_training_rows(exposure, refit(learning) if learning.is_fitted else _BY_HAND),
         )

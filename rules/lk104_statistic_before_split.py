@@ -27,17 +27,40 @@ dropping rows or columns by a statistic, and statistics of groups that the split
 from collections.abc import Iterator
 
 from leaklint.flow.events import LearningKind
+from leaklint.flow.steps import Site
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import Remedy, on_training_rows, refit_of
+from leaklint.rules.held_out import exposed, learner, rows_seen
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import by_hand_help, called, exposed
+
+_REMEDY = Remedy(
+    "compute the statistic from",
+    "reuse it for the held-out rows",
+    "compute the statistic in the `fit` of a transformer in a pipeline",
+)
+# These functions keep their statistics to themselves.
+_TRANSFORMERS = {
+    "scale": "StandardScaler",
+    "zscore": "StandardScaler",
+    "minmax_scale": "MinMaxScaler",
+    "maxabs_scale": "MaxAbsScaler",
+    "robust_scale": "RobustScaler",
+    "quantile_transform": "QuantileTransformer",
+    "power_transform": "PowerTransformer",
+}
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for exposure in facts.exposures(LearningKind.STATISTIC, facts.misleads):
-        learning = exposure.learning
         yield exposed(
             exposure,
-            message=f"`{learning.step.site.text}` is computed over all of {called(learning.data)}",
-            label="summarises every row",
-            help=by_hand_help(exposure, "compute it on the training rows, and apply that to both parts"),
+            message=f"{learner(exposure)} is computed over {rows_seen(exposure)}",
+            label="summarises the held-out rows too",
+            help=on_training_rows(exposure, _remedy(exposure.learning.step.site)),
         )
+
+
+def _remedy(site: Site) -> Remedy:
+    if site.member not in _TRANSFORMERS:
+        return _REMEDY
+    return refit_of(f"a `{_TRANSFORMERS[site.member]}`, in place of `{site.member}`,")

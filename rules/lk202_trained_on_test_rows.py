@@ -23,10 +23,12 @@ that a window takes from the training rows.
 from collections.abc import Iterator
 
 from leaklint.flow.events import Evaluation
-from leaklint.flow.relations import border, surely_overlap
-from leaklint.queries.facts import Facts, is_monitored
+from leaklint.flow.relations import border, contain, surely_overlap
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Facts, held_out_side, is_monitored
+from leaklint.rules.held_out import held_out_rows, through_split
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import called, held_out_rows, through_split
+from leaklint.rules.wording import features_given, fitted_object, place, quoted
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -38,14 +40,14 @@ def check(facts: Facts) -> Iterator[Leak]:
             and _shares_rows(evaluation)
         ):
             yield Leak(
-                f"`{fit.step.site.subject}` is fitted on {called(fit.features, 'rows')}, "
-                f"which takes in {held_out_rows(evaluation)}",
-                "fit the model that is scored on the training rows alone, and refit on everything afterwards",
+                _message(evaluation),
+                _help(evaluation),
                 [
                     (fit.step, "trains on held-out rows"),
                     *through_split(evaluation, "scored on rows that it has seen"),
                 ],
                 evaluation,
+                focus=features_given(fit.step.site),
             )
 
 
@@ -54,3 +56,42 @@ def _shares_rows(evaluation: Evaluation) -> bool:
     if evaluation.fit.features.is_one_row:  # its rows could not be followed
         return False
     return surely_overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)
+
+
+def _message(evaluation: Evaluation) -> str:
+    at = evaluation.fit.step
+    model, held = quoted(fitted_object(at.site), "the model"), held_out_rows(evaluation, at)
+    data = quoted(features_given(at.site))
+    if contain(evaluation.rows, evaluation.training_rows):
+        return f"{model} is trained on {held}"
+    share = "" if contain(evaluation.training_rows, evaluation.rows) else "some of "
+    return (
+        f"{model} is trained on {f'{data}, which includes' if data else 'data that includes'} {share}{held}"
+    )
+
+
+def _help(evaluation: Evaluation) -> str:
+    at, trained = evaluation.fit.step, evaluation.training_rows
+    side, own = held_out_side(evaluation), trained[0].side
+    if side is None or contain(evaluation.rows, trained):
+        return "train the model that is scored on the training rows, and on none of the held-out ones"
+    where = place(side.split.step, at)
+    if own is None or len(trained) > 1:
+        return (
+            f"train it on the other side of the split on {where} alone; "
+            "if you want a model of all the rows, refit after scoring"
+        )
+    other = place(own.split.step, at)
+    if own in evaluation.rows[0].cuts:
+        return (
+            f"the split on {where} cuts the held-out rows out of the training rows from {other}: "
+            "cut them from rows that the model does not train on, or train on what that split leaves"
+        )
+    if own.split.kind is side.split.kind is SplitKind.POSITION:
+        return (
+            f"the training slice on {other} overlaps the held-out slice on {where}: cut both at the same row"
+        )
+    return (
+        f"the training rows come from the split on {other}, and the held-out rows from another on {where}: "
+        "take both from one split"
+    )

@@ -28,9 +28,11 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.names import HELD_OUT, Role, role_of, roles_in
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Rows
+from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import cross_validation_of
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import called, cross_validated
+from leaklint.rules.wording import fitted_object, place, quoted
 
 _ON_TRAINING_ROWS = re.compile(r"\btrain(ing)?[ _](set|data|acc|score|err|loss)|in.sample", re.IGNORECASE)
 
@@ -54,13 +56,20 @@ def check(facts: Facts) -> Iterator[Leak]:
             ):
                 seen.add(fit)
                 yield Leak(
-                    f"`{fit.step.site.subject}` is scored on {called(evaluation.rows_given, 'the rows')} "
-                    "that it was trained on, and on nothing else",
-                    "score it on rows that it has not seen:\n"
-                    + cross_validated(fit.model, fit.features, fit.labels),
+                    f"{quoted(fitted_object(fit.step.site), 'the model')} is scored only on "
+                    f"the rows that {place(fit.step, score.step)} trains it on",
+                    _help(fit, score.step),
                     [(score.step, "scores the training rows"), (fit.step, "trained on the same rows here")],
                     evaluation,
                 )
+
+
+def _help(fit: Fit, at: Step) -> str:
+    where = place(fit.step, at)
+    if code := cross_validation_of(fit.step, fit.features):
+        return f"score it on rows that it has not seen, after {where}:\n{code}"
+    rows = "the latest rows" if fit.features.timeline else "some rows"
+    return f"hold {rows} out of the training on {where}, and score the model on those"
 
 
 def _is_the_whole_story(evaluation: Evaluation) -> bool:

@@ -22,10 +22,11 @@ be followed.
 from collections.abc import Iterator
 
 from leaklint.flow.columns import Field
+from leaklint.flow.events import Fit
 from leaklint.flow.lineage import target_of
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import called
+from leaklint.rules.wording import features_given, fitted_object, labels_given, place, quoted
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -42,22 +43,29 @@ def check(facts: Facts) -> Iterator[Leak]:
         if computed and computed <= seen:
             continue
         seen |= computed
-        name = f"`{target.name}`" if isinstance(target.name, str) else called(fit.labels, "column")
-        named = features.columns.named.items()
-        culprits = [
-            key
-            for key, column in named
-            if isinstance(key, str) and column.is_certain and target in column.fields
-        ]
-        what = f"the target {name}"
-        if culprits and target.name not in culprits:
-            what = f"`{culprits[0]}`, which is computed from {what},"
-        dropped = culprits or [target.name if isinstance(target.name, str) else "target"]
-        selected = [(features.selected, "these columns take in the target")] if features.selected else []
-        yield Leak(
-            f"{what} is among the features in {called(features)}",
-            f"leave it, and whatever is computed from it, out of the features:\n"
-            f"{features.name or 'features'}.drop(columns={dropped})",
-            [*selected, (fit.step, "trained to predict one of its own inputs")],
-            fit=fit,
-        )
+        yield _leak(fit, target)
+
+
+def _leak(fit: Fit, target: Field) -> Leak:
+    features, site = fit.features, fit.step.site
+    name = f"`{target.name}`" if isinstance(target.name, str) else quoted(labels_given(site))
+    the_target = f"the target {name}" if name else "the target column"
+    culprits = [
+        f"`{key}`"
+        for key, column in features.columns.named.items()
+        if isinstance(key, str) and column.is_certain and target in column.fields
+    ]
+    if culprits and name not in culprits:
+        what, dropped = f"{culprits[0]}, which is computed from {the_target},", ", ".join(culprits)
+    else:
+        what, dropped = the_target, "the target, and whatever is computed from it,"
+    at = features.selected or fit.step
+    model = quoted(fitted_object(site), "the model")
+    selected = [(features.selected, "these columns take in the target")] if features.selected else []
+    return Leak(
+        f"{what} is among the features that {model} is trained on",
+        f"leave {dropped} out of the features that {place(fit.step, at)} trains on",
+        [*selected, (fit.step, "trained to predict one of its own inputs")],
+        fit=fit,
+        focus=None if features.selected else features_given(site),
+    )

@@ -21,17 +21,20 @@ A splitter that cannot be seen, which may honour groups.
 from collections.abc import Iterator
 
 from leaklint.queries.facts import Facts
+from leaklint.rules.held_out import splitter_of
 from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import argument
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for step, split in facts.flow.ignored_groups:
-        splitter = f"`{split.splitter.site.subject}`" if split.splitter else "plain k-fold"
+        splitter = splitter_of(split) if split.splitter else "plain k-fold"
         made = [(split.splitter, "takes no notice of groups")] if split.splitter else []
         by_group = "StratifiedGroupKFold" if split.is_stratified else "GroupKFold"
         yield Leak(
             f"`groups` is given to {splitter}, which ignores it",
-            f"use a splitter that keeps each group on one side:\n{by_group}(5)",
+            f"use a splitter that keeps each group on one side, such as `{by_group}`",
             [(step, "one group's rows land on both sides"), *made],
             split=split,
+            focus=argument(step.site, "groups"),
         )

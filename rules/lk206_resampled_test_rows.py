@@ -26,8 +26,9 @@ from collections.abc import Iterator
 
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
+from leaklint.rules.held_out import held_out_rows, through_split
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import held_out_rows, through_split
+from leaklint.rules.wording import actor
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -36,7 +37,7 @@ def check(facts: Facts) -> Iterator[Leak]:
             is_bootstrap = not learning.is_fitted and learning.step.repeats_without(evaluation.fit.step)
             if learning.kind is LearningKind.RESAMPLING and not is_bootstrap:
                 yield Leak(
-                    f"`{learning.step.site.subject}` oversamples {held_out_rows(evaluation)}, "
+                    f"{actor(learning.step.site)} oversamples {held_out_rows(evaluation, learning.step)}, "
                     "which are then scored",
                     "resample the training rows only, and score the held-out rows as they are",
                     [

@@ -21,10 +21,14 @@ splitters.
 
 from collections.abc import Iterator
 
-from leaklint.flow.rows import SplitKind
+from leaklint.flow.events import Evaluation
+from leaklint.flow.rows import Split, SplitKind
+from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts, timeline_of
+from leaklint.rules.advice import in_time_order
+from leaklint.rules.held_out import splitter_of, time_split_trace
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import time_split_trace
+from leaklint.rules.wording import argument, place
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -34,15 +38,37 @@ def check(facts: Facts) -> Iterator[Leak]:
         cause = split.key if split.kind is SplitKind.POSITION else split  # slices of one shuffled table
         if is_mixed and cause not in seen and (timeline := timeline_of(evaluation, split)):
             seen.add(cause)
-            fix = (
-                "TimeSeriesSplit(5)"
-                if split.kind is SplitKind.FOLDS
-                else "train_test_split(..., shuffle=False)"
-            )
             yield Leak(
-                f"`{split.edited_at.site.subject}` splits rows at random that are a sequence in time",
-                f"train on the past, and hold out what follows:\n{fix}",
+                _message(split, evaluation),
+                _help(split, evaluation),
                 time_split_trace(split, timeline, evaluation, "mixes past and future"),
                 evaluation,
                 split=split,
+                focus=argument(split.edited_at.site, "shuffle", "cv"),
             )
+
+
+def _earlier_shuffle(split: Split, evaluation: Evaluation) -> Step | None:
+    shuffled = evaluation.fit.features.shuffled
+    return shuffled if shuffled and shuffled.index < split.step.index else None
+
+
+def _message(split: Split, evaluation: Evaluation) -> str:
+    if shuffled := _earlier_shuffle(split, evaluation):
+        where = place(shuffled, split.edited_at)
+        return f"{splitter_of(split)} splits a sequence in time that was shuffled on {where}"
+    return f"{splitter_of(split)} splits a sequence in time at random"
+
+
+def _help(split: Split, evaluation: Evaluation) -> str:
+    shuffled, site = _earlier_shuffle(split, evaluation), split.step.site
+    first = f"remove the shuffle on {place(shuffled, split.edited_at)}; " if shuffled else ""
+    if split.kind is SplitKind.FOLDS:
+        return first + in_time_order(split)
+    if site.member == "train_test_split":
+        stratify = " and no `stratify`" if argument(site, "stratify") else ""
+        return (
+            f"{first}with the rows sorted oldest first, split with `shuffle=False`{stratify}, "
+            "so that the latest are held out"
+        )
+    return f"{first}with the rows sorted oldest first, train on the earlier rows and hold out the latest"

@@ -22,8 +22,10 @@ from collections.abc import Iterator
 
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts, timeline_of
+from leaklint.rules.advice import in_time_order
+from leaklint.rules.held_out import splitter_of, time_split_trace
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import time_split_trace
+from leaklint.rules.wording import argument
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -33,9 +35,10 @@ def check(facts: Facts) -> Iterator[Leak]:
             continue
         if timeline := timeline_of(evaluation, split):
             yield Leak(
-                f"`{split.edited_at.site.subject}` makes plain folds of rows that are a sequence in time",
-                "train each fold on the past only:\ncv=TimeSeriesSplit(5)",
+                f"{splitter_of(split)} makes plain folds of a sequence in time",
+                in_time_order(split),
                 time_split_trace(split, timeline, evaluation, "most folds train on the future"),
                 evaluation,
                 split=split,
+                focus=argument(split.edited_at.site, "cv"),
             )

@@ -26,7 +26,7 @@ from leaklint.flow.lineage import learnings_in, target_of
 from leaklint.flow.linear import ZERO
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import called
+from leaklint.rules.wording import operation, place
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -37,9 +37,9 @@ def check(facts: Facts) -> Iterator[Leak]:
                 and fit.labels
                 and not _target_lies_beyond(learning, fit)
             ):
-                code = learning.step.site.text
                 yield Leak(
-                    f"`{code}` reads later rows into {called(fit.features, 'the features')}",
+                    f"{operation(learning.step.site)} reads later rows into the features "
+                    f"that {place(fit.step, learning.step)} trains on",
                     "use only what is known by each row's time: a lag, a trailing window, or `ffill`",
                     [(learning.step, "reads the future"), (fit.step, "trained on it here")],
                     learning=learning,

@@ -24,9 +24,12 @@ that is only compared, and a search that LK403 reports.
 from collections.abc import Iterator
 
 from leaklint.flow.events import Learning
+from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import cross_validation_of
+from leaklint.rules.held_out import rows_of
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import called, cross_validated
+from leaklint.rules.wording import place, quoted
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -36,11 +39,11 @@ def check(facts: Facts) -> Iterator[Leak]:
         reports = [report for report in best.reports if not report.is_drawn]
         if reports and search not in settled and not _is_checked(search, facts):
             settled.add(search)
-            name = search.step.site.subject
+            score = quoted(best.step.site if best.step.site.member else None, "the best score")
             yield Leak(
-                f"`{best.step.site.text}` is reported, "
-                f"but the same folds of {called(search.data)} chose and scored the winner",
-                f"report a nested score of the whole search:\n{cross_validated(name, search.data)}",
+                f"{score} is reported, but the same folds "
+                f"chose and scored the winner of the search on {place(search.step, best.step)}",
+                _help(search, best.step),
                 [
                     (best.step, "the best of many scores is too good"),
                     (search.step, "the winner is chosen here"),
@@ -51,3 +54,13 @@ def check(facts: Facts) -> Iterator[Leak]:
 
 def _is_checked(search: Learning, facts: Facts) -> bool:
     return facts.has_untouched_score(search.rows, after=search.step) or facts.is_nested(search)
+
+
+def _help(search: Learning, at: Step) -> str:
+    side, where = search.rows[0].side, place(search.step, at)
+    if side and side.is_training and len(search.rows) == 1 and not side.split.is_internal:
+        return f"report the winner's score on {rows_of(side.complement, at)}"
+    if code := cross_validation_of(search.step, search.data):
+        return f"report a nested score of the whole search, computed after {where}:\n{code}"
+    rows = "the latest rows" if search.data.timeline else "some rows"
+    return f"hold {rows} out of the search on {where}, and report the winner's score on those"

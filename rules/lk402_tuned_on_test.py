@@ -28,13 +28,18 @@ scored side by side, with no choice made in code. A choice that untouched rows s
 
 from collections.abc import Iterator
 
-from leaklint.flow.events import Choice, Evaluation
+from leaklint.flow.events import Choice, Evaluation, Fit
 from leaklint.flow.names import Role, names_development, role_of
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.rows import Part
-from leaklint.queries.facts import Facts, is_monitored
+from leaklint.flow.rows import Part, Split
+from leaklint.flow.steps import Step
+from leaklint.queries.facts import Facts, held_out_side, is_monitored
+from leaklint.rules.advice import plain_holdout
+from leaklint.rules.held_out import held_out_rows
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import the_test_rows, training_name
+from leaklint.rules.wording import argument, features_given, is_unchanged, is_unused, labels_given, place
+
+_WATCHED = ("eval_set", "validation_data", "valid_sets", "evals")
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -47,32 +52,51 @@ def check(facts: Facts) -> Iterator[Leak]:
         reported = next((e for e in facts.estimates if _reports_on(e, choice)), None)
         if reported and not any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
             contests.add(contest)
-            held = the_test_rows(reported)
-            how = (
-                "picks the best round of training"
-                if choice.stops_early
-                else "picks the best of several candidates"
-            )
+            best = "round of training" if choice.stops_early else "of several candidates"
             picked = [] if choice.picked_at is choice.step else [(choice.picked_at, "the best is kept here")]
             report = next(score for score in reported.scores if score.reports).reports[0]
             yield Leak(
-                f"{held} {how}, and the score on it is then reported",
-                f"choose on a validation part, and keep {held} for the final score:\n"
-                + _validation_split(reported),
+                f"the best {best} is picked on {held_out_rows(reported, choice.step)}, "
+                "and the score on them is then reported",
+                _help(reported, choice.step, facts),
                 [
-                    (choice.step, f"{held} is consulted here"),
+                    (choice.step, "the test rows are consulted here"),
                     *picked,
                     (report.step, "reported as if it were unseen"),
                 ],
                 reported,
+                focus=argument(choice.step.site, *_WATCHED),
             )
 
 
-def _validation_split(evaluation: Evaluation) -> str:
-    features, labels = training_name(evaluation), evaluation.fit.labels
-    if labels and labels.name not in ("", features, evaluation.fit.features.name):
-        return f"{features}, X_val, {labels.name}, y_val = train_test_split({features}, {labels.name})"
-    return f"{features}, validation = train_test_split({features})"
+def _help(evaluation: Evaluation, at: Step, facts: Facts) -> str:
+    side, is_series = held_out_side(evaluation), evaluation.fit.features.timeline is not None
+    if side and (code := _validation_split(side.split, evaluation.fit, facts)):
+        return (
+            f"split off a validation part after {place(side.split.step, at)}, choose on that, "
+            f"and keep the test rows for the final score:\n{code}"
+        )
+    return (
+        f"choose on a validation part cut from {'the end of ' if is_series else ''}the training rows, "
+        "and keep the test rows for the final score"
+    )
+
+
+def _validation_split(split: Split, fit: Fit, facts: Facts) -> str:
+    """The code, if the model is fitted on the training part just as it was split off."""
+    holdout, site = plain_holdout(split), fit.step.site
+    features, labels = features_given(site), labels_given(site)
+    if not (holdout and features and labels and is_unused("X_val", facts) and is_unused("y_val", facts)):
+        return ""
+    for given, made in (features, holdout.training_features), (labels, holdout.training_labels):
+        if given.code != made.code or not is_unchanged(given, split.step, fit.step, facts):
+            return ""
+    in_order = ", shuffle=False" if fit.features.timeline or not split.is_random else ""
+    given_rows = f"{features.code}, {labels.code}"
+    return (
+        "from sklearn.model_selection import train_test_split\n"
+        f"{features.code}, X_val, {labels.code}, y_val = train_test_split({given_rows}{in_order})"
+    )
 
 
 def _is_test_part(part: Part) -> bool:

@@ -23,18 +23,34 @@ untouched test score follows.
 
 from collections.abc import Iterator
 
-from leaklint.queries.facts import Exposure, Facts
+from leaklint.flow.rows import SplitKind
+from leaklint.queries.facts import Exposure, Facts, held_out_side
+from leaklint.rules.advice import Remedy, cross_validation_of, on_training_rows
+from leaklint.rules.held_out import exposed, rows_seen
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import called, cross_validated, exposed
+from leaklint.rules.wording import actor, place
+
+_REMEDY = Remedy("run the search on", "score its winner on the held-out rows")
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for search, evaluation in facts.retested_searches:
-        name = search.step.site.subject
+        exposure = Exposure(search, evaluation)
         yield exposed(
-            Exposure(search, evaluation),
-            message=f"`{name}` tunes on all of {called(search.data)}",
-            label="chooses parameters that suit every row",
-            help="search the training rows alone, or score the whole search:\n"
-            + cross_validated(name, search.data),
+            exposure,
+            message=f"{actor(search.step.site)} tunes on {rows_seen(exposure)}",
+            label="chooses parameters that suit the held-out rows too",
+            help=_help(exposure),
         )
+
+
+def _help(exposure: Exposure) -> str:
+    search, side = exposure.learning, held_out_side(exposure.evaluation)
+    if not (side and side.split.kind is SplitKind.FOLDS and side.split.is_internal):
+        return on_training_rows(exposure, _REMEDY)
+    if code := cross_validation_of(search.step, search.data):
+        return f"cross-validate the whole search, and not its winner:\n{code}"
+    return (
+        "hold some rows out of the search, and score its winner on those "
+        f"in place of the folds on {place(side.split.step, search.step)}"
+    )

@@ -22,9 +22,12 @@ Regressors, splits in time order, group splitters, and `cv=5`, which stratifies 
 
 from collections.abc import Iterator
 
-from leaklint.flow.rows import SplitKind
+from leaklint.flow.rows import Split, SplitKind
 from leaklint.queries.facts import Facts
+from leaklint.rules.advice import plain_holdout
+from leaklint.rules.held_out import splitter_of
 from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import is_short
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -34,11 +37,9 @@ def check(facts: Facts) -> Iterator[Leak]:
             split.kind is SplitKind.HOLDOUT and split.is_random
         )
         if fit.is_classifier and is_plain and not split.is_stratified and not split.respects_time:
-            labels = (fit.labels and fit.labels.name) or "y"
-            stratified = "StratifiedKFold(5, shuffle=True)" if split.splitter else f"stratify={labels}"
             yield Leak(
-                f"`{split.edited_at.site.subject}` does not keep the balance of classes",
-                f"stratify the split:\n{stratified}",
+                f"{splitter_of(split)} does not keep the balance of classes",
+                _help(split),
                 [
                     (split.edited_at, "splits without regard to the labels"),
                     (fit.step, "a classifier is fitted here"),
@@ -46,3 +47,12 @@ def check(facts: Facts) -> Iterator[Leak]:
                 evaluation,
                 split=split,
             )
+
+
+def _help(split: Split) -> str:
+    if split.splitter:
+        return "use a stratified splitter, such as `StratifiedKFold` or `StratifiedShuffleSplit`"
+    holdout = plain_holdout(split)
+    if holdout and is_short(holdout.labels):
+        return f"pass `stratify={holdout.labels.code}`"
+    return "stratify the split by the labels"

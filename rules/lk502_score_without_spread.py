@@ -25,6 +25,7 @@ from collections.abc import Iterator
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts, split_of
 from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import operation
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -38,8 +39,8 @@ def check(facts: Facts) -> Iterator[Leak]:
         mean = score.means[0]
         if all(mean in facts.graph.path(score.step, report.step) for report in score.reports):
             yield Leak(
-                f"`{mean.site.text}` is reported with no spread",
-                f"show the deviation beside it:\nnp.std({score.names[0] if score.names else 'scores'})",
+                f"{operation(mean.site, 'the mean')} is reported with no spread",
+                "report the standard deviation of the fold scores beside it",
                 [(mean, "hides how much the folds differ"), (score.step, "one score for each fold")],
                 score.evaluations[0],
             )

@@ -27,6 +27,7 @@ from collections.abc import Iterator
 from leaklint.flow.relations import contain
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Facts
+from leaklint.rules.held_out import splitter_of
 from leaklint.rules.leaks import Leak
 
 _ENTITY = re.compile(
@@ -47,8 +48,9 @@ def check(facts: Facts) -> Iterator[Leak]:
             (grouping for grouping in groupings if contain(grouping.rows, evaluation.rows)), None
         ):
             yield Leak(
-                f"`{split.edited_at.site.subject}` can put rows of one `{grouping.column}` on both sides",
-                f"split by group:\nGroupKFold(5).split(X, y, groups=data[{grouping.column!r}])",
+                f"{splitter_of(split)} can put rows of one `{grouping.column}` on both sides",
+                f"split with `GroupKFold` or `GroupShuffleSplit`, "
+                f"and pass the `{grouping.column}` column as `groups`",
                 [
                     (split.edited_at, "splits row by row"),
                     (grouping.step, f"rows repeat for each `{grouping.column}`"),

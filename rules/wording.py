@@ -1,134 +1,111 @@
-"""The words that rules share, in the author's own names."""
+"""How a message refers to the author's code: by quoting it whole, or else by saying where it is.
 
-import re
-from collections.abc import Sequence
+A value's own name is never used. It is that of the last variable which held the value, in any scope.
+"""
 
-from leaklint.flow.events import Evaluation, Learning
-from leaklint.flow.frames import Frame
-from leaklint.flow.names import role_of
-from leaklint.flow.rows import Split, SplitKind
-from leaklint.flow.steps import Step
-from leaklint.queries.facts import Exposure, held_out_side
-from leaklint.rules.leaks import Leak, Trace
+from collections.abc import Iterator
 
-_UNNAMED_TRAINING = "training_rows"
-_UNNAMED_HELD_OUT = "held_out_rows"
+from leaklint.flow.steps import Site, Step
+from leaklint.queries.facts import Facts
 
-
-def called(frame: Frame, otherwise: str = "the data") -> str:
-    return f"`{frame.name}`" if frame.name else otherwise
+_LONGEST_QUOTE = 60
+_FITTING = ("fit", "partial_fit", "adapt", "optimize")
+_FEATURES = (0, "X", "x", "raw_documents", "texts", "data")
+_LABELS = (1, "y")
 
 
-def is_cross_validation(evaluation: Evaluation) -> bool:
-    """Whether one call both makes the folds and fits the model."""
-    side = held_out_side(evaluation)
-    return side is not None and side.split.kind is SplitKind.FOLDS and side.split.is_internal
+def is_short(site: Site) -> bool:
+    return len(site.code) <= _LONGEST_QUOTE and not {"\n", "`"} & set(site.code)
 
 
-def training_name(evaluation: Evaluation) -> str:
-    side = evaluation.training_rows[0].side
-    return _first_name(evaluation.fit.features, side.names if side else (), _UNNAMED_TRAINING)
+def quoted(site: Site | None, otherwise: str = "") -> str:
+    return f"`{site.code}`" if site and is_short(site) else otherwise
 
 
-def held_out_name(evaluation: Evaluation) -> str:
-    side = held_out_side(evaluation)
-    return _first_name(evaluation.rows_given, side.names if side else (), _UNNAMED_HELD_OUT)
+def operation(site: Site, otherwise: str = "this expression") -> str:
+    """`df.mean()`, or "the `agg` call" if it is too long to quote."""
+    return quoted(site, f"the `{site.member}` call" if site.code.endswith(")") and site.member else otherwise)
 
 
-def the_test_rows(evaluation: Evaluation) -> str:
-    """Their name, if it is one that calls them so, and not that of a batch or a parameter."""
-    name = held_out_name(evaluation)
-    return f"`{name}`" if name != _UNNAMED_HELD_OUT and role_of(name) else "the test part"
+def is_fitting(site: Site) -> bool:
+    return site.receiver is not None and site.member.startswith(_FITTING)
 
 
-def _first_name(frame: Frame, names: Sequence[str], otherwise: str) -> str:
-    return names[0] if names else frame.name if frame.name and not frame.rows[0].cuts else otherwise
+def fitted_object(site: Site) -> Site | None:
+    """`scaler` in `scaler.fit(X)`, and `model` in `model = Ridge().fit(X, y)`."""
+    if not is_fitting(site):
+        return None
+    is_named_here = site.member == "fit" and len(site.targets) == 1 and site.targets[0].is_variable
+    return site.targets[0] if is_named_here and site.receiver and site.receiver.package else site.receiver
 
 
-def held_out_rows(evaluation: Evaluation) -> str:
-    """For example "the rows held out as `X_test`"."""
-    side = held_out_side(evaluation)
-    if side is None:
-        return f"the held-out rows of {called(evaluation.rows_given, 'the test file')}"
-    if side.names:
-        return f"the rows held out as `{side.names[0]}`"
-    return f"the rows that `{side.split.step.site.subject}` holds out"
+def actor(site: Site) -> str:
+    """The object that a call fits, or else the operation itself."""
+    fitted = fitted_object(site)
+    if fitted is None:
+        return operation(site)
+    return quoted(fitted, f"the `{fitted.member}`" if fitted.package else "the estimator")
 
 
-def through_split(evaluation: Evaluation, verdict: str) -> Trace:
-    """The end of a trace: the split, then the score."""
-    side = held_out_side(evaluation)
-    end = evaluation.scores[0].step if evaluation.scores else evaluation.step
-    if not evaluation.scores:
-        verdict = "handed on here" if evaluation.is_assumed else "predicted here"
-    if side is None or side.split.step is end:
-        return [(end, verdict)]
-    held = f"`{side.names[0]}` is" if side.names else "rows are"
-    return [(side.split.step, f"{held} held out here"), (end, verdict)]
+def features_given(site: Site) -> Site | None:
+    """The first argument of `fit` and its kin. An Optuna study is given a function instead."""
+    return argument(site, *_FEATURES) if is_fitting(site) and site.member != "optimize" else None
 
 
-def exposed(exposure: Exposure, message: str, label: str, help: str) -> Leak:
-    """A learning that saw held-out rows. `message` is continued with which rows."""
-    learning, evaluation = exposure
-    trace = [
-        (learning.step, label),
-        *through_split(evaluation, "scored on those rows here"),
-    ]
-    return Leak(f"{message}, including {held_out_rows(evaluation)}", help, trace, evaluation, learning)
+def labels_given(site: Site) -> Site | None:
+    return argument(site, *_LABELS) if features_given(site) else None
 
 
-def refit_help(exposure: Exposure, *, with_labels: bool = False) -> str:
-    """How to fit a transformer without the held-out rows, in the author's names."""
-    learning, evaluation = exposure
-    step = learning.step.site.subject
-    if is_cross_validation(evaluation):
-        return (
-            f"pass the untransformed {called(learning.data)}, and let each fold fit the step for itself:\n"
-            f"make_pipeline({step}, {evaluation.fit.model or 'model'})"
-        )
-    training, held = training_name(evaluation), held_out_name(evaluation)
-    if training == _UNNAMED_TRAINING:
-        return f"split first, fit `{step}` on the training rows alone, and transform the others with it"
-    labels = f", {evaluation.fit.labels.name}" if with_labels and evaluation.fit.labels else ""
-    if step.endswith(")"):
-        step, first_line = "step", f"step = {step}\n"
-    else:
-        first_line = ""
+def argument(site: Site, *keys: int | str) -> Site | None:
+    arguments = site.arguments
+    return next((arguments[key] for key in keys if key in arguments), None)
+
+
+def place(step: Step, seen_from: Step) -> str:
+    return place_of(step.site, seen_from.site)
+
+
+def place_of(site: Site, seen_from: Site) -> str:
+    """For example "line 14", "line 3 of cell 2" or "line 9 of train.py"."""
+    there, here = site.location, seen_from.location
+    words = [f"line {there.line}"]
+    if there.cell is not None:
+        words.append(f"cell {there.cell}")
+    if there.path != here.path:
+        is_namesake = there.path.name == here.path.name
+        words.append("/".join(there.path.parts[-2:]) if is_namesake else there.path.name)
+    return " of ".join(words)
+
+
+def share_scope(first: Step, second: Step) -> bool:
+    """Whether both are in one call of a function, or at the top of one file."""
     return (
-        f"split first, then fit on the training rows alone:\n{first_line}"
-        f"{training} = {step}.fit_transform({training}{labels})\n{held} = {step}.transform({held})"
+        first.site.path == second.site.path
+        and first.context.callers == second.context.callers
+        and first.context.uncalled == second.context.uncalled
     )
 
 
-def by_hand_help(exposure: Exposure, advice: str) -> str:
-    learning, evaluation = exposure
-    if is_cross_validation(evaluation):
-        return "make it a step of the cross-validated pipeline, so that each fold does it for itself"
-    return f"split first, {advice}{on_training_rows(learning, evaluation)}"
+def is_unchanged(expression: Site, since: Step, until: Step, facts: Facts) -> bool:
+    """Whether an expression has the same variables, with the same values, after `since` and at `until`.
+
+    It errs towards no: an assignment to any of its identifiers counts, in whichever scope.
+    """
+    if not share_scope(since, until) or since.index > until.index or since.excludes(until):
+        return False
+    ends = since.site.statement, until.site.statement
+    names = expression.names
+    return not any(
+        step.site.statement not in ends
+        for step, target in _assignments(facts, since.index, until.index)
+        if target.member in names
+    )
 
 
-def cross_validated(model: str, features: Frame, labels: Frame | None = None) -> str:
-    return f"cross_val_score({model or 'model'}, {features.name or 'X'}, {(labels and labels.name) or 'y'})"
+def is_unused(name: str, facts: Facts) -> bool:
+    """Whether no step's result has this name, so that suggested code may take it."""
+    return all(target.member != name for _, target in _assignments(facts, 0, len(facts.flow.steps)))
 
 
-def on_training_rows(learning: Learning, evaluation: Evaluation) -> str:
-    """The end of an advice: the learning's own code on the training rows, if they have a name."""
-    labels, training = evaluation.fit.labels, training_name(evaluation)
-    code = learning.step.site.text
-    if training == _UNNAMED_TRAINING or code.endswith("..."):
-        return ""
-    mended = _renamed(code, learning.data.name, training)
-    if mended != code and labels and labels.name:  # the labels follow the features
-        mended = re.sub(rf"(?<=\({re.escape(training)},) ?\w+(?=\))", lambda _: f" {labels.name}", mended)
-    return f":\n{mended}" if mended != code else ""
-
-
-def _renamed(code: str, old: str, new: str) -> str:
-    return re.sub(rf"(?<![\w.]){re.escape(old)}\b", lambda _: new, code) if old else code
-
-
-def time_split_trace(split: Split, timeline: Step, evaluation: Evaluation, label: str) -> Trace:
-    """The trace of a split that ignores the order of a series."""
-    scored = through_split(evaluation, "scored on rows from amid the training period")[-1:]
-    later = [(step, message) for step, message in scored if step is not split.edited_at]
-    return [(split.edited_at, label), (timeline, "the rows are a sequence in time"), *later]
+def _assignments(facts: Facts, start: int, stop: int) -> Iterator[tuple[Step, Site]]:
+    return ((step, target) for step in facts.flow.steps[start:stop] for target in step.site.assigned)

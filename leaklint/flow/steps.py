@@ -1,6 +1,6 @@
 """The nodes of the dataflow graph: one operation, run once, at one place in the code."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -24,12 +24,52 @@ class Site(Protocol):
     def statement(self) -> Location: ...
 
     @property
+    def code(self) -> str:
+        """Exactly as it was written."""
+
+    @property
     def text(self) -> str:
-        """The code, on one line."""
+        """The code on one line, cut short if it is long: a label, and nothing to quote."""
 
     @property
     def subject(self) -> str:
-        """Who acts: `scaler` in `scaler.fit(X)`, and `scale` in `scale(X)`."""
+        """Who acts, as such a label: `scaler` in `scaler.fit(X)`, and `scale` in `scale(X)`."""
+
+    @property
+    def member(self) -> str:
+        """The last name of a variable, an attribute or what a call calls: `fit` in `scaler.fit(X)`."""
+
+    @property
+    def package(self) -> str:
+        """The library that a call most likely calls, going by that name alone."""
+
+    @property
+    def is_variable(self) -> bool:
+        """Whether it is like `X` or `self.X`."""
+
+    @property
+    def receiver(self) -> "Site | None":
+        """`scaler` in `scaler.fit(X)`."""
+
+    @property
+    def arguments(self) -> "Mapping[int | str, Site]":
+        """A call's arguments by position or keyword. From a `*rest` on, each goes by its own code."""
+
+    @property
+    def targets(self) -> "Sequence[Site]":
+        """What this very value is assigned or unpacked to."""
+
+    @property
+    def assigned(self) -> "Sequence[Site]":
+        """All that the statement assigns to, and `X` for `X[column] = ...`."""
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Every identifier in it."""
+
+    @property
+    def function(self) -> str:
+        """The function that it is written in, such as `prepare` or `Loader.load`, if any."""
 
     @property
     def comments(self) -> str:

@@ -1,5 +1,6 @@
-"""Where in the author's code an operation is."""
+"""Where in the author's code an operation is, and the expressions that it is written with."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -7,9 +8,10 @@ from typing import NamedTuple
 import libcst as cst
 
 from leaklint.findings import Location, Note
+from leaklint.libraries.catalogue import Catalogue
 from leaklint.syntax import Block
 
-_LONGEST_SUBJECT = 60
+_LONGEST_LABEL = 60
 
 
 class CodeSite(NamedTuple):
@@ -31,6 +33,10 @@ class CodeSite(NamedTuple):
         return self.block.locate_statement(self.enclosing)
 
     @property
+    def code(self) -> str:
+        return self.block.code_for(self.node)
+
+    @property
     def text(self) -> str:
         return self._text(self.node)
 
@@ -46,6 +52,71 @@ class CodeSite(NamedTuple):
         return self._text(callee.value if isinstance(callee, cst.Attribute) and is_method else callee)
 
     @property
+    def member(self) -> str:
+        match self.node.func if isinstance(self.node, cst.Call) else self.node:
+            case cst.Name(value=name) | cst.Attribute(attr=cst.Name(value=name)):
+                return name
+        return ""
+
+    @property
+    def package(self) -> str:
+        dotted = Catalogue().spelled(self.member) if isinstance(self.node, cst.Call) else None
+        return (dotted or "").partition(".")[0]
+
+    @property
+    def is_variable(self) -> bool:
+        node = self.node
+        while isinstance(node, cst.Attribute):
+            node = node.value
+        return isinstance(node, cst.Name)
+
+    @property
+    def receiver(self) -> "CodeSite | None":
+        match self.node:
+            case cst.Call(func=cst.Attribute(value=owner)):
+                return self._at(owner)
+        return None
+
+    @property
+    def arguments(self) -> dict[int | str, "CodeSite"]:
+        found: dict[int | str, CodeSite] = {}
+        is_counted = True
+        for position, argument in enumerate(self.node.args if isinstance(self.node, cst.Call) else ()):
+            value = self._at(argument.value)
+            is_counted &= not argument.star
+            if argument.keyword:
+                found[argument.keyword.value] = value
+            else:
+                found[position if is_counted else f"*{value.code}"] = value
+        return found
+
+    @property
+    def targets(self) -> list["CodeSite"]:
+        return [
+            self._at(part)
+            for action in self._actions
+            if isinstance(action, cst.Assign) and action.value is self.node
+            for part in _unpacked(action.targets[0].target)
+        ]
+
+    @property
+    def assigned(self) -> list["CodeSite"]:
+        return [
+            self._at(_container(part))
+            for action in self._actions
+            for target in _targets_of(action)
+            for part in _unpacked(target)
+        ]
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset(_identifiers(self.node))
+
+    @property
+    def function(self) -> str:
+        return ".".join(_definitions_around(self.enclosing, self.block.module) or ())
+
+    @property
     def comments(self) -> str:
         lines, statement = self.block.cell.lines, self.statement
         above = takewhile(lambda line: line.lstrip().startswith("#"), reversed(lines[: statement.line - 1]))
@@ -56,6 +127,58 @@ class CodeSite(NamedTuple):
         location = self.location
         return Note(location, message, self.block.excerpt(location))
 
+    @property
+    def _actions(self) -> list[cst.CSTNode]:
+        statement = self.enclosing
+        return list(statement.body) if isinstance(statement, cst.SimpleStatementLine) else [statement]
+
+    def _at(self, node: cst.CSTNode) -> "CodeSite":
+        return self._replace(node=node)
+
     def _text(self, node: cst.CSTNode) -> str:
         text = " ".join(self.block.code_for(node).split())
-        return text if len(text) <= _LONGEST_SUBJECT else f"{text[: _LONGEST_SUBJECT - 3]}..."
+        return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 3]}..."
+
+
+def _definitions_around(statement: cst.CSTNode, node: cst.CSTNode) -> list[str] | None:
+    """The classes and functions in `node` that hold the statement, or None if it is elsewhere."""
+    if node is statement:
+        return []
+    if isinstance(node, cst.SimpleStatementLine | cst.BaseExpression):
+        return None
+    for child in node.children:
+        if (inner := _definitions_around(statement, child)) is not None:
+            return [node.name.value, *inner] if isinstance(node, cst.FunctionDef | cst.ClassDef) else inner
+    return None
+
+
+def _targets_of(action: cst.CSTNode) -> list[cst.CSTNode]:
+    match action:
+        case cst.Assign(targets=targets):
+            return [each.target for each in targets]
+        case cst.AnnAssign(target=target) | cst.AugAssign(target=target) | cst.For(target=target):
+            return [target]
+    return []
+
+
+def _unpacked(target: cst.CSTNode) -> list[cst.CSTNode]:
+    if isinstance(target, cst.Tuple | cst.List):
+        return [part for element in target.elements for part in _unpacked(element.value)]
+    return [target]
+
+
+def _container(target: cst.CSTNode) -> cst.CSTNode:
+    """`X` for `X[column]` and for `X.loc[:, column]`."""
+    match target:
+        case cst.Subscript(value=cst.Attribute(value=owner, attr=cst.Name(value="loc" | "iloc"))):
+            return _container(owner)
+        case cst.Subscript(value=owner):
+            return _container(owner)
+    return target
+
+
+def _identifiers(node: cst.CSTNode) -> Iterator[str]:
+    if isinstance(node, cst.Name):
+        yield node.value
+    for child in node.children:
+        yield from _identifiers(child)
