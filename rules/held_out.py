@@ -56,24 +56,26 @@ def learner(exposure: Exposure) -> str:
 
 def rows_seen(exposure: Exposure) -> str:
     """For example "all of `X`, including the rows held out as `X_test` on line 14"."""
-    data = quoted(features_given(exposure.learning.step.site))
-    held = exposed_rows(exposure)
+    learning, evaluation = exposure
+    data, held = quoted(features_given(learning.step.site)), exposed_rows(exposure)
+    if len(evaluation.rows) > 1 and not contain(learning.rows, evaluation.rows):
+        held = f"some of {held}"
     return f"all of {data}, including {held}" if data else f"the training rows together with {held}"
 
 
 def exposed_rows(exposure: Exposure) -> str:
     """The held-out rows that a learning saw. A test part matters more than later folds."""
-    learning, evaluation = exposure
-    if earlier := earlier_side(exposure):
-        return rows_of(earlier, learning.step)
-    is_rejoined = len(evaluation.rows) > 1 and not contain(learning.rows, evaluation.rows)
-    return f"{'some of ' if is_rejoined else ''}{held_out_rows(evaluation, learning.step)}"
+    at, earlier = exposure.learning.step, earlier_side(exposure)
+    return rows_of(earlier, at) if earlier else held_out_rows(exposure.evaluation, at)
 
 
 def exposed(exposure: Exposure, message: str, label: str, help: str) -> Leak:
     """The leak of a learning that saw held-out rows."""
     learning, evaluation = exposure
-    trace = [(learning.step, label), *through_split(evaluation, "scored on those rows here")]
+    side = held_out_side(evaluation)
+    is_cross_validated = side and side.split.kind is SplitKind.FOLDS and side.split.is_internal
+    verdict = "cross-validated here" if is_cross_validated else "scored on those rows here"
+    trace = [(learning.step, label), *through_split(evaluation, verdict)]
     return Leak(message, help, trace, evaluation, learning, focus=features_given(learning.step.site))
 
 

@@ -24,6 +24,7 @@ from collections.abc import Iterator
 from leaklint.flow.events import Fit, Learning, LearningKind
 from leaklint.flow.lineage import learnings_in, target_of
 from leaklint.flow.linear import ZERO
+from leaklint.flow.steps import Site
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import operation, place
@@ -40,11 +41,21 @@ def check(facts: Facts) -> Iterator[Leak]:
                 yield Leak(
                     f"{operation(learning.step.site)} reads later rows into the features "
                     f"that {place(fit.step, learning.step)} trains on",
-                    "use only what is known by each row's time: a lag, a trailing window, or `ffill`",
+                    _help(learning.step.site),
                     [(learning.step, "reads the future"), (fit.step, "trained on it here")],
                     learning=learning,
                     fit=fit,
                 )
+
+
+def _help(site: Site) -> str:
+    if site.member in ("bfill", "backfill", "fillna"):
+        return "remove the backward fill: fill forward only, and drop the first rows if they stay empty"
+    if site.member in ("shift", "diff", "pct_change"):
+        return "use a positive period, which reads earlier rows, or leave this column out of the features"
+    if "center" in site.names:
+        return "remove `center`, so that each window ends at its own row"
+    return "compute each row's value from that row and earlier ones only"
 
 
 def _target_lies_beyond(feature: Learning, fit: Fit) -> bool:

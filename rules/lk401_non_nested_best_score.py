@@ -39,13 +39,14 @@ def check(facts: Facts) -> Iterator[Leak]:
         reports = [report for report in best.reports if not report.is_drawn]
         if reports and search not in settled and not _is_checked(search, facts):
             settled.add(search)
-            score = quoted(best.step.site if best.step.site.member else None, "the best score")
+            site = best.step.site
+            score = quoted(site) if site.member.startswith("best_") else ""
             yield Leak(
-                f"{score} is reported, but the same folds "
+                f"{score or 'a score picked from the results'} is reported, but the same folds "
                 f"chose and scored the winner of the search on {place(search.step, best.step)}",
                 _help(search, best.step),
                 [
-                    (best.step, "the best of many scores is too good"),
+                    (best.step, "not a score on unseen rows"),
                     (search.step, "the winner is chosen here"),
                 ],
                 learning=search,

@@ -71,6 +71,12 @@ def check(facts: Facts) -> Iterator[Leak]:
 
 def _help(evaluation: Evaluation, at: Step, facts: Facts) -> str:
     side, is_series = held_out_side(evaluation), evaluation.fit.features.timeline is not None
+    if side and at.context.loops and at.context.loops[-1] in side.split.step.context.loops:
+        return (
+            f"the split on {place(side.split.step, at)} is made again for each candidate: if its seed "
+            "varies, report the mean score and not the best; otherwise choose on a validation part "
+            "cut from the training rows"
+        )
     if side and (code := _validation_split(side.split, evaluation.fit, facts)):
         return (
             f"split off a validation part after {place(side.split.step, at)}, choose on that, "

@@ -182,3 +182,33 @@ def test_a_place_names_its_cell_and_file(tmp_path):
     (tmp_path / "study.ipynb").write_text(json.dumps({"cells": cells, "nbformat": 4, "metadata": {}}))
     (finding,) = leaklint.check(tmp_path, cache=False)
     assert finding.message.endswith("held out as `X_test` on line 2 of cell 2 of study.ipynb")
+
+
+def test_a_choice_among_splits_is_not_sent_to_a_validation_part():
+    program = """
+        scores = []
+        for seed in range(100):
+            X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=seed)
+            scores.append(SVC().fit(X_train, y_train).score(X_test, y_test))
+        print(max(scores))
+    """
+    suggestion = only_finding(TABLE + dedent(program)).suggestion
+    assert "if its seed varies, report the mean score" in suggestion
+    assert "\n" not in suggestion
+
+
+@pytest.mark.parametrize(
+    ("step", "advice"),
+    [
+        ("ffill().bfill()", "remove the backward fill"),
+        ("shift(-1)", "use a positive period"),
+        ("rolling(5, center=True).mean()", "remove `center`"),
+    ],
+)
+def test_a_look_ahead_gets_the_remedy_for_its_kind(step, advice):
+    program = f"""
+        prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
+        prices["next"] = prices["close"].{step}
+        print(cross_val_score(Ridge(), prices[["next"]], prices["volume"], cv=TimeSeriesSplit()))
+    """
+    assert only_finding(dedent(program)).suggestion.startswith(advice)
