@@ -12,7 +12,7 @@ inputs:
     description: Fail only on findings that this file does not record
     default: ""
   since:
-    description: Fail only on findings that touch files changed since this git ref (needs fetch-depth 0)
+    description: Fail only on findings that touch or come from changes since this git ref (needs fetch-depth 0)
     default: ""
   args:
     description: Further options, separated by white space

@@ -9,6 +9,7 @@ from typing import TypedDict, Unpack
 from leaklint.config.settings import Configuration, Overrides
 from leaklint.errors import UsageError
 from leaklint.findings import Evaluation, Finding, Gap, Location, Note, Severity, Suppressed, Verdict
+from leaklint.gate.changes import check_named
 from leaklint.gate.checking import Checker, Result, absolute, unsaved_path
 from leaklint.reports import Report, render
 from leaklint.reports.text import position
@@ -128,9 +129,9 @@ def _check_paths(
         exclude=_listed(exclude),
         baseline=None if baseline is None else Path(baseline),
     )
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    given = list(map(absolute, [paths] if isinstance(paths, str | os.PathLike) else paths))
     checker = Checker(Configuration(flags), jobs=jobs, cache=cache)
-    return _run(checker, checker.find_files(map(absolute, given)))
+    return _concluded(checker, check_named(checker, given, checker.find_files(given)))
 
 
 def _check_text(
@@ -143,7 +144,9 @@ def _check_text(
 ) -> Result:
     path = unsaved_path("<string>", text) if filename is None else absolute(filename)
     flags = Overrides(select=_listed(select), extend_select=_listed(extend_select), ignore=_listed(ignore))
-    return _run(Checker(Configuration(flags), {path: from_text(text, path)}, jobs=1), [path])
+    checker = Checker(Configuration(flags), {path: from_text(text, path)}, jobs=1)
+    result = checker.check([path]) if filename is None else check_named(checker, [path], [path])
+    return _concluded(checker, result)
 
 
 def _listed(words: Words) -> list[str] | None:
@@ -152,8 +155,7 @@ def _listed(words: Words) -> list[str] | None:
     return None if words is None else list(words)
 
 
-def _run(checker: Checker, files: list[Path]) -> Result:
-    result = checker.check(files)
+def _concluded(checker: Checker, result: Result) -> Result:
     checker.drop_accepted(result)
     for mistake in result.mistakes:
         warnings.warn(f"{position(mistake.location, Path.cwd())}: {mistake.message}", stacklevel=4)

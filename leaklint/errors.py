@@ -9,6 +9,10 @@ class UsageError(ValueError):
 
 def unknown(kind: str, word: str, valid: Iterable[str]) -> str:
     """Say that `word` is not valid, and name the nearest word that is."""
+    return f"unknown {kind} `{word}`; did you mean `{nearest(word, valid)}`?"
+
+
+def nearest(word: str, valid: Iterable[str], least_likeness: float = 0) -> str | None:
     from difflib import SequenceMatcher
 
     def likeness(candidate: str) -> tuple[float, float]:
@@ -16,4 +20,4 @@ def unknown(kind: str, word: str, valid: Iterable[str]) -> str:
         # The second measure ignores order, so swapped characters break a tie.
         return matcher.ratio(), matcher.quick_ratio()
 
-    return f"unknown {kind} `{word}`; did you mean `{max(valid, key=likeness)}`?"
+    return max((each for each in valid if likeness(each)[0] >= least_likeness), key=likeness, default=None)

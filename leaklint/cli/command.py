@@ -11,6 +11,7 @@ from leaklint import reports
 from leaklint.cli.terminal import progress_bar, show, tell, wants_colour
 from leaklint.config.settings import Configuration, Overrides
 from leaklint.errors import UsageError
+from leaklint.gate.changes import check_named, check_since
 from leaklint.gate.checking import Checker, Result, absolute, unsaved_path
 from leaklint.reports.text import counted, position
 from leaklint.sources.reading import from_bytes
@@ -33,6 +34,7 @@ class Request(Overrides):
     paths: tuple[str, ...] = ()
     stdin_filename: str | None = None
     since: str | None = None
+    pre_commit: bool = False
     write_baseline: Path | None = None
     unused_suppressions: bool = False
     fix: bool = False
@@ -63,6 +65,7 @@ def execute(request: Request) -> Exit:
 
         is_written = mend(checker, result, write=request.fix)
     if request.fix:
+        checker = replace(checker)  # with a fresh view of the files
         result = _check(request, checker, paths, files)
         accepted = checker.drop_accepted(result)
         # Whatever could be fixed has been.
@@ -111,6 +114,8 @@ def _refuse_conflicts(request: Request) -> None:
 def _paths(request: Request, checker: Checker) -> list[Path]:
     """The paths to check. Standard input goes into the checker's overlay."""
     names = request.paths or ((STDIN,) if request.stdin_filename else (".",))
+    if request.pre_commit and not request.paths:
+        return []
     if names[0] == "check" and not Path("check").exists():  # a habit from `ruff check`
         raise UsageError("check: no such file or folder; leaklint has no subcommands, so leave it out")
     paths = [absolute(name) for name in names if name != STDIN]
@@ -123,14 +128,12 @@ def _paths(request: Request, checker: Checker) -> list[Path]:
 
 
 def _check(request: Request, checker: Checker, paths: list[Path], files: list[Path]) -> Result:
-    if not files and not request.force_exclude:
+    if paths and not files and not request.force_exclude:
         tell("warning: no scripts or notebooks were found")
     with progress_bar() as checker.progress:
         if request.since is None:
-            return checker.check(files)
-        from leaklint.gate.changes import check_changes
-
-        return check_changes(checker, paths, files, request.since)
+            return check_named(checker, paths, files, is_hook=request.pre_commit)
+        return check_since(checker, paths, files, request.since)
 
 
 def _report(request: Request, result: Result) -> None:
@@ -187,10 +190,9 @@ def _write_graph(target: Path, files: list[Path], checker: Checker) -> None:
     from leaklint.analysis import diagram
     from leaklint.reports import dot
     from leaklint.syntax import with_deep_stack
-    from leaklint.workspace.summaries import Summaries
 
     settings = checker.configuration.of(files[0])
-    project = Summaries(settings.models, checker.overlay, None).project
+    project = checker.workspace.project
     nodes, edges = with_deep_stack(diagram, project.read(files[0]), project, settings.codes, settings.models)
     _save(target, dot.render(nodes, edges, Path.cwd()))
 

@@ -2,21 +2,16 @@
 
 import keyword
 import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from leaklint.sources.imports import python_in
 from leaklint.sources.project import Project
-from leaklint.sources.source import Source
-from leaklint.workspace.importers import with_importers
-from leaklint.workspace.summaries import Summaries
+from leaklint.workspace import Workspace
 
 
-def exported_names(module: Path, overlay: Mapping[Path, Source]) -> set[str]:
+def exported_names(module: Path, workspace: Workspace) -> set[str]:
     """Errs towards too many. Files that are excluded from checking count too, since they still run."""
-    summaries = Summaries((), overlay, None)
-    family = with_importers([module], summaries, lambda _: False)
-    project = summaries.project
+    family, project = workspace.dependents.of([module]), workspace.project
     taken = {name for importer in family - {module} for name in _taken_by(importer, family, project)}
     return {name for name in taken & _words(project, module) if not keyword.iskeyword(name)}
 

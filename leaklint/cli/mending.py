@@ -10,9 +10,9 @@ from leaklint.cli.exports import exported_names
 from leaklint.config.selection import default_codes
 from leaklint.findings import Edit, Finding, Location
 from leaklint.gate.checking import Checker
-from leaklint.sources.reading import from_bytes
 from leaklint.sources.rewriting import rewritten
-from leaklint.workspace import run
+from leaklint.workspace import Workspace
+from leaklint.workspace.options import Options
 
 
 class Spot(NamedTuple):
@@ -107,23 +107,22 @@ class _Analyser:
 
     def __init__(self, checker: Checker, path: Path, reported: list[Finding], others: list[Mending]) -> None:
         self._path = path
-        self._configuration = checker.configuration
         self._files = {path}.union(*(finding.paths for finding in reported))
-        self._overlay = {other.path: from_bytes(other.data, other.path) for other in others}
-        self.selected = checker.configuration.of(path).codes
-        self.exported = exported_names(path, self._overlay)
+        settings = checker.configuration.of(path)
+        self.selected = settings.codes
+        options = Options(settings.codes | default_codes(), settings.models)
+        self._workspace = Workspace(
+            lambda _: options,
+            overlay={other.path: other.data for other in others},
+            excluded=checker.configuration.excludes,
+            jobs=1,
+        )
+        self.exported = exported_names(path, self._workspace)
 
     def findings(self, data: bytes) -> Findings:
         """Every finding, be it selected, suppressed or neither."""
-        path = self._path
-        outcome = run(
-            self._files,
-            self.selected | default_codes(),
-            self._configuration.of(path).models,
-            jobs=1,
-            overlay=self._overlay | {path: from_bytes(self._with_exports(data), path)},
-            excluded=self._configuration.excludes,
-        )
+        self._workspace.edit(self._path, self._with_exports(data))
+        outcome = self._workspace.check(self._files)
         if outcome.errors:
             raise _RejectedError("the rewritten code could not be analysed")
         return {Spot.of(finding): finding for finding in outcome.findings}

@@ -48,7 +48,12 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
     "--baseline", type=_FILE, help='Report only findings that this file does not record; "" for none.'
 )
 @click.option("--write-baseline", type=_FILE, help="Record today's findings in this file.")
-@click.option("--since", metavar="REF", help="Report only findings that touch files changed since a git ref.")
+@click.option(
+    "--since", metavar="REF", help="Report only findings that touch or come from changes since a git ref."
+)
+@click.option(
+    "--pre-commit", is_flag=True, help="For the hook: check only PATHS, and what the commit brings about."
+)
 @click.option("--unused-suppressions", is_flag=True, help="List, and fail on, needless suppressions.")
 @click.option("--fix", is_flag=True, help="Rewrite the leaks that can be mended, and report the rest.")
 @click.option("--diff", is_flag=True, help="Print the patch that --fix would apply, and write nothing.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from leaklint.config.globs import Globs
 from leaklint.config.selection import choose, codes_of, default_codes
 from leaklint.errors import UsageError, unknown
 from leaklint.findings import Finding, Severity
+from leaklint.workspace.options import Options
 
 if TYPE_CHECKING:
     from leaklint.vocabulary import Entry
@@ -71,6 +72,10 @@ class Settings:
             fail_on=layer.fail_on or self.fail_on,
             baseline=baseline,
         )
+
+    @cached_property
+    def options(self) -> Options:
+        return Options(self.codes, self.models)
 
     def codes_for(self, path: Path) -> frozenset[str]:
         return self.codes.difference(*(codes for files, codes in self.per_file_ignores if files.cover(path)))

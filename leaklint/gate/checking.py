@@ -1,19 +1,21 @@
 """One check, from paths to the findings that the settings and suppressions let through."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
-from leaklint.config.settings import Configuration, Settings
+from leaklint.config.settings import Configuration
 from leaklint.errors import UsageError
-from leaklint.findings import Analysis, Evaluation, Finding, Suppressed, merge
+from leaklint.findings import Evaluation, Finding, Suppressed
 from leaklint.gate.suppressions import Notice, misplaced, read_suppressions
 from leaklint.rules import UNREADABLE
 from leaklint.sources.discovery import discover
-from leaklint.sources.reading import read
 from leaklint.sources.source import Source
-from leaklint.workspace import run
+from leaklint.workspace import Progress, Workspace
+from leaklint.workspace.cache import open_cache
+from leaklint.workspace.outcome import Item, Outcome
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -35,7 +37,6 @@ class Result:
     """The files on which leaklint itself failed."""
     mistakes: list[Notice] = field(default_factory=list)
     unused: list[Notice] = field(default_factory=list)
-    may_suppress: set[Path] = field(default_factory=set)
     evaluations: list[Evaluation] = field(default_factory=list)
     suppressed: list[Suppressed] = field(default_factory=list)
     accepted: list[Finding] = field(default_factory=list)
@@ -48,32 +49,52 @@ class Result:
 class Checker:
     configuration: Configuration
     overlay: Mapping[Path, Source] = field(default_factory=dict)
-    """Text to check in place of what is on disk."""
+    """Text to check in place of what is on disk. Later edits go to the `workspace`."""
     jobs: int | None = None
     cache: bool = True
-    progress: Callable[[int, int], None] | None = None
+    progress: Progress | None = None
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        configuration = self.configuration
+        return Workspace(
+            lambda path: configuration.of(path).options,
+            overlay=self.overlay,
+            excluded=configuration.excludes_from_above,
+            jobs=self.jobs,
+            cache=open_cache() if self.cache and not self.overlay else None,
+        )
 
     def source(self, path: Path) -> Source:
-        return self.overlay.get(path) or read(path)
+        return self.workspace.project.read(path)
 
     def find_files(self, paths: Iterable[Path]) -> list[Path]:
         configuration = self.configuration
         kept = []
         for path in paths:
-            if path not in self.overlay and not os.path.lexists(path):
+            if path not in self.workspace.project.files.overlay and not os.path.lexists(path):
                 raise UsageError(f"{path}: no such file or folder")
             if not (configuration.of(path).force_exclude and configuration.excludes_from_above(path)):
                 kept.append(path)
         return discover(kept, configuration.excludes)
 
     def check(self, files: list[Path]) -> Result:
-        result = Result(files)
+        """What touches `files`, whatever their history."""
+        return self.judge(files, self.workspace.check(files, self.progress))
+
+    def judge(self, files: list[Path], outcome: Outcome) -> Result:
+        """Apply the settings and suppressions to what was found."""
+        result = Result(files, errors=outcome.errors)
         given = set(files)
         by_file: dict[Path, list[Finding]] = {path: [] for path in files}
-        for finding in self._analyse(result):
-            path = finding.location.path
-            if path in given or not self.configuration.excludes_from_above(path):
-                by_file.setdefault(path, []).append(finding)
+
+        def is_included(item: Item) -> bool:
+            path = item.location.path
+            return path in given or not self.configuration.excludes_from_above(path)
+
+        result.evaluations = list(filter(is_included, outcome.evaluations))
+        for finding in filter(is_included, outcome.findings):
+            by_file.setdefault(finding.location.path, []).append(finding)
         for path, findings in by_file.items():
             codes = self.configuration.of(path).codes_for(path)
             if path in given and not result.errors and all(f.code != UNREADABLE for f in findings):
@@ -104,9 +125,10 @@ class Checker:
     def stale_records(self, result: Result, searched: list[Path]) -> dict[Path, list[tuple[str, str]]]:
         """For each baseline, the path and code of its records that match nothing in `result`."""
         groups: dict[Path, dict[Path, frozenset[str]]] = {}
+        unsaved = self.workspace.project.files.overlay
         for path, codes in result.judged.items():
             # Unsaved text says nothing about the file that the record is for.
-            if (baseline := self.configuration.of(path).baseline) and path not in self.overlay:
+            if (baseline := self.configuration.of(path).baseline) and path not in unsaved:
                 groups.setdefault(baseline, {})[path] = codes
         # Code that has become unreadable may be the caller through which a leak elsewhere was seen.
         if not groups or any(finding.code == UNREADABLE for finding in result.findings):
@@ -117,32 +139,9 @@ class Checker:
         stale = {each: stale_records(each, groups[each], searched, found, self.source) for each in groups}
         return {baseline: records for baseline, records in stale.items() if records}
 
-    def _analyse(self, result: Result) -> list[Finding]:
-        """Run each group of files that share their settings."""
-        groups: dict[int, tuple[Settings, list[Path]]] = {}
-        for path in result.files:
-            settings = self.configuration.of(path)
-            groups.setdefault(id(settings), (settings, []))[1].append(path)
-        analyses = []
-        for settings, files in groups.values():
-            outcome = run(
-                files,
-                settings.codes,
-                settings.models,
-                jobs=self.jobs,
-                cache=self.cache,
-                overlay=self.overlay,
-                progress=self.progress,
-                excluded=self.configuration.excludes_from_above,
-            )
-            analyses.append(Analysis(tuple(outcome.findings)))
-            result.errors += outcome.errors
-            result.may_suppress |= outcome.may_suppress
-        return merge(analyses)
-
     def _unsuppressed(self, path: Path, findings: list[Finding], result: Result) -> list[Finding]:
         """The findings that no comment silences. `result` gets the others, and the wrong or idle comments."""
-        if path not in result.may_suppress:
+        if not self.workspace.summaries.summary(path).may_suppress:
             return findings
         needs_reason = self.configuration.of(path).require_suppression_reason
         suppressions, mistakes = read_suppressions(self.source(path), needs_reason)

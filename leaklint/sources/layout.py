@@ -1,21 +1,31 @@
 """Where a project begins, and which of its folders may be on `sys.path`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 _PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
+MARKERS = _PROJECT_FILES | {"__init__.py"}
+"""The files that decide, by being there, where the imports in and below their folder are looked for."""
 _UNMARKED_LEVELS = 4
 """How far above a file its project may begin, when neither git nor a project file says."""
 
 
 class Layout:
-    """A view of the folders, each of which is listed once."""
+    """A view of the folders, each of which is listed once. `exists` overrules the disk for some files."""
 
-    def __init__(self, unsaved: Iterable[Path] = ()) -> None:
-        self._unsaved = tuple(unsaved)
+    def __init__(self, exists: Mapping[Path, bool]) -> None:
+        self._added: dict[Path, dict[str, bool]] = {}
+        self._removed: dict[Path, set[str]] = {}
+        for path in exists:
+            if exists[path]:
+                for entry, folder in pairwise([path, *path.parents]):
+                    self._added.setdefault(folder, {})[entry.name] = entry != path
+            else:
+                self._removed.setdefault(path.parent, set()).add(path.name)
         temporary = [os.environ.get(name, "/tmp") for name in ("TMPDIR", "TEMP")]
         home = os.path.expanduser("~")  # noqa: PTH111 - `Path.home` raises for a user who has none
         self._shared = set(map(Path, [home, "/tmp", *temporary]))
@@ -69,16 +79,16 @@ class Layout:
 
     def _listing(self, folder: Path) -> dict[str, bool]:
         """For each name in the folder, whether it is a folder too."""
-        listing = {path.name: False for path in self._unsaved if path.parent == folder}
-        try:
-            with os.scandir(folder) as entries:
-                # A link that loops makes `DirEntry.is_dir` raise, where `isdir` says no.
-                return listing | {
-                    entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
-                    for entry in entries
-                }
-        except OSError:
-            return listing
+        listing = dict(self._added.get(folder, ()))
+        with suppress(OSError), os.scandir(folder) as entries:
+            # A link that loops makes `DirEntry.is_dir` raise, where `isdir` says no.
+            listing = {
+                entry.name: os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+                for entry in entries
+            } | listing
+        for name in self._removed.get(folder, ()):
+            listing.pop(name, None)
+        return listing
 
     def _marked_root(self, folder: Path) -> Path | None:
         """The git work tree round `folder`, else the nearest folder with a project file."""

@@ -2,43 +2,50 @@
 
 import re
 import sys
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
-from leaklint.sources import reading
+from leaklint.sources.files import SETTINGS_SUFFIXES, Files, Overlay
 from leaklint.sources.imports import Import, Outline, outline, python_in
 from leaklint.sources.layout import Layout
 from leaklint.sources.source import Source
-
-_SOURCES_KEPT = 512
 
 
 class Project:
     """Answers depend on the importing file alone, so one instance serves many projects without mixing them.
 
-    `overlay` holds unsaved text. `libraries` are the top-level names that a local file takes over only
-    when it plainly supplies what is imported.
+    `libraries` are the top-level names that a local file takes over only when it plainly supplies what is
+    imported. An analysis looks at files through `read`, `read_settings` and `resolve` alone: what it asks
+    of those is recorded, and decides when it is redone.
     """
 
-    def __init__(
-        self, overlay: Mapping[Path, Source] | None = None, libraries: frozenset[str] = frozenset()
-    ) -> None:
-        self.overlay = dict(overlay or {})
+    def __init__(self, overlay: Overlay | None = None, libraries: frozenset[str] = frozenset()) -> None:
+        self.files = Files(overlay or {})
         self.libraries = libraries
-        self.layout = Layout(self.overlay)
-        self._read = lru_cache(_SOURCES_KEPT)(reading.read)
-        self._resolve = cache(self._find)
-        self._roots = cache(self._listed_roots)
         self.outlines: dict[Path, Outline] = {}
-        self.read_ahead: dict[Path, Source] = {}
+        self._forget_imports()
 
     def __reduce__(self) -> tuple[object, ...]:
         """A spawned worker gets the settings, and reads for itself."""
-        return Project, (self.overlay, self.libraries)
+        return Project, (self.files.overlay, self.libraries)
+
+    def forget(self, path: Path) -> bool:
+        """Take note that a file has changed, come or gone. True if any import may now mean another file."""
+        earlier = self.outlines.pop(path, None)
+        was_there = earlier is not None and path.name in self.layout.listing(path.parent)
+        self.files.forget(path)
+        is_plain_edit = was_there and self.files.exists(path) and path not in self._searched
+        if is_plain_edit and self.outline(path) == earlier:
+            return False
+        self._forget_imports()
+        return True
 
     def read(self, path: Path) -> Source:
-        return self.overlay.get(path) or self.read_ahead.get(path) or self._read(path)
+        return self.files.source(path)
+
+    def read_settings(self, path: Path) -> bytes | None:
+        """The contents of a YAML, JSON, TOML or INI file. None for any other, and if it cannot be read."""
+        return self.files.contents(path) if path.suffix in SETTINGS_SUFFIXES else None
 
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
         """A first-party module, a package's `__init__.py`, or the folder of a namespace package."""
@@ -51,6 +58,17 @@ class Project:
 
     def imported_by(self, importer: Path) -> set[Path]:
         """The first-party files that the import statements of `importer` load."""
+        return self._imported_by(importer)
+
+    def _forget_imports(self) -> None:
+        self.layout = Layout({path: each is not None for path, each in self.files.overlay.items()})
+        self._resolve = cache(self._find)
+        self._roots = cache(self._listed_roots)
+        self._imported_by = cache(self._find_imported)
+        self._searched: set[Path] = set()
+        """The files whose text has decided what an import means."""
+
+    def _find_imported(self, importer: Path) -> set[Path]:
         found = {
             self.resolve(module, statement.level, importer)
             for statement in self.outline(importer).imports
@@ -124,4 +142,5 @@ class Project:
         return not imports_itself and self._mentions(path, pattern)
 
     def _mentions(self, path: Path, pattern: str) -> bool:
+        self._searched.add(path)
         return bool(re.search(rf"\b(?:{pattern})\b", python_in(self.read(path))))

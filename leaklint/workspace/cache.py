@@ -1,20 +1,26 @@
 """A bounded store of JSON values in the user's cache folder. Whatever goes wrong with it is only a miss."""
 
 import hashlib
-import json
 import os
 import sys
 from contextlib import suppress
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
+import msgspec
 import platformdirs
+
+from leaklint.sources.atomic import write_atomically
+
+T = TypeVar("T")
 
 SIZE_LIMIT = 128 << 20
 _SHARDS = 64
 """Each subfolder is held to its share of the limit, so that a run tidies only where it wrote."""
 _DISK_BLOCK = 4096
+_PATHS_KEPT = 4096
 
 
 def open_cache() -> "Cache | None":
@@ -35,7 +41,7 @@ class Cache:
         self._program = _program_digest()
         self._written: set[Path] = set()
 
-    def get(self, *key: str) -> Any:
+    def get(self, kind: type[T], *key: str) -> T | None:
         file = self._file(key)
         try:
             checksum, _, payload = file.read_bytes().partition(b"\n")
@@ -45,28 +51,37 @@ class Cache:
             return None
         with suppress(OSError):
             os.utime(file)  # what is in use is the last to be tidied away
-        return json.loads(payload)
+        try:
+            return _decoder(kind).decode(payload)  # type: ignore[arg-type, no-any-return]
+        except msgspec.DecodeError:
+            return None
 
     def put(self, value: object, *key: str) -> None:
         file = self._file(key)
-        payload = json.dumps(value, separators=(",", ":"), default=os.fspath).encode()
-        draft = file.with_suffix(f".{os.getpid()}")
-        with suppress(OSError):
+        # JSON cannot hold a file name that is not valid Unicode.
+        with suppress(OSError, UnicodeEncodeError):
+            payload = msgspec.json.encode(value, enc_hook=os.fspath)
             if file.parent not in self._written:
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds lines of private code
                 file.parent.mkdir(exist_ok=True)
                 self._written.add(file.parent)
-            draft.write_bytes(_checksum(file, payload) + b"\n" + payload)
-            draft.replace(file)
+            write_atomically(file, _checksum(file, payload) + b"\n" + payload, is_disposable=True)
 
     def tidy(self) -> None:
-        for shard in self._written:
+        while self._written:
             with suppress(OSError):
-                _trim(shard, SIZE_LIMIT // _SHARDS)
+                _trim(self._written.pop(), SIZE_LIMIT // _SHARDS)
 
     def _file(self, key: tuple[str, ...]) -> Path:
         digest = hashlib.sha256(ascii((self._program, key)).encode())
         return self._folder.joinpath(f"shard-{digest.digest()[0] % _SHARDS}", digest.hexdigest()[:32])
+
+
+@cache
+def _decoder(kind: type[T]) -> msgspec.json.Decoder[T]:
+    return msgspec.json.Decoder(
+        kind, dec_hook=lru_cache(_PATHS_KEPT)(lambda path_type, name: path_type(name))
+    )
 
 
 def _checksum(file: Path, payload: bytes) -> bytes:

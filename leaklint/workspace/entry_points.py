@@ -1,11 +1,12 @@
 """Which files need interpreting, and which can be skipped unparsed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Set
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from leaklint.workspace.options import Options
 from leaklint.workspace.summaries import Summaries
 
 
@@ -18,7 +19,13 @@ class Batch(NamedTuple):
 class EntryPoints:
     """A leak needs a training word, in an entry point or in a module that it imports."""
 
-    def __init__(self, given: frozenset[Path], candidates: set[Path], summaries: Summaries) -> None:
+    def __init__(
+        self,
+        given: Set[Path],
+        candidates: Set[Path],
+        summaries: Summaries,
+        options: Callable[[Path], Options],
+    ) -> None:
         self._summaries = summaries
         self._imports = cache(summaries.imported_by)
         files = _reachable(candidates, self._imports)
@@ -26,12 +33,22 @@ class EntryPoints:
         for importer in files:
             for module in self._imports(importer):
                 importers[module].append(importer)
-        training = _reachable(
-            (path for path in files if summaries.summary(path).trains), importers.__getitem__
-        )
-        training &= candidates
-        self.entries = training | (given & _reachable(training, self._imports))
+        self._options = {path: options(path) for path in files}
+        self._are_alike = len(set(self._options.values())) == 1
+        everyone = Options.combined(self._options.values())
+        trains = (path for path in files if summaries.may_train(path, everyone))
+        training = _reachable(trains, importers.__getitem__).intersection(candidates)
+        self.entries = training | _reachable(training, self._imports).intersection(given)
         """Those that may train, and the given modules that they import, whose syntax errors matter."""
+
+    def options(self, entry: Path) -> Options:
+        """A finding is judged by the settings of its own file, which may be any that the entry imports."""
+        if self._are_alike:
+            return self._options[entry]
+        return Options.combined(self._options[path] for path in (entry, *sorted(self.modules(entry))))
+
+    def modules(self, entry: Path) -> set[Path]:
+        return _reachable([entry], self._imports)
 
     def batches(self, entries: Collection[Path]) -> list[Batch]:
         """Entry points that share modules go together, so that one process parses each module once."""
@@ -45,7 +62,7 @@ class EntryPoints:
         return batches
 
     def _work(self, entry: Path) -> int:
-        return sum(self._summaries.summary(path).size for path in _reachable([entry], self._imports))
+        return sum(self._summaries.summary(path).size for path in self.modules(entry))
 
 
 def _reachable(start: Iterable[Path], successors: Callable[[Path], Iterable[Path]]) -> set[Path]:

@@ -6,13 +6,15 @@ here: with thousands of them, making a `Path` of each would take longer than all
 """
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from leaklint.sources import reading
+from leaklint.sources.discovery import CODE_SUFFIXES
 from leaklint.sources.imports import outline
 from leaklint.sources.source import Unreadable
-from leaklint.workspace.file_versions import is_settled, stamp
+from leaklint.sources.versions import is_settled, stamp_of
 from leaklint.workspace.summaries import Summaries
 
 _MOST_NAMES_SEARCHED = 32
@@ -24,23 +26,42 @@ def module_name(module: Path) -> str:
 
 
 class ImportIndex:
-    def __init__(self, root: Path, files: list[str], summaries: Summaries) -> None:
+    def __init__(self, root: Path, files: Iterable[str], summaries: Summaries) -> None:
         self._root = root
         self._prefix = str(root).rstrip(os.sep) + os.sep
-        self._files = set(files)
         self._cache = summaries.cache
-        self._unsaved = set(map(self._relative, summaries.project.overlay))
+        self._overlay = summaries.project.files.overlay
+        unsaved = (str(path) for path in self._overlay if path.suffix in CODE_SUFFIXES)
+        self._files = {
+            file.removeprefix(self._prefix) for file in (*files, *unsaved) if file.startswith(self._prefix)
+        }
         self._index: dict[str, str] | None = None
         self._kept: dict[str, bytes] = {}
         self._room = _BYTES_KEPT
 
+    def seen_by(self, summaries: Summaries) -> "ImportIndex":
+        """For the same files on disk under another overlay."""
+        other = ImportIndex(self._root, (self._prefix + file for file in self._files), summaries)
+        other._index, other._kept, other._room = self._index, self._kept, self._room
+        return other
+
     def __contains__(self, path: Path) -> bool:
         return self._relative(path) in self._files
+
+    def below(self, folder: Path) -> list[Path]:
+        start = f"{folder}{os.sep}"
+        return [self._root / file for file in self._files if (self._prefix + file).startswith(start)]
+
+    def forget(self, path: Path) -> None:
+        self._kept.pop(self._relative(path), None)
+        if self._index:
+            self._index.pop(self._relative(path), None)
 
     def mentioning(self, modules: set[Path], apart_from: set[Path]) -> list[Path]:
         files = self._files.difference(map(self._relative, apart_from))
         if self._index is None:
-            self._index = self._updated_index(files) if files else {}
+            self._index = self._updated_index(files) if files else None
+        index = self._index or {}
         names = set(map(module_name, modules))
         # A relative import loads a package without naming it.
         packages = tuple(
@@ -48,10 +69,11 @@ class ImportIndex:
             for module in modules
             if module.stem == "__init__"
         )
+        unsaved = set(map(self._relative, self._overlay))
         return [
             self._root / file
             for file in files
-            if file.startswith(packages) or self._may_import(file, self._index.get(file), names)
+            if file in unsaved or file.startswith(packages) or self._may_import(file, index.get(file), names)
         ]
 
     def _relative(self, path: Path) -> str:
@@ -60,7 +82,7 @@ class ImportIndex:
     def _may_import(self, file: str, indexed: str | None, names: set[str]) -> bool:
         if indexed is not None:
             return not names.isdisjoint(indexed.split())
-        if len(names) > _MOST_NAMES_SEARCHED or file in self._unsaved:
+        if len(names) > _MOST_NAMES_SEARCHED:
             return True
         try:
             data = self._bytes(file)
@@ -82,7 +104,7 @@ class ImportIndex:
         if self._cache is None:
             return {}
         key = "index", self._prefix
-        stored: dict[str, list[str]] | None = self._cache.get(*key)
+        stored = self._cache.get(dict[str, tuple[str, str]], *key)
         if stored is None:
             self._cache.put({}, *key)
             return {}
@@ -91,11 +113,11 @@ class ImportIndex:
             # A file that stays out of the index is searched, and any fault with it then comes to light.
             with suppress(Exception):
                 status = os.stat(self._prefix + file)  # noqa: PTH116
-                if (record := stored.get(file)) and record[0] == stamp(status):
+                if (record := stored.get(file)) and record[0] == stamp_of(status):
                     index[file] = record[1]
                 elif is_settled(status):
                     index[file] = _imported_names(self._root / file)
-                    fresh[file] = [stamp(status), index[file]]
+                    fresh[file] = stamp_of(status), index[file]
         if fresh:
             self._cache.put({file: stored[file] for file in self._files & stored.keys()} | fresh, *key)
         return index

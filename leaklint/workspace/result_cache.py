@@ -1,47 +1,91 @@
 """Keeping the result of an entry point for as long as all that it depended on stays the same."""
 
+from collections.abc import Set
 from pathlib import Path
 
+import msgspec
+
 from leaklint.findings import Analysis
-from leaklint.workspace import records
+from leaklint.sources.project import Project
 from leaklint.workspace.cache import Cache
-from leaklint.workspace.summaries import Summaries
-from leaklint.workspace.task import Result
+from leaklint.workspace.options import Options
+from leaklint.workspace.task import Dependencies, Result
+
+_RECORDS_KEPT = 3
+"""For one text of an entry point: its modules as they are, as they just were, and as last committed."""
+
+
+class _Record(msgspec.Struct, array_like=True):
+    digests: list[tuple[Path, str | None]]
+    imports: list[tuple[str, int, Path, Path | None]]
+    analysis: Analysis
 
 
 class ResultCache:
-    def __init__(self, cache: Cache, summaries: Summaries, settings: str) -> None:
-        self._cache = cache
-        self._versions = summaries.versions
-        self._project = summaries.project
-        self._settings = settings
+    """In memory, a result lasts until `forget` names a file that it depends on. On disk, digests decide."""
 
-    def recall(self, entry: Path) -> Analysis | None:
-        record = self._cache.get(*self._key(entry))
-        if record is None:
-            return None
-        if any(self._versions.digest(Path(name)) != digest for name, digest in record["read"].items()):
-            return None
-        for name, imports in record["resolved"].items():
-            importer = Path(name)
-            for module, level, meant in imports:
-                if self._project.resolve(module, level, importer) != (meant and Path(meant)):
-                    return None
-        return Analysis(records.to_findings(record["findings"]), frozenset(record["called"]))
+    def __init__(self, store: Cache | None, project: Project) -> None:
+        self._store = store
+        self._project = project
+        self._known: dict[Path, tuple[Options, Result]] = {}
+        self._in_doubt: set[Path] = set()
+        """Known results whose imports may now mean other files."""
 
-    def keep(self, entry: Path, result: Result) -> None:
-        if not all(map(self._versions.is_unchanged, result.read)):
-            return
-        resolved: dict[str, list[object]] = {}
-        for (module, level, importer), meant in result.resolved.items():
-            resolved.setdefault(str(importer), []).append([module, level, meant])
-        record = {
-            "read": {str(path): self._versions.digest(path) for path in result.read},
-            "resolved": resolved,
-            "findings": records.from_findings(result.analysis.findings),
-            "called": sorted(result.analysis.called),
+    def forget(self, changed: Set[Path], *, imports_too: bool) -> None:
+        self._known = {
+            entry: (options, result)
+            for entry, (options, result) in self._known.items()
+            if result.dependencies.files.keys().isdisjoint(changed)
         }
-        self._cache.put(record, *self._key(entry))
+        if imports_too:
+            self._in_doubt = set(self._known)
 
-    def _key(self, entry: Path) -> tuple[str, ...]:
-        return "result", self._settings, str(entry), str(self._versions.digest(entry))
+    def share(self, other: "ResultCache", apart_from: Set[Path]) -> None:
+        """Take over the results that hold in both projects, which differ in the files named."""
+        self._known = other._known
+        self.forget(apart_from, imports_too=True)
+
+    def recall(self, entry: Path, options: Options) -> Result | None:
+        if entry in self._in_doubt:
+            self._in_doubt.remove(entry)
+            if entry in self._known and not self._known[entry][1].dependencies.are_resolved_alike(
+                self._project
+            ):
+                del self._known[entry]
+        if entry in self._known and self._known[entry][0] == options:
+            return self._known[entry][1]
+        for record in self._records(entry, options):
+            if result := self._if_valid(record):
+                self._known[entry] = options, result
+                return result
+        return None
+
+    def keep(self, entry: Path, options: Options, result: Result) -> None:
+        self._known[entry] = options, result
+        files, (read, imports) = self._project.files, result.dependencies
+        if self._store and all(files.has_digest_of(path, stamp) for path, stamp in read.items()):
+            record = _Record(
+                [(path, files.digest(path)) for path in read],
+                [(*statement, meant) for statement, meant in imports.items()],
+                result.analysis,
+            )
+            records = [record, *self._records(entry, options)]
+            self._store.put(records[:_RECORDS_KEPT], *self._key(entry, options))
+
+    def _records(self, entry: Path, options: Options) -> list[_Record]:
+        return (self._store and self._store.get(list[_Record], *self._key(entry, options))) or []
+
+    def _if_valid(self, record: _Record) -> Result | None:
+        files = self._project.files
+        if any(files.digest(path) != digest for path, digest in record.digests):
+            return None
+        dependencies = Dependencies(
+            {path: files.stamp(path) for path, _ in record.digests},
+            {(module, level, importer): meant for module, level, importer, meant in record.imports},
+        )
+        return (
+            Result(record.analysis, dependencies) if dependencies.are_resolved_alike(self._project) else None
+        )
+
+    def _key(self, entry: Path, options: Options) -> tuple[str, ...]:
+        return "result", options.key, str(entry), str(self._project.files.digest(entry))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Generator, Sequence
 from functools import partial
 from pathlib import Path
 
+from leaklint.sources.discovery import CODE_SUFFIXES
 from leaklint.workspace.entry_points import Batch
 from leaklint.workspace.summaries import Summaries
 from leaklint.workspace.task import Result, Task
@@ -16,15 +17,17 @@ _FILES_WORTH_READING_ASIDE = 20
 _MOST_FILES_READ_ASIDE = 500
 
 
-def read_while_importing(files: Collection[Path], summaries: Summaries, task: Task, jobs: int | None) -> None:
+def read_while_importing(files: Collection[Path], summaries: Summaries, jobs: int | None) -> None:
     """With no cache the engine is sure to be needed, so another core reads the files while it is imported."""
-    if summaries.cache or len(files) < _FILES_WORTH_READING_ASIDE or (jobs or _available_cores()) < 2:
+    if summaries.cache or Task.is_prepared():
+        return
+    if len(files) < _FILES_WORTH_READING_ASIDE or (jobs or _available_cores()) < 2:
         return
     from leaklint.workspace.workers import alongside, can_have_children, start_method
 
     if can_have_children() and start_method() == "fork":
-        first = sorted(files)[:_MOST_FILES_READ_ASIDE]
-        summaries.take_up(alongside(task.prepare, partial(summaries.read_all, first)) or {})
+        first = sorted(path for path in files if path.suffix in CODE_SUFFIXES)[:_MOST_FILES_READ_ASIDE]
+        summaries.take_up(alongside(Task.prepare, partial(summaries.read_all, first)) or {})
 
 
 def interpreted(

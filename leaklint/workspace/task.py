@@ -1,22 +1,33 @@
 """Interpreting one entry point, and noting all that its result depends on."""
 
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from leaklint.findings import Analysis
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
-from leaklint.vocabulary import Entry
 from leaklint.workspace import garbage_collection
+from leaklint.workspace.options import Options
 
+_ENGINE = "leaklint.analysis"
 _LONGEST_ERROR = 300
+
+
+class Dependencies(NamedTuple):
+    files: dict[Path, str]
+    """Every file that was read or looked for, with the stamp that it had."""
+    imports: dict[tuple[str, int, Path], Path | None]
+    """Every import that was tried, and the file that it meant, if any."""
+
+    def are_resolved_alike(self, project: Project) -> bool:
+        return all(project.resolve(*statement) == meant for statement, meant in self.imports.items())
 
 
 class Result(NamedTuple):
     analysis: Analysis
-    read: set[Path]
-    resolved: dict[tuple[str, int, Path], Path | None]
-    """Every import that was tried, and the file that it meant, if any."""
+    dependencies: Dependencies
 
 
 def describe(error: Exception) -> str:
@@ -25,26 +36,31 @@ def describe(error: Exception) -> str:
 
 class Task(NamedTuple):
     project: Project
-    codes: frozenset[str]
-    models: tuple[Entry, ...]
+    options: Mapping[Path, Options]
+    """Of each entry point."""
 
-    def prepare(self) -> None:
+    @staticmethod
+    def prepare() -> None:
         """Import the engine, so that forked workers share it."""
-        garbage_collection.import_for_good("leaklint.analysis")
+        garbage_collection.import_for_good(_ENGINE)
+
+    @staticmethod
+    def is_prepared() -> bool:
+        return _ENGINE in sys.modules
 
     def __call__(self, entry: Path) -> Result | str:
         """The result, or the description of an internal error."""
         from leaklint.analysis import analyse
         from leaklint.syntax import with_deep_stack
 
-        project = _Recorder(self.project)
+        project, options = _Recorder(self.project), self.options[entry]
         try:
-            analysis = with_deep_stack(analyse, project.read(entry), project, self.codes, self.models)
+            analysis = with_deep_stack(analyse, project.read(entry), project, options.codes, options.models)
         except Exception as error:
             return describe(error)
         finally:
             garbage_collection.collect()
-        return Result(analysis, project.paths_read, project.resolved)
+        return Result(analysis, project.dependencies)
 
 
 class _Recorder(Project):
@@ -52,13 +68,16 @@ class _Recorder(Project):
 
     def __init__(self, project: Project) -> None:
         vars(self).update(vars(project))
-        self.paths_read: set[Path] = set()
-        self.resolved: dict[tuple[str, int, Path], Path | None] = {}
+        self.dependencies = Dependencies({}, {})
 
     def read(self, path: Path) -> Source:
-        self.paths_read.add(path)
+        self.dependencies.files[path] = self.files.stamp(path)
         return super().read(path)
 
+    def read_settings(self, path: Path) -> bytes | None:
+        self.dependencies.files[path] = self.files.stamp(path)
+        return super().read_settings(path)
+
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
-        found = self.resolved[module, level, importer] = super().resolve(module, level, importer)
+        found = self.dependencies.imports[module, level, importer] = super().resolve(module, level, importer)
         return found

@@ -122,7 +122,7 @@ def test_an_internal_error_names_its_file_and_loses_no_other(here, failing_analy
 
 def test_a_fault_outside_the_engine_is_no_finding(here, monkeypatch):
     here.write("a.py", SCALED)
-    monkeypatch.setattr(checking, "run", lambda *_arguments, **_options: {}[1])
+    monkeypatch.setattr(checking.Workspace, "analyse", lambda *_arguments, **_options: {}[1])
     result = here.run()
     assert (result.exit_code, result.stdout, result.stderr) == (2, "", "error: internal error: KeyError: 1\n")
 
@@ -139,6 +139,17 @@ def test_ctrl_c(here):
         process.send_signal(signal.SIGINT)
         assert process.communicate() == (b"", b"Interrupted.\n")
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize("arguments", [[], ["src/a.py"], ["--since", "HEAD"]])
+def test_a_pipe_called_gitignore_stalls_nothing(here, arguments):
+    here.git("init")
+    here.write("src/a.py", CLEAN)
+    here.commit()
+    here.write("src/a.py", SCALED)
+    os.mkfifo(".gitignore")
+    os.mkfifo("src/.gitignore")
+    assert subprocess.run([*COMMAND, *arguments], capture_output=True, timeout=60).returncode == 1
 
 
 def test_messages_show_control_characters_as_text(here):
@@ -206,4 +217,4 @@ def test_code_that_trains_nothing_loads_no_parser(here):
     done = subprocess.run([sys.executable, "-X", "importtime", *COMMAND[1:]], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "leaklint.cli" in imported
-    assert imported.isdisjoint({"libcst", "networkx", "multiprocessing", "leaklint.rules", "leaklint.api"})
+    assert imported.isdisjoint({"libcst", "networkx", "multiprocessing", "leaklint.queries", "leaklint.api"})

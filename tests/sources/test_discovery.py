@@ -85,6 +85,24 @@ def test_ignores_agree_with_git(tmp_path, outer, inner):
     assert found(tmp_path) == sorted(listing.split())
 
 
+def test_a_tracked_file_is_never_ignored(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    make(tmp_path, "src/models/train.py", "src/models/deep/a.py", "src/b.py")
+    subprocess.run(["git", "add", "."], cwd=tmp_path, check=True)
+    make(
+        tmp_path,
+        "src/models/new.py",
+        "src/models/deep/new.py",
+        "b.py",
+        ignores={".gitignore": "models/\nb.py"},
+    )
+    assert (
+        found(tmp_path)
+        == found(tmp_path, "src")
+        == ["src/b.py", "src/models/deep/a.py", "src/models/train.py"]
+    )
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs pipes and links")
 def test_loops_and_pipes_do_not_stall_a_walk(tmp_path):
     make(tmp_path, "a/b.py")

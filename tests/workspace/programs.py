@@ -5,7 +5,9 @@ import os
 import subprocess
 import sys
 
-from leaklint.workspace import run
+from leaklint.workspace import Workspace
+from leaklint.workspace.cache import open_cache
+from leaklint.workspace.options import Options
 
 CODES = frozenset({"LK001", "LK101", "LK104"})
 
@@ -43,8 +45,13 @@ def notebook(*cells):
     return json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})
 
 
-def findings(files, codes=CODES, **options):
-    outcome = run(files, codes, **options)
+def workspace(codes=CODES, models=(), cache=True, **arguments):
+    options = Options(codes, models)
+    return Workspace(lambda _: options, cache=open_cache() if cache else None, **arguments)
+
+
+def findings(files, codes=CODES, progress=None, skip=True, **arguments):
+    outcome = workspace(codes, **arguments).check(files, progress, skip=skip)
     assert outcome.errors == []
     return outcome.findings
 

@@ -84,7 +84,9 @@ def test_settings_are_part_of_the_key(write):
 def test_leaklint_s_own_code_and_tables_are_part_of_the_key(tmp_path):
     installed = tmp_path / "installed" / "leaklint"
     shutil.copytree(Path(leaklint.__file__).parent, installed, ignore=shutil.ignore_patterns("__pycache__"))
-    script = "from leaklint.workspace.cache import *; c = open_cache(); print(c.get('key')); c.put(1, 'key')"
+    script = (
+        "from leaklint.workspace.cache import *; c = open_cache(); print(c.get(int, 'key')); c.put(1, 'key')"
+    )
 
     def recalled():
         return python(script, folder=installed.parent).stdout.strip()
@@ -162,7 +164,7 @@ def test_the_cache_is_bounded_and_keeps_what_is_in_use(cache_folder, monkeypatch
         store.put("x" * 5000, str(number))
     for record in records(cache_folder):
         os.utime(record, (0, 0))
-    assert store.get("0")
+    assert store.get(str, "0")
     store.tidy()
     assert sum(record.stat().st_size for record in records(cache_folder)) <= cache.SIZE_LIMIT
-    assert store.get("0")
+    assert store.get(str, "0")

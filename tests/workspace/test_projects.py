@@ -6,10 +6,9 @@ from leaklint import rules
 from leaklint.libraries.catalogue import parse_entry
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import from_text
-from leaklint.workspace import run, summaries
+from leaklint.workspace import summaries
 
 from .programs import (
-    CODES,
     FILLING,
     HARMLESS,
     LEAKY,
@@ -19,6 +18,7 @@ from .programs import (
     notebook,
     places,
     training,
+    workspace,
 )
 
 LAYOUTS = {
@@ -111,10 +111,22 @@ def test_folders_named_after_libraries_hide_no_leak(write):
     assert places(findings(files)) == [("LK101", "preprocessing.py"), ("LK101", "train.py")]
 
 
-def test_unreadable_code_is_reported_only_for_given_files(write):
-    entry, helper = write({"train.py": training(), "helper.py": "def prepare(:"})
-    assert findings([entry]) == []
-    assert places(findings([helper])) == places(findings([entry, helper])) == [("LK001", "helper.py")]
+@pytest.mark.parametrize("text", ["def prepare(:", "\0", "version https://git-lfs.github.com/spec/v1"])
+def test_an_unreadable_helper_is_reported_for_its_importer(write, text):
+    entry, helper, other = write({"train.py": training(), "helper.py": text, "other.py": "import json"})
+    for given in ([entry], [helper], [entry, helper]):
+        assert places(findings(given)) == [("LK001", "helper.py")]
+    assert findings([other]) == []
+
+
+def test_an_unreadable_helper_may_be_the_one_that_trains(write):
+    entry, _ = write({"main.py": "from helper import run\nrun()", "helper.py": "\0"})
+    assert places(findings([entry])) == [("LK001", "helper.py")]
+
+
+def test_an_unreadable_importer_is_not_reported_for_its_helper(write):
+    _, helper = write({"train.py": training() + "def (", "helper.py": HARMLESS})
+    assert findings([helper]) == []
 
 
 def test_unsaved_text_is_checked_with_its_importers(write):
@@ -182,7 +194,7 @@ def test_an_internal_error_in_the_survey_costs_one_file(write, monkeypatch):
     monkeypatch.setattr(
         summaries, "python_in", lambda source: 1 / 0 if source.path == bad else python_in(source)
     )
-    outcome = run([bad, good], CODES)
+    outcome = workspace().check([bad, good])
     assert outcome.errors == [(bad, "ZeroDivisionError: division by zero")]
     assert places(outcome.findings) == [("LK101", "good.py")]
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from leaklint.workspace import run, scheduling, workers
+from leaklint.workspace import scheduling, workers
 from leaklint.workspace.entry_points import Batch
 
-from .programs import CODES, LEAKY, SCALING, command_line, findings, training
+from .programs import LEAKY, SCALING, command_line, findings, training, workspace
 
 ENTRIES = [Path(f"{number}.py") for number in range(6)]
 
@@ -170,7 +170,10 @@ def test_a_run_leaves_nothing_in_the_oldest_generation(write):
     files = write({"a.py": LEAKY})
     assert findings(files)  # imports the engine
     gc.collect()
-    project = weakref.ref(run(files, CODES, cache=False).project)
+    used = workspace(cache=False)
+    used.check(files)
+    project = weakref.ref(used.project)
+    del used
     gc.collect(1)  # not a full collection, which a busy program seldom gets
     assert project() is None
 

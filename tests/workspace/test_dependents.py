@@ -2,17 +2,15 @@ import os
 
 import pytest
 
-from leaklint.workspace import import_index, importers
-from leaklint.workspace.cache import open_cache
-from leaklint.workspace.summaries import Summaries
+from leaklint.workspace import dependents, import_index
 
-from .programs import notebook
+from .programs import SCALING, findings, notebook, places, training, workspace
 
 
 @pytest.fixture
 def found(root):
-    def found(name, excluded=lambda _: False):
-        files = importers.with_importers([root / name], Summaries((), {}, open_cache()), excluded)
+    def found(name):
+        files = workspace().dependents.of([root / name])
         return {path.relative_to(root).as_posix() for path in files} - {name}
 
     return found
@@ -95,15 +93,22 @@ def test_deleted_and_special_files_are_passed_over(write, found, git, root, inde
     assert found("helper.py") == found("helper.py") == {"train.py"}
 
 
-def test_excluded_files_are_not_run(write, found, git):
-    write({"helper.py": "", "train.py": "import helper", "old.py": "import helper"})
-    assert found("helper.py", lambda path: path.name == "old.py") == {"train.py"}
+def test_excluded_files_are_not_run_but_lead_to_their_importers(write, git, analysed):
+    helper, *_ = write(
+        {
+            "helper.py": SCALING,
+            "old.py": f"from helper import prepare\n{training('')}",
+            "train.py": training("from old import prepare"),
+        }
+    )
+    assert places(findings([helper], excluded=lambda path: path.name == "old.py")) == [("LK101", "helper.py")]
+    assert sorted(analysed) == ["helper.py", "train.py"]
 
 
 def test_a_large_unmarked_folder_is_not_taken_for_a_project(write, found, monkeypatch):
     write({"lib/helper.py": "", "lib/near.py": "import helper", "far.py": "import lib.helper"})
     assert found("lib/helper.py") == {"lib/near.py", "far.py"}
-    monkeypatch.setattr(importers, "UNMARKED_LIMIT", 3)
+    monkeypatch.setattr(dependents, "UNMARKED_LIMIT", 3)
     assert found("lib/helper.py") == {"lib/near.py"}
     write({"pyproject.toml": ""})
     assert found("lib/helper.py") == {"lib/near.py", "far.py"}
