@@ -10,7 +10,7 @@ from leaklint.flow.events import Learning
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import Split, SplitKind
 from leaklint.flow.steps import Site, Step
-from leaklint.queries.facts import Exposure, held_out_side
+from leaklint.queries.facts import Exposure, Facts, held_out_side, split_of
 from leaklint.rules.held_out import earlier_side
 from leaklint.rules.wording import (
     actor,
@@ -126,6 +126,13 @@ def cross_validation_of(fitting: Step, features: Frame) -> str:
         "from sklearn.model_selection import cross_val_score\n"
         f"cross_val_score({model.code}, {data.code}, {labels.code}).mean()"
     )
+
+
+def nested_score_of(search: Learning, facts: Facts) -> str:
+    """The same for a search, unless its folds are fixed positions or groups, which need all the rows."""
+    splits = (split_of(each) for each in facts.flow.evaluations if each.step is search.step)
+    can_be_nested = any(split and split.step is search.step and not split.respects_groups for split in splits)
+    return cross_validation_of(search.step, search.data) if can_be_nested else ""
 
 
 def _is_scikit_learn(fitting: Step) -> bool:

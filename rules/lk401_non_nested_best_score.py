@@ -26,7 +26,7 @@ from collections.abc import Iterator
 from leaklint.flow.events import Learning
 from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts
-from leaklint.rules.advice import cross_validation_of
+from leaklint.rules.advice import nested_score_of
 from leaklint.rules.held_out import rows_of
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import place, quoted
@@ -44,7 +44,7 @@ def check(facts: Facts) -> Iterator[Leak]:
             yield Leak(
                 f"{score or 'a score picked from the results'} is reported, but the same folds "
                 f"chose and scored the winner of the search on {place(search.step, best.step)}",
-                _help(search, best.step),
+                _help(search, best.step, facts),
                 [
                     (best.step, "not a score on unseen rows"),
                     (search.step, "the winner is chosen here"),
@@ -57,11 +57,11 @@ def _is_checked(search: Learning, facts: Facts) -> bool:
     return facts.has_untouched_score(search.rows, after=search.step) or facts.is_nested(search)
 
 
-def _help(search: Learning, at: Step) -> str:
+def _help(search: Learning, at: Step, facts: Facts) -> str:
     side, where = search.rows[0].side, place(search.step, at)
     if side and side.is_training and len(search.rows) == 1 and not side.split.is_internal:
         return f"report the winner's score on {rows_of(side.complement, at)}"
-    if code := cross_validation_of(search.step, search.data):
+    if code := nested_score_of(search, facts):
         return f"report a nested score of the whole search, computed after {where}:\n{code}"
     rows = "the latest rows" if search.data.timeline else "some rows"
     return f"hold {rows} out of the search on {where}, and report the winner's score on those"

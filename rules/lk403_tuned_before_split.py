@@ -25,7 +25,7 @@ from collections.abc import Iterator
 
 from leaklint.flow.rows import SplitKind
 from leaklint.queries.facts import Exposure, Facts, held_out_side
-from leaklint.rules.advice import Remedy, cross_validation_of, on_training_rows
+from leaklint.rules.advice import Remedy, nested_score_of, on_training_rows
 from leaklint.rules.held_out import exposed, rows_seen
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import actor, place
@@ -40,15 +40,15 @@ def check(facts: Facts) -> Iterator[Leak]:
             exposure,
             message=f"{actor(search.step.site)} tunes on {rows_seen(exposure)}",
             label="chooses parameters that suit the held-out rows too",
-            help=_help(exposure),
+            help=_help(exposure, facts),
         )
 
 
-def _help(exposure: Exposure) -> str:
+def _help(exposure: Exposure, facts: Facts) -> str:
     search, side = exposure.learning, held_out_side(exposure.evaluation)
     if not (side and side.split.kind is SplitKind.FOLDS and side.split.is_internal):
         return on_training_rows(exposure, _REMEDY)
-    if code := cross_validation_of(search.step, search.data):
+    if code := nested_score_of(search, facts):
         return f"cross-validate the whole search, and not its winner:\n{code}"
     return (
         "hold some rows out of the search, and score its winner on those "

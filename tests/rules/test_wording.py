@@ -212,3 +212,13 @@ def test_a_look_ahead_gets_the_remedy_for_its_kind(step, advice):
         print(cross_val_score(Ridge(), prices[["next"]], prices["volume"], cv=TimeSeriesSplit()))
     """
     assert only_finding(dedent(program)).suggestion.startswith(advice)
+
+
+@pytest.mark.parametrize(
+    ("cv", "is_nested"),
+    [("5", True), ("KFold(5)", True), ("[(early, late)]", False), ("PredefinedSplit(folds)", False)],
+)
+def test_a_search_over_fixed_positions_is_not_nested(cv, is_nested):
+    search = f'search = GridSearchCV(SVC(), {{"C": [1, 2]}}, cv={cv})\n'
+    finding = only_finding(TABLE + search + "search.fit(X, y)\nprint(search.best_score_)\n")
+    assert ("cross_val_score(search, X, y)" in finding.suggestion) == is_nested
