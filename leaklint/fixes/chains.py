@@ -137,7 +137,7 @@ class Chain:
             return self.code.container(self.data) is not None
         if access and access.member == "shape":
             counts_rows = bool(access.access and access.access.key and access.access.key.text == "0")
-            keeps_columns = all(step.worker.entry.keeps_columns for step in self.steps)
+            keeps_columns = all(step.worker.keeps_columns for step in self.steps)
             return (counts_rows or keeps_columns) and self.code.container(self.data) is not None
         if is_previewed(read) and self.code.container(self.data) is not Container.FRAME:
             return False
@@ -171,6 +171,8 @@ class Chain:
             worker = step.variable.name if step.variable else step.worker.place.text
             if step.resamples:
                 require(not step.frame, "the rows stay in the kind of table that they came in")
+                uses = (use for part in (training, labels, *held_out) for use in self.code.mentions(part))
+                require(not any(map(self._needs_the_old_rows, uses)), "nothing counts on the resampled rows")
                 lines.append(f"{training}, {labels} = {worker}.{step.fit.member}({training}, {labels})")
                 continue
             if not step.variable:
@@ -182,6 +184,17 @@ class Chain:
             lines.append(self._assignment(step, training, f"{worker}.fit_transform({given})"))
             lines += [self._assignment(step, part, f"{worker}.transform({part})") for part in held_out]
         return lines
+
+    def _needs_the_old_rows(self, part: Place) -> bool:
+        """Whether a use spells out a part's length, or stacks parts whose labels would now collide."""
+        for call in (part.at(node) for node in part.ancestors if type(node) is cst.Call):
+            function = self.code.called(call)
+            shape = call.argument(1 if function else 0, "shape") if call.member == "reshape" else None
+            if shape and type(shape.elements[0].node) is cst.Integer:
+                return True
+            if function == "pandas.concat" and {"axis", "ignore_index"}.isdisjoint(call.keywords):
+                return True
+        return False
 
     def _assignment(self, step: Application, part: str, call: str) -> str:
         step.worker.require_any_width(self.code)

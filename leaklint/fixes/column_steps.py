@@ -76,6 +76,10 @@ def _require_no_alias(code: Variables, frame: Place) -> None:
     for value in code.values(frame):
         is_new = type(value.node) in (cst.Call, cst.Subscript) or value.member == "values"
         require(is_new and value.statement.scope is frame.statement.scope, "the frame is made here")
+    later = (each for alias in code.aliases(frame) for each in code.variable(alias))
+    require(
+        all(each.statement.order < frame.statement.order for each in later), "no view of it is used later"
+    )
     kept = (cst.Assign, cst.Element, cst.DictElement)
     reads = (each for each in code.variable(frame) if not each.is_target)
     aliases = (

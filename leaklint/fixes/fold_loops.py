@@ -20,6 +20,11 @@ def plan(chain: Chain, split: Place) -> Fix:
         chain.is_at_hand(require(body, "the loop has a body")[0], once_removed=True), "the data is unchanged"
     )
 
+    if chain.resamples:
+        indexed_by = (each for each in code.mentions(held_out_index) if each.statement in body)
+        is_stored = any(type(outer) is cst.AssignTarget for use in indexed_by for outer in use.ancestors)
+        require(not is_stored, "no result is stored for a resampled row")
+
     reads = [read for read in chain.result_reads if read.receiving_call != split]
     features = [read for read in reads if chain.holds_output(read)]
     sides = _parts(features, training_index), _parts(features, held_out_index)

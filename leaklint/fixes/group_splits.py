@@ -12,6 +12,7 @@ from leaklint.fixes.validations import (
     assigned_name,
     call_with_cv,
     is_count,
+    require_shares,
     selection_name,
     splitter_of,
     splitter_users,
@@ -37,7 +38,9 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         require(all(is_at(split.splitter, maker) for split in splits), "every caller gives this splitter")
         twin = require(_BY_GROUP.get(selection_name(code, maker)), "the splitter has a twin for groups")
         require(len(maker.positional) <= 1, "its settings are given by name")
+        require_shares(code, maker)
         for user in splitter_users(code, maker):
+            require(twin != "LeaveOneGroupOut" or user.member != "split", "no loop expects a single row")
             _require_groups(code, user)
         patch.supplanted.add(maker.callee)
         patch.replace(maker.callee, spelling(code, patch, f"{SELECTION}.{twin}", maker.statement))

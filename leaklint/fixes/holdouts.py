@@ -8,7 +8,7 @@ from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.pipelines import wrap_folds
 from leaklint.fixes.places import Place, Statement, in_order
 from leaklint.fixes.refusal import only, require
-from leaklint.fixes.validations import selection_name
+from leaklint.fixes.validations import require_shares, selection_name
 from leaklint.fixes.variables import Variables
 
 ADVICE = "split first, then fit on the training rows alone"
@@ -38,9 +38,7 @@ def plan(chain: Chain, split: Place, validations: set[Place]) -> Fix:
         labels = parts[given][0]
         if chain.resamples:
             require(len(parts) == 2, "nothing else has a row for each resampled one")
-            sizes = filter(None, map(split.keywords.get, ("train_size", "test_size")))
-            are_shares = (type(value.node) is cst.Float for size in sizes for value in code.values(size))
-            require(all(are_shares), "no size counts the resampled rows")
+            require_shares(code, split)
             stratum = split.keywords.get("stratify")
             taken += [given, *([stratum] if stratum and chain.holds_labels(stratum) else [])]
 

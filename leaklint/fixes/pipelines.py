@@ -65,6 +65,7 @@ def wrap_folds(chain: Chain, patch: Patch, calls: list[Place]) -> list[Place]:
         if chain.resamples:
             require(splits_any_rows(code, holder.keywords.get("cv")), "its folds suit the raw rows")
             require("groups" not in call.keywords, "nothing else has a row for each resampled one")
+            require(selection_name(code, call) != "cross_val_predict", "no prediction is for a resampled row")
             taken.append(require(labels, "it is given labels"))
         model = require(holder.argument(0, "estimator"), "it is given a model")
         is_plain = require_any_model(code, holder, model, spoils_folds=chain.spoils_folds)

@@ -117,7 +117,7 @@ def _adapt_best(chain: Chain, patch: Patch, best: Place) -> None:
         return
     for read in reads:
         if read.accessed.endswith("_"):
-            keeps_columns = all(step.resamples or step.worker.entry.keeps_columns for step in chain.steps)
+            keeps_columns = all(step.resamples or step.worker.keeps_columns for step in chain.steps)
             require(keeps_columns, "the model has the columns that it had")
             require(read.accessed != "feature_names_in_", "the model was given names")
             patch.surround(read, "", unwrapping)

@@ -33,6 +33,12 @@ _ROW_ATTRIBUTES = frozenset(
     }
 )
 _HOLDERS = (cst.Assign, cst.Element, cst.DictElement)
+_PURE_METHODS = frozenset(
+    {"apply", "astype", "copy", "drop", "dropna", "fillna", "lower", "map", "ravel", "replace", "reshape"}
+    | {"abs", "clip", "flatten", "mean", "median", "reset_index", "round", "squeeze", "to_list"}
+    | {"select_dtypes", "to_frame", "to_numpy", "toarray", "tolist"}
+)
+_PURE_FUNCTIONS = (*_ARRAYS, "numpy.log", "numpy.log1p", "numpy.sqrt", "pandas.get_dummies", "list", "str")
 _STRICT_ENCODER = r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))"
 _FIXED_WIDTH = r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d"
 _ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
@@ -48,10 +54,14 @@ class Worker(NamedTuple):
     entry: Entry
 
     @property
+    def keeps_columns(self) -> bool:
+        return self.entry.keeps_columns and "add_indicator" not in self.maker.keywords
+
+    @property
     def keeps_width(self) -> bool:
         """Otherwise fewer rows may give fewer columns, such as a smaller vocabulary."""
         settings = [*self.maker.positional, *self.maker.keywords.values()]
-        return self.entry.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
+        return self.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
 
     def require_any_width(self, code: Variables) -> None:
         require(self.keeps_width or not re.search(_FIXED_WIDTH, code.text), "no model expects a fixed width")
@@ -98,8 +108,26 @@ def worker_of(code: Variables, fit: Place) -> Worker:
         not any(type(each.parent.node) in _HOLDERS and not each.is_target for each in earlier),
         "it has one name",
     )
+    require(not any(_counts_rows(code, name) for name in maker.names), "no setting counts the rows")
     require("copy" not in maker.keywords and "prefit" not in maker.keywords, "it works in the usual way")
     return Worker(place, maker, kind, entry)
+
+
+def _counts_rows(code: Variables, table: Place) -> bool:
+    """As in `PCA(len(X))` or `PCA(min(X.shape))`, which ask for more rows than a training part has."""
+    call, shape = table.receiving_call, table.access if table.accessed == "shape" else None
+    if shape:
+        return not (shape.access and shape.access.key and shape.access.key.text in ("1", "-1"))
+    return bool(call and type(call.node) is cst.Call and call.callee.name == "len" and code.container(table))
+
+
+def _require_repeatable(code: Variables, data: Place) -> None:
+    """The data's expression is moved or repeated, which `parts.pop()` or `df.sample(99)` would not bear."""
+    for name in data.names:
+        for call in (data.at(node) for node in name.ancestors if type(node) is cst.Call):
+            if call == data or data.node in call.ancestors:
+                is_pure = call.member in _PURE_METHODS or code.called(call) in _PURE_FUNCTIONS
+                require(is_pure, "the data can be worked out again")
 
 
 class Application(NamedTuple):
@@ -166,6 +194,8 @@ def application_of(code: Variables, fit: Place) -> Application:
         variable = require(named or variable, "the fitted step has a name")
         applied = _later_transform(code, variable, data)
     given = require(applied.argument(0, "X"), "it is given features")
+    for table in filter(None, (data, labels)):
+        _require_repeatable(code, table)
     require(given.text in (data.text, data.root.name), "it is applied to what it was fitted on")
 
     target, assigned = require(applied.statement.assignment, "the result is assigned")

@@ -89,6 +89,7 @@ def _use_time_splitter(code: Variables, patch: Patch, split: Split, place: Place
             selection_name(code, place) in _FOLDS and split.kind is SplitKind.FOLDS,
             "it has a number of folds",
         )
+        require({"train_size", "test_size"}.isdisjoint(place.keywords), "no size is lost")
         for user in splitter_users(code, place):
             _require_no_partition(code, user, facts)
         count = place.argument(0, "n_splits")

@@ -12,7 +12,11 @@ from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
 from leaklint.sources.scanning import masked
 
-_ARITHMETIC = re.compile(r"[\w)\]]\s*[-+*/]|\b(log\w*|sqrt|exp\w*|boxcox\w*)\(")
+_CONVERSION = re.compile(
+    r"(?<=[\w)\]])\s*[-+*/]|\b(?:log(?:1p|2|10)?|sqrt|exp(?:m1)?|boxcox\w*)[()]"
+    r"|\.(?:add|sub|subtract|mul|multiply|div|divide|pow|add_prefix|add_suffix|rename)\("
+)
+"""What gives a column other units, or another name."""
 _SUMMARIES = frozenset({"mean", "median", "mode", "min", "max", "std", "quantile"})
 
 
@@ -44,17 +48,25 @@ def require_same_units(code: Variables, trained: Place, held_out: Place) -> None
 
 def _rescalings(code: Variables, data: Place) -> list[str]:
     """The earlier assignments that work out the values of a table or its columns, whichever table it is."""
-    table, found = _table_in(data), []
+    table = _table_in(data)
+    found: list[str] = []
     for mention in code.variable(table):
-        assignment = mention.statement.assignment
-        if not assignment or mention.statement.order >= data.statement.order:
+        statement, assignment = mention.statement, mention.statement.assignment
+        if statement.order >= data.statement.order:
+            continue
+        if type(action := statement.action) is cst.AugAssign:
+            assignment = mention.at(action.target), mention.at(action)
+        if not assignment:
             continue
         target, value = assignment
         if target.root != mention or not _overlaps(target, data):
             continue
         is_own = any(name.name == table.name for name in value.names)
         require(is_own or target.name or not value.names, "the column is worked out from its table")
-        if is_own and _ARITHMETIC.search(masked(value.text)):
+        conversions = _CONVERSION.findall(masked(value.text))
+        if not is_own:
+            found += map(str.strip, conversions)
+        elif conversions or type(value.node) is cst.AugAssign:
             found.append(re.sub(rf"\b{table.name}\b|\s", "", f"{target.text}={value.text}").replace('"', "'"))
     return found
 

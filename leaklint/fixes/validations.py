@@ -54,6 +54,15 @@ def is_count(code: Variables, cv: Place) -> bool:
     return all(type(value.node) is cst.Integer for value in code.values(cv))
 
 
+def require_shares(code: Variables, split: Place) -> None:
+    """A size that is a count means something else once the split is given other rows, or groups."""
+    sizes = filter(None, map(split.keywords.get, ("train_size", "test_size")))
+    require(
+        all(type(value.node) is cst.Float for size in sizes for value in code.values(size)),
+        "its sizes are shares",
+    )
+
+
 def splits_any_rows(code: Variables, cv: Place | None) -> bool:
     """Whether `cv` is a recipe for folds, as opposed to the positions of particular rows."""
     if cv is None or cv.name == "None" or is_count(code, cv):

@@ -26,11 +26,13 @@ _ARRAY_MAKERS = re.compile(
     r"|sklearn\.datasets\.(make|load)_"
 )
 _FRAME_MAKERS = re.compile(r"pandas\.(read_|DataFrame|get_dummies|concat)")
-_KIND_KEEPERS = frozenset({"astype", "copy", "data", "target", "fillna", "iloc", "loc", "replace"})
+_KIND_KEEPERS = frozenset({"astype", "copy", "data", "target", "fillna", "iloc", "loc", "replace", "reshape"})
 _FRAME_METHODS = frozenset(
     {"drop", "dropna", "select_dtypes", "reset_index", "drop_duplicates"}
     | {"set_index", "sort_index", "sort_values"}
 )
+_VIEWS = ("T", "iloc", "loc", "ravel", "reshape", "values")
+_FILLERS = ("copyto", "fill_diagonal", "place", "put", "putmask", "shuffle")
 _LIST_MAKERS = ("list", "sorted", "tuple")
 _LISTING_METHODS = ("apply", "astype", "fillna", "readlines", "splitlines", "to_dict", "to_list", "tolist")
 _BY_NAME = ("eval", "exec", "globals", "locals", "vars")
@@ -160,17 +162,23 @@ class Variables(Outline):
         )
 
     def _with_aliases(self, name: Place) -> list[Place]:
-        """A variable's mentions, and those that change its value under another name, after `other = name`."""
+        """A variable's mentions, and those that may change its value under another name."""
         mentions = self.variable(name)
-        key = mentions[0]
-        if key not in self._aliased:
-            assignments = filter(None, dict.fromkeys(each.statement.assignment for each in mentions))
-            pairs = (pair for pair in assignments if all(side.name for side in pair))
-            others = (side for pair in pairs for side in pair if side.name != name.name)
-            self._aliased[key] = [
-                each for other in others for each in self.variable(other) if self.is_mutated(each)
-            ]
-        return mentions + self._aliased[key]
+        if mentions[0] not in self._aliased:
+            others = (each for alias in self.aliases(name) for each in self.variable(alias))
+            self._aliased[mentions[0]] = mentions + list(filter(self.is_mutated, others))
+        return self._aliased[mentions[0]]
+
+    def aliases(self, name: Place) -> list[Place]:
+        """The variables that may share memory with this one, after `a = b` or `a = b[:, 1:]`."""
+        assignments = filter(None, dict.fromkeys(each.statement.assignment for each in self.variable(name)))
+        pairs = ((target, _viewed(value)) for target, value in assignments)
+        sharing = (
+            pair
+            for pair in pairs
+            if all(side.name for side in pair) and name.name in (side.name for side in pair)
+        )
+        return [side for pair in sharing for side in pair if side.name != name.name]
 
     @cached_property
     def _aliased(self) -> dict[Place, list[Place]]:
@@ -198,7 +206,15 @@ class Variables(Outline):
             return False
         if call.callee.name and self.is_assigned(call.callee.name):
             return depth > 2 or self._is_changed_by(call, mention, depth + 1)
-        return self.called(call).endswith("random.shuffle")
+        if (
+            "out" in (keywords := [item.keyword.value for item in call.node.args if item.keyword])
+            or "copy" in keywords
+        ):
+            return True
+        function = self.called(call)
+        return (function.rpartition(".")[2] or call.member) in _FILLERS and not function.startswith(
+            "sklearn."
+        )
 
     def _is_changed_by(self, call: Place, argument: Place, depth: int) -> bool:
         """Whether the author's own function may alter what it is given, or keep it to alter later."""
@@ -245,7 +261,7 @@ class Variables(Outline):
         if _ARRAY_MAKERS.match(called):
             return None if "as_frame" in table.keywords else Container.ARRAY
         is_call = type(table.node) is cst.Call  # `values()` is a dictionary's
-        if table.member in (("to_numpy", "toarray", "reshape") if is_call else ("values",)):
+        if table.member in (("to_numpy", "toarray") if is_call else ("values",)):
             return Container.ARRAY
         is_kept = table.member in _KIND_KEEPERS or type(table.node) is cst.Subscript
         return self.container(table.owner, depth + 1) if table.owner and is_kept else None
@@ -282,6 +298,14 @@ def _assigned(store: Place, *, unpacked: bool = False) -> Place | None:
     return value if unpacked and type(value.node) is cst.Call else None
 
 
+def _viewed(value: Place) -> Place:
+    """The array that an expression may be a view of."""
+    is_sliced = type(value.node) is cst.Subscript and all(
+        type(each.slice) is cst.Slice for each in value.node.slice
+    )
+    return _viewed(value.owner) if value.owner and (is_sliced or value.member in _VIEWS) else value
+
+
 def _is_read(mention: Place) -> bool:
     return not mention.is_target or type(mention.parent.node) is cst.AugAssign or _is_deleted(mention)
 
@@ -303,7 +327,7 @@ def _may_run_between(mention: Place, start: Statement, end: Statement) -> bool:
     statement = mention.statement
     if statement.scope is not start.scope and statement.scope is not end.scope:
         # Code in a function runs when it is called. Code outside has run before the function is.
-        return statement.scope is not None and statement.order < end.order
+        return statement.scope is not None and (statement.order < end.order or end.scope is not None)
     if start.order < statement.order < end.order:
         return True
     return any(start.order < loop.order <= statement.order <= loop.last for loop in end.loops)

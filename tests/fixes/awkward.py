@@ -16,7 +16,7 @@ from sklearn.feature_selection import SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import accuracy_score, make_scorer, mean_squared_error
-from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, RepeatedKFold, ShuffleSplit
+from sklearn.model_selection import GridSearchCV, KFold, LeaveOneOut, RepeatedKFold, ShuffleSplit
 from sklearn.model_selection import cross_val_predict, cross_val_score, cross_validate, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
@@ -53,6 +53,19 @@ for train, test in KFold(4, shuffle=True, random_state=0).split(X):
     error = mean_squared_error(y[test], predicted)
     print(error)
 """
+SCALE_COLUMNS = (
+    'X = X.copy()\nscaler = StandardScaler()\nX[["a", "b"]] = scaler.fit_transform(X[["a", "b"]])\n'
+)
+ARRAYS = "X, y = X.values, y.values\n"
+FOLD_LOOP = """\
+for train, test in KFold(3).split(Xs):
+    X_train, X_test = Xs[train], Xs[test]
+    y_train, y_test = y[train], y[test]
+    model = LogisticRegression().fit(X_train, y_train)
+    result = model.score(X_test, y_test)
+    print(result)
+"""
+GAPS = "X = X.copy()\nX.iloc[::7, 0] = np.nan\n"
 RAW_SPLIT = SPLIT.replace("(Xs,", "(X,")
 REFIT = RAW_SPLIT + "scaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
 
@@ -205,6 +218,89 @@ DECLINED = {
     + "if search.best_score_ > 0.9:\n    pass\n"
     + SEARCH.replace("search", "other")
     + "print(other.best_score_)\n",
+    "columns written through a view": "data = X.to_numpy(copy=True)\nX = data[:, :3]\n"
+    "X[:, :2] = StandardScaler().fit_transform(X[:, :2])\n" + HOLDOUT_OF_X + "result_2 = data[:, 0]\n",
+    "raw data changed through a view": "data = X.to_numpy(copy=True)\nX = data[:, :3]\n"
+    + SCALE
+    + "data[:] = 0\n"
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "raw data overwritten by a function of NumPy's": "X = X.to_numpy(copy=True)\n"
+    + SCALE
+    + "np.multiply(X, 0, out=X)\n"
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "raw data shuffled in place": "X = X.to_numpy(copy=True)\n"
+    + SCALE
+    + "rng = np.random.default_rng(0)\nrng.shuffle(X)\n"
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "raw data changed by a function below": "X = X.copy()\ndef main():\n    scaler = StandardScaler()\n"
+    "    Xs = scaler.fit_transform(X)\n    spoil()\n"
+    "    X_train, X_test, y_train, y_test = train_test_split(Xs, y, random_state=0)\n"
+    "    print(LogisticRegression().fit(X_train, y_train).score(X_test, y_test))\n    return X_test\n"
+    'def spoil():\n    X["a"] = 0\nresult = main()\n',
+    "data popped from a list": "parts = [X.values]\nXs = StandardScaler().fit_transform(parts.pop(0))\n"
+    "for seed in range(2):\n    " + HOLDOUT.replace("\n", "\n    ") + "result_2 = X_test\n",
+    "data popped from a frame": 'Xs = TfidfVectorizer().fit_transform(df.pop("note").astype(str))\n'
+    "result_2 = df.shape[1]\n" + HOLDOUT,
+    "whole frame used after its columns were scaled": SCALE_COLUMNS
+    + "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)\n"
+    + SCORE
+    + "result_2 = X\n",
+    "filled column decides which rows stay": GAPS
+    + 'X[["a"]] = SimpleImputer().fit_transform(X[["a"]])\nX = X.dropna()\n'
+    + HOLDOUT_OF_X
+    + "result_2 = X_test\n",
+    "target scaled with the features": 'both = ["a", "price"]\n'
+    'df[both] = StandardScaler().fit_transform(df[both])\nX, y = df[["a"]], df["price"]\n'
+    + FORECAST
+    + "result_2 = y_test\n",
+    "step fitted on the target in between": SCALE
+    + 'result_2 = scaler.fit_transform(df[["price"]])\n'
+    + HOLDOUT
+    + "result_3 = scaler.inverse_transform(result_2)\n",
+    "as many components as rows": "Xs = PCA(n_components=len(X)).fit_transform(np.random.rand(240, 300))\n"
+    + HOLDOUT,
+    "resampled parts stacked again": OVERSAMPLE
+    + HOLDOUT
+    + "result_2 = pd.concat([X_train, X_test]).reindex(X_test.index).shape[1]\n",
+    "length of a resampled part spelt out": OVERSAMPLE
+    + HOLDOUT
+    + "result_2 = X_test.values.reshape(80, 4).shape[1]\n",
+    "prediction for each resampled row": "Xs, ys = SMOTE().fit_resample(X, y)\n"
+    "p = cross_val_predict(LogisticRegression(), Xs, ys)\nresult = accuracy_score(ys, p)\nprint(result)\n",
+    "result stored for each resampled row": "Xs, y = SMOTE().fit_resample(X.values, y.values)\n"
+    "oof = np.zeros(320)\n" + FOLD_LOOP + "    oof[test] = 1\nresult_2 = oof.min()\n",
+    "training part divided in place": RAW_SPLIT
+    + "X_train /= 1000\nscaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
+    "X_test = scaler.fit_transform(X_test)\n" + SCORE + "result_2 = X_test\n",
+    "training part divided by a method": RAW_SPLIT
+    + "X_train = X_train.div(1000)\nscaler = StandardScaler()\nX_train = scaler.fit_transform(X_train)\n"
+    "X_test = scaler.fit_transform(X_test)\n" + SCORE + "result_2 = X_test\n",
+    "training part divided under a new name": RAW_SPLIT
+    + "small = X_train / 1000\nscaler = StandardScaler()\nX_train = scaler.fit_transform(small)\n"
+    "X_test = scaler.fit_transform(X_test)\n" + SCORE + "result_2 = X_test\n",
+    "test part renamed": RAW_SPLIT + 'X_test = X_test.add_prefix("t_")\nscaler = StandardScaler()\n'
+    "X_train = scaler.fit_transform(X_train)\nX_test = scaler.fit_transform(X_test)\n"
+    + SCORE
+    + "result_2 = X_test\n",
+    "size that would count groups": "folds = ShuffleSplit(3, test_size=40)\n"
+    'result = cross_val_score(LogisticRegression(), X, y, groups=df["store"], cv=folds)\nprint(result)\n',
+    "loop that expects one row": "X, y = X.values, y.values\nout = []\n"
+    'for train, test in LeaveOneOut().split(X, y, df["store"]):\n'
+    "    m = LogisticRegression().fit(X[train], y[train])\n    out.append(m.predict(X[test]).item())\n"
+    "result = accuracy_score(y, out)\nprint(result)\n",
+    "search that no longer refits": "Xs = (X - 1000) / 50\n"
+    + SEARCH
+    + "search.set_params(refit=False)\n"
+    + BEST,
+    "draws of a fixed size": SORT
+    + LAGS
+    + "result = cross_val_score(Ridge(), X, y, cv=ShuffleSplit(300, test_size=10))\nprint(result)\n",
+    "reshaped sparse matrix in a loop": "X = sparse.coo_matrix(X.values).reshape(240, 4)\ny = y.values\n"
+    "Xs = TfidfTransformer().fit_transform(X)\n" + FOLD_LOOP,
+    "step needed after a loop": ARRAYS + SCALE + FOLD_LOOP + "result_2 = scaler.transform(X)\n",
 }
 
 WITHOUT_A_PIPELINE = {
@@ -277,6 +373,22 @@ FIXED = {
     + "Xs = MinMaxScaler().fit_transform(X)\n"
     + HOLDOUT
     + "result_3 = X_test\n",
+    "width with an indicator column": GAPS
+    + "Xs = SimpleImputer(add_indicator=True).fit_transform(X)\nresult_2 = Xs.shape[1]\n"
+    + HOLDOUT,
+    "columns by position": "X = X.copy()\nX.iloc[:, :2] = StandardScaler().fit_transform(X.iloc[:, :2])\n"
+    + HOLDOUT_OF_X
+    + "result_2 = X_test\n",
+    "loop over a reversed frame": "y = y.values\nX = X.iloc[::-1]\ny = y[::-1]\n"
+    + SCALE
+    + FOLD_LOOP
+    + "result_2 = X_test\n",
+    "loop over texts": 'y = y.values\ntexts = df["note"][::-1]\ny = y[::-1]\n'
+    "Xs = TfidfVectorizer().fit_transform(texts)\n" + FOLD_LOOP + "result_2 = X_test\n",
+    "boundary set after the step": "n = 2\n" + SCALE + "n = n * 90\n" + SLICES + "result_2 = Xs\n",
+    "model fitted after its folds": SCALE
+    + "model = LogisticRegression()\nresult = cross_val_score(model, Xs, y)\nprint(result)\n"
+    "result_2 = model.fit(Xs, y).predict(Xs)\n",
 }
 
 PUT_IN_ORDER = {
@@ -304,7 +416,7 @@ WITH_OTHER_FOLDS = {
 
 
 def program(text):
-    """The last word goes to an importer, if there is one: it is the file that is run."""
+    """If there are importers, the first of them is the file that is run."""
     own, *others = text.split("# file: ")
     importers = dict(other.split("\n", 1) for other in others)
     return Program(importers | {"train.py": IMPORTS + own})

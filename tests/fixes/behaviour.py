@@ -94,4 +94,5 @@ def _are_close(before, after):
     old, new = (value.toarray() if issparse(value) else np.asarray(value) for value in (before, after))
     if old.dtype.kind != "f":
         return np.mean(old == new) > 0.9
-    return np.nanmean(np.abs(old - new)) <= 0.25 * (np.nanstd(old) or np.abs(old).max()) + 0.02
+    change = np.nanmean(np.abs(np.atleast_1d(old - new)), axis=0)
+    return np.all(change <= 0.25 * (np.nanstd(old) or np.abs(old).max()) + 0.02)
