@@ -44,7 +44,9 @@ def check(facts: Facts) -> Iterator[Leak]:
                 time_split_trace(split, timeline, evaluation, "mixes past and future"),
                 evaluation,
                 split=split,
-                focus=argument(split.edited_at.site, "shuffle", "cv"),
+                focus=None
+                if _earlier_shuffle(split, evaluation)
+                else argument(split.edited_at.site, "shuffle"),
             )
 
 
