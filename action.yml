@@ -31,18 +31,21 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: ${{ inputs.python-version }}
         update-environment: false
 
+    # `-I` keeps the checkout off the import path, where a `venv.py` or `pip.py` of its own would be run.
     - name: Install leaklint
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/leaklint"
-        "$PYTHON" -m pip --python "$RUNNER_TEMP/leaklint" install --quiet "$GITHUB_ACTION_PATH"
+        cd "$RUNNER_TEMP"
+        unset PYTHONPATH  # pip starts further Pythons
+        "$PYTHON" -I -m venv --without-pip "$RUNNER_TEMP/leaklint"
+        "$PYTHON" -I -m pip --python "$RUNNER_TEMP/leaklint" install --quiet "$GITHUB_ACTION_PATH"
 
     # Inputs arrive as variables, so that a branch or file name is never read as shell code.
     - name: Run leaklint
@@ -70,7 +73,7 @@ runs:
         worst=0
         report() {
           local status=0
-          "$scripts/leaklint" "$@" "${options[@]}" || status=$?
+          "$scripts/python" -I -m leaklint "$@" "${options[@]}" || status=$?
           if [ "$status" -gt "$worst" ]; then worst=$status; fi
         }
         report --format github

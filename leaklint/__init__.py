@@ -1,7 +1,8 @@
 """Find train/test leakage in Python ML scripts and notebooks, without running them."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+from leaklint import process
+
+TYPE_CHECKING = False  # `typing` is not imported, since a checked file could go by that name
 
 __version__ = "0.1.0"
 __all__ = [
@@ -50,4 +51,7 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'leaklint' has no attribute {name!r}")
         home = "editor.jupyter" if name.endswith("_ipython_extension") else "api"
-        return getattr(import_module(f"leaklint.{home}"), name)
+        with process.trusted_imports:
+            from importlib import import_module
+
+            return getattr(import_module(f"leaklint.{home}"), name)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from leaklint import rules
+from leaklint import process, rules
 from leaklint.findings import Analysis, Finding, Location, Note
 from leaklint.fixes import Fixer
 from leaklint.flow.events import Flow
@@ -63,6 +63,8 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
     try:
         interpret(it, program)
     except (OutOfSteps, RecursionError) as error:
+        if isinstance(error, RecursionError):
+            process.require_ours()
         limit = f"{STEP_BUDGET:,} steps" if isinstance(error, OutOfSteps) else "nested calls"
         site = it.site()
         message = f"the analysis passed its limit of {limit} here"

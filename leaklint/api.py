@@ -11,6 +11,7 @@ from leaklint.errors import UsageError
 from leaklint.findings import Evaluation, Finding, Gap, Location, Note, Severity, Suppressed, Verdict
 from leaklint.gate.changes import check_named
 from leaklint.gate.checking import Checker, Result, absolute, unsaved_path
+from leaklint.process import trusted_imports
 from leaklint.reports import Report, render
 from leaklint.reports.text import position
 from leaklint.sources.reading import from_text
@@ -57,6 +58,7 @@ class Audit:
         self.suppressed: list[Suppressed] = result.suppressed
         self._report = Report.of(result, audit=True)
 
+    @trusted_imports
     def render(self, format: str = "full") -> str:
         """Return the report in any format that `--format` takes."""
         return render(format, self._report)
@@ -111,6 +113,7 @@ def audit_source(text: str, filename: StrPath | None = None, **options: Unpack[_
     return Audit(_check_text(text, filename, **options))
 
 
+@trusted_imports
 def _check_paths(
     paths: StrPath | Iterable[StrPath],
     *,
@@ -134,6 +137,7 @@ def _check_paths(
     return _concluded(checker, check_named(checker, given, checker.find_files(given)))
 
 
+@trusted_imports
 def _check_text(
     text: str,
     filename: StrPath | None,
@@ -158,7 +162,7 @@ def _listed(words: Words) -> list[str] | None:
 def _concluded(checker: Checker, result: Result) -> Result:
     checker.drop_accepted(result)
     for mistake in result.mistakes:
-        warnings.warn(f"{position(mistake.location, Path.cwd())}: {mistake.message}", stacklevel=4)
+        warnings.warn(f"{position(mistake.location, Path.cwd())}: {mistake.message}", stacklevel=5)
     if result.errors:
         raise AnalysisError(result.errors, result.findings)
     return result

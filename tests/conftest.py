@@ -1,6 +1,15 @@
 import pytest
 
+from leaklint import process
 from tests.user import distribution, failing_analysis, here  # noqa: F401
+
+process.claim()  # as the command does
+
+
+@pytest.fixture
+def in_a_host(monkeypatch):
+    """As in a program that imports the API."""
+    monkeypatch.setattr(process, "_is_ours", False)
 
 
 @pytest.fixture(autouse=True, scope="session")

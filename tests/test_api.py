@@ -6,6 +6,8 @@ import leaklint
 from tests.programs import CALLER, CLEAN, HELPER, RESAMPLED, SCALE, SCALED, STEP_LINE, notebook, program
 from tests.user import CHECKOUT
 
+pytestmark = pytest.mark.usefixtures("in_a_host")
+
 
 def codes(findings):
     return [finding.code for finding in findings]

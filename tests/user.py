@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from leaklint.cli import main
+from leaklint.cli.options import command
 
 CHECKOUT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "leaklint"]
@@ -30,7 +30,7 @@ class UserFolder:
         self.write(f"{folder}/pyproject.toml", f"[tool.leaklint]\n{settings}\n")
 
     def run(self, *arguments, stdin=None):
-        return CliRunner().invoke(main, arguments, input=stdin, catch_exceptions=False)
+        return CliRunner().invoke(command, arguments, input=stdin, catch_exceptions=False)
 
     def findings(self, *arguments, stdin=None):
         result = self.run("--format", "json", *arguments, stdin=stdin)

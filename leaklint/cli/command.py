@@ -1,5 +1,6 @@
 """What the command does once its options are read."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,7 +25,6 @@ class Exit(IntEnum):
     CLEAN = 0
     FINDINGS = 1
     ERROR = 2
-    INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
@@ -139,6 +139,7 @@ def _check(request: Request, checker: Checker, paths: list[Path], files: list[Pa
 def _report(request: Request, result: Result) -> None:
     colour = not request.output_file and wants_colour()
     report = reports.Report.of(result, colour=colour, audit=request.audit)
+    report = report._replace(is_job_summary=_is_job_summary(request.output_file))
     # Not refused: the GitHub action gives the same flags to each format that it writes.
     if request.audit and request.format in reports.FINDINGS_ONLY:
         tell(f"warning: --format {request.format} has no audit; --strict makes findings of the unverified")
@@ -152,6 +153,14 @@ def _report(request: Request, result: Result) -> None:
         _save(request.output_file, text)
     else:
         show(text)
+
+
+def _is_job_summary(output_file: Path | None) -> bool:
+    try:
+        target = output_file.stat() if output_file else os.fstat(sys.stdout.fileno())
+        return os.path.samestat(target, Path(os.environ["GITHUB_STEP_SUMMARY"]).stat())
+    except (KeyError, OSError):
+        return False
 
 
 def _tell_stale_records(checker: Checker, paths: list[Path], result: Result) -> None:

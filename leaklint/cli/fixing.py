@@ -2,13 +2,12 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterator
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
 
 from leaklint.cli.mending import Mending, mend_file
-from leaklint.cli.terminal import tell
+from leaklint.cli.terminal import show_patch, tell
 from leaklint.findings import Finding
 from leaklint.gate.checking import Checker, Result
 from leaklint.reports.text import counted, position, relative
@@ -18,7 +17,7 @@ from leaklint.sources.atomic import write_atomically
 def mend(checker: Checker, result: Result, *, write: bool) -> bool:
     """Fix the reported findings, or print the patch that would. False if a file could not be written."""
     mendings: list[Mending] = []
-    given, failed = set(result.files), False
+    given, unwritten = set(result.files), 0
     for path in sorted({finding.location.path for finding in result.findings if finding.fix}):
         if path not in given:
             tell(f"warning: {path} is not among the files to check, so it is left as it is")
@@ -30,12 +29,12 @@ def mend(checker: Checker, result: Result, *, write: bool) -> bool:
             tell(f"warning: {_named(finding)} was not fixed: {reason}")
         if mending.fixed and write and (obstacle := _write(mending)):
             tell(f"error: {path} was not fixed: {obstacle}")
-            failed = True
+            unwritten += len(mending.fixed)
         elif mending.fixed:
             mendings.append(mending)
             _announce(mending, write=write)
-    _sum_up(mendings, len(result.findings), write=write)
-    return not failed
+    _sum_up(mendings, len(result.findings), unwritten, write=write)
+    return not unwritten
 
 
 def _write(mending: Mending) -> str | None:
@@ -56,10 +55,7 @@ def _named(finding: Finding) -> str:
 
 def _announce(mending: Mending, *, write: bool) -> None:
     if not write:
-        # As bytes, since a patch applies only in the file's own encoding and line ends.
-        sys.stdout.flush()
-        sys.stdout.buffer.writelines(_patch(mending))
-        sys.stdout.buffer.flush()
+        show_patch(b"".join(_patch(mending)))
         return
     for finding in sorted(mending.fixed, key=lambda finding: finding.location.order):
         advice = finding.suggestion.partition("\n")[0].removesuffix(":")
@@ -74,12 +70,14 @@ def _patch(mending: Mending) -> Iterator[bytes]:
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
-def _sum_up(mendings: list[Mending], reported: int, *, write: bool) -> None:
+def _sum_up(mendings: list[Mending], reported: int, unwritten: int, *, write: bool) -> None:
     count = sum(len(mending.fixed) for mending in mendings)
     extent = f"{count} of {counted(reported, 'finding')}, in {counted(len(mendings), 'file')}"
-    if not count:
-        tell(f"No fix for {counted(reported, 'finding')}." if reported else "Nothing to fix.")
-    elif write:
+    if count and write:
         tell(f"Fixed {extent}. Scores will change, so run the code again.")
-    else:
+    elif count:
         tell(f"--fix would mend {extent}. Scores will change.")
+    elif not unwritten:
+        tell(f"No fix for {counted(reported, 'finding')}." if reported else "Nothing to fix.")
+    if unwritten:
+        tell(f"Could not write the fix for {counted(unwritten, 'finding')}.")

@@ -67,7 +67,7 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @click.option("--list-rules", is_flag=True, help="List the rules and exit.")
 @click.option("--explain", metavar="RULE", help="Print a rule's manual and exit.")
 @click.version_option(__version__, "-V", "--version", message="leaklint %(version)s")
-def main(list_rules: bool, explain: str | None, **options: Any) -> None:
+def command(list_rules: bool, explain: str | None, **options: Any) -> None:
     """Find train/test leakage in Python scripts and notebooks, without running them.
 
     PATHS are files or folders, by default the working directory. `-` reads standard input.
@@ -77,15 +77,24 @@ def main(list_rules: bool, explain: str | None, **options: Any) -> None:
     except (UsageError, OSError) as error:
         tell(f"error: {error}")
         status = Exit.ERROR
-    except KeyboardInterrupt:
-        tell("Interrupted.")
-        status = Exit.INTERRUPTED
     except Exception as error:
         # Python's own status for a crash is 1, which would read as "findings".
         tell(f"error: internal error: {type(error).__name__}: {error}")
         status = Exit.ERROR
-    gc.freeze()  # so that Python does not search every tree for garbage on its way out
     sys.exit(int(status))
+
+
+def run() -> None:
+    """Left to itself, click answers Ctrl-C with status 1, which would read as "findings"."""
+    try:
+        sys.exit(command.main(prog_name="leaklint", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    finally:
+        gc.freeze()  # so that Python does not search every tree for garbage on its way out
 
 
 def _teach(rule: str | None) -> Exit:

@@ -2,11 +2,13 @@
 
 import io
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import click
 
@@ -25,16 +27,29 @@ def show(text: str) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Whatever the locale: the machine formats are UTF-8 by definition.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    try:
-        click.echo(text, nl=False)
-    except BrokenPipeError:
-        # Python flushes once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    _write(text, sys.stdout)
+
+
+def show_patch(patch: bytes) -> None:
+    """As bytes, since a patch applies only in the file's own encoding and line ends. A terminal gets text."""
+    if sys.stdout.isatty():
+        lines = re.split(r"\r?\n", patch.decode(errors="backslashreplace"))
+        show("\n".join("\t".join(map(printable, line.split("\t"))) for line in lines))
+    else:
+        _write(patch, sys.stdout)
 
 
 def tell(message: str) -> None:
     """Write one line to standard error, naming files from the working directory."""
-    click.echo(printable(message.replace(f" {Path.cwd()}{os.sep}", " ")), err=True)
+    _write(printable(message.replace(f" {Path.cwd()}{os.sep}", " ")) + "\n", sys.stderr)
+
+
+def _write(data: str | bytes, stream: TextIO) -> None:
+    try:
+        click.echo(data, nl=False, err=stream is sys.stderr)
+    except BrokenPipeError:
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager

@@ -1,10 +1,12 @@
 """The settings of each file: `[tool.leaklint]` in the nearest `pyproject.toml`, overridden by flags."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from leaklint.config.globs import Globs
 from leaklint.config.selection import choose, codes_of, default_codes
@@ -16,20 +18,6 @@ if TYPE_CHECKING:
     from leaklint.vocabulary import Entry
 
 FAIL_LEVELS = (*(severity.value for severity in Severity), "never")
-
-_STRINGS = "a list of strings"
-_KEYS = {
-    "select": _STRINGS,
-    "extend-select": _STRINGS,
-    "ignore": _STRINGS,
-    "exclude": _STRINGS,
-    "force-exclude": "true or false",
-    "require-suppression-reason": "true or false",
-    "fail-on": "a string",
-    "baseline": "a string",
-    "per-file-ignores": "a table of lists of strings",
-    "model": "a list of tables, each written [[tool.leaklint.model]]",
-}
 
 
 @dataclass(frozen=True)
@@ -140,39 +128,47 @@ def _read(pyproject: Path) -> Settings | None:
         raise UsageError(f"{pyproject}: {error}") from error
 
 
-def _settings(table: object, root: Path) -> Settings:
-    if not isinstance(table, dict):
-        raise UsageError("`tool.leaklint` must be a table")
-    for key, value in table.items():
-        if key not in _KEYS:
-            raise UsageError(unknown("key", key, _KEYS))
-        if not _is_valid(key, value):
-            raise UsageError(f"`{key}` must be {_KEYS[key]}")
-    ignores = tuple(
-        (Globs(root, [glob]), frozenset[str]().union(*map(codes_of, selectors)))
-        for glob, selectors in table.pop("per-file-ignores", {}).items()
-    )
+class _Table(msgspec.Struct, rename="kebab"):
+    """The keys of `[tool.leaklint]`."""
+
+    select: list[str] | None = None
+    extend_select: list[str] | None = None
+    ignore: list[str] | None = None
+    exclude: list[str] | None = None
+    force_exclude: bool | None = None
+    fail_on: str | None = None
+    baseline: str | None = None
+    require_suppression_reason: bool = False
+    per_file_ignores: dict[str, list[str]] = {}
+    model: list[dict[str, Any]] = []
+
+
+def _settings(raw: object, root: Path) -> Settings:
+    for key in raw if isinstance(raw, dict) else ():
+        if key not in _Table.__struct_encode_fields__:
+            raise UsageError(unknown("key", key, _Table.__struct_encode_fields__))
+    try:
+        table = msgspec.convert(raw, _Table)
+    except msgspec.ValidationError as error:
+        raise UsageError(_in_toml_terms(str(error))) from error
     settings = Settings(
-        per_file_ignores=ignores,
-        models=tuple(map(_model, table.pop("model", ()))),
-        require_suppression_reason=table.pop("require-suppression-reason", False),
+        per_file_ignores=tuple(
+            (Globs(root, [glob]), frozenset[str]().union(*map(codes_of, selectors)))
+            for glob, selectors in table.per_file_ignores.items()
+        ),
+        models=tuple(map(_model, table.model)),
+        require_suppression_reason=table.require_suppression_reason,
     )
-    return settings.overridden(Overrides(**{key.replace("-", "_"): table[key] for key in table}), root)
+    layer = {key.name: getattr(table, key.name) for key in fields(Overrides)}
+    return settings.overridden(Overrides(**layer), root)
 
 
-def _is_valid(key: str, value: object) -> bool:
-    def is_list_of(kind: type, items: object) -> bool:
-        return isinstance(items, list) and all(isinstance(item, kind) for item in items)
-
-    match key:
-        case "force-exclude" | "require-suppression-reason":
-            return isinstance(value, bool)
-        case "fail-on" | "baseline":
-            return isinstance(value, str)
-        case "per-file-ignores":
-            return isinstance(value, dict) and all(is_list_of(str, codes) for codes in value.values())
-        case _:
-            return is_list_of(dict if key == "model" else str, value)
+def _in_toml_terms(complaint: str) -> str:
+    """From "Expected `array | null`, got `str` - at `$.select`"."""
+    problem, _, place = complaint.partition(" - at `$")
+    problem = problem.replace(" | null", "").replace("`object`", "`table`").replace("Expected", "expected")
+    hint = "; write each entry under [[tool.leaklint.model]]" if place.startswith(".model") else ""
+    return f"`tool.leaklint{place or '`'}: {problem}{hint}"
 
 
 def _model(raw: Mapping[str, Any]) -> "Entry":

@@ -13,6 +13,7 @@ from leaklint.errors import UsageError
 from leaklint.findings import Finding
 from leaklint.gate.checking import Checker, Result
 from leaklint.gate.fingerprints import fingerprints
+from leaklint.process import trusted_imports
 from leaklint.reports import Report, full, render
 from leaklint.reports.text import printable
 from leaklint.rules import UNREADABLE
@@ -32,6 +33,7 @@ class Watcher:
         self._failed: set[int] = set(getattr(self._history, "exceptions", ()))
         self._told: set[object] = set()
 
+    @trusted_imports
     def after_cell(self, outcome: Any) -> None:
         if outcome is None or not outcome.info.store_history:
             return
@@ -45,6 +47,7 @@ class Watcher:
         except Exception as error:
             self._complain([str(error)])
 
+    @trusted_imports
     def audit(self, _arguments: str) -> None:
         """Show each evaluation in the cells run so far, with its verdict."""
         try:

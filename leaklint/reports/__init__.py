@@ -29,6 +29,8 @@ class Report(NamedTuple):
     """The findings that a baseline hides."""
     audit: bool = False
     """Whether to set out each evaluation, rather than only count them."""
+    is_job_summary: bool = False
+    """Whether it goes to a GitHub job summary, which has a size limit."""
 
     @classmethod
     def of(cls, result: "Result", *, colour: bool = False, audit: bool = False) -> "Report":

@@ -13,7 +13,7 @@ _PROPERTY_ESCAPES = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def render(report: Report) -> str:
-    root = repository.root(report.cwd)
+    root = repository.root(report)
     return joined(_annotation(finding, root) for finding in report.findings)
 
 

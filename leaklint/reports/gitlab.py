@@ -12,7 +12,7 @@ _SEVERITIES = {Severity.ERROR: "critical", Severity.WARNING: "major", Severity.A
 
 
 def render(report: Report) -> str:
-    root = repository.root(report.cwd)
+    root = repository.root(report)
     identified = zip(report.findings, fingerprints(report.findings, root), strict=True)
     return dumps([_issue(finding, fingerprint, root) for finding, fingerprint in identified])
 

@@ -3,12 +3,19 @@
 from pathlib import Path
 
 from leaklint.findings import Location
+from leaklint.reports import Report
+from leaklint.sources import git
 from leaklint.sources.notebook_lines import json_line
 
 
-def root(cwd: Path) -> Path:
-    """Return the top of the work tree, since a CI job may run in a folder below it."""
-    return next((folder for folder in (cwd, *cwd.parents) if (folder / ".git").exists()), cwd)
+def root(report: Report) -> Path:
+    """Return the top of the work tree. A CI job may run below it, or check it out into a subfolder."""
+    if around := git.work_tree(report.cwd):
+        return around
+    below = {git.work_tree(finding.location.path.parent) for finding in report.findings}
+    outermost = min(filter(None, below), key=lambda tree: len(tree.parts), default=report.cwd)
+    is_alone = all(finding.location.path.is_relative_to(outermost) for finding in report.findings)
+    return outermost if is_alone else report.cwd
 
 
 def file_lines(location: Location) -> tuple[int, int]:

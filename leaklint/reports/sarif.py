@@ -23,7 +23,7 @@ Json = dict[str, object]
 
 
 def render(report: Report) -> str:
-    root = repository.root(report.cwd)
+    root = repository.root(report)
     line_lengths = cache(_line_lengths)
 
     def locate(span: Location) -> Json:

@@ -7,7 +7,8 @@ import libcst as cst
 
 from leaklint.findings import Location
 from leaklint.sources.source import Cell, Section
-from leaklint.syntax.positions import Span, Tree
+from leaklint.syntax.libcst_internals import Span
+from leaklint.syntax.positions import Tree
 
 
 def written_position(section: Section, line: int, column: int) -> tuple[int, int | None]:

@@ -1,9 +1,6 @@
 """Parses each section of a source on its own, so that one broken cell does not hide the others."""
 
-import re
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +8,14 @@ from typing import NamedTuple
 import libcst as cst
 from cachetools import LRUCache, cached
 
+from leaklint import process
 from leaklint.sources import limits
 from leaklint.sources.source import Cell, Problem, Section, Source, Unreadable
 from leaklint.syntax.blocks import Block, written_position
 from leaklint.syntax.errors import explained
+from leaklint.syntax.libcst_internals import lean_nodes
 from leaklint.syntax.positions import Tree
+from leaklint.syntax.respelling import respelt
 from leaklint.syntax.shape import check_shape, count_tokens
 from leaklint.syntax.stack import with_deep_stack
 
@@ -26,9 +26,6 @@ _CELLS_REMEMBERED = 512
 _MODULE_CHARACTERS_REMEMBERED = 1_000_000
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, TypeError, ValueError)
-_IDLE_CONTINUATION = re.compile(r"^[ \t]*\\$", re.MULTILINE)
-_one_at_a_time = threading.Lock()
-_shared_whitespace = lru_cache(cst.SimpleWhitespace)
 
 
 class Program(NamedTuple):
@@ -43,25 +40,7 @@ def parse(source: Source) -> Program:
     return with_deep_stack(_remembered_module if len(source.cells) == 1 else _parse, source)
 
 
-@contextmanager
-def _lean_nodes() -> Iterator[None]:
-    """Spare the parser two things that are meant for nodes built by hand.
-
-    Each node checks itself, which takes a fifth of the time and refuses valid layouts such as
-    `else(a if b else c)`. And two nodes in five are a space or no space, which can all be the same two.
-    """
-    with _one_at_a_time:
-        check, whitespace = cst.CSTNode.__post_init__, cst.SimpleWhitespace
-        cst.CSTNode.__post_init__ = tuple  # type: ignore[method-assign, assignment]
-        cst.SimpleWhitespace = _shared_whitespace  # type: ignore[misc, assignment]
-        try:
-            yield
-        finally:
-            cst.CSTNode.__post_init__ = check  # type: ignore[method-assign]
-            cst.SimpleWhitespace = whitespace  # type: ignore[misc]
-
-
-@_lean_nodes()
+@lean_nodes()
 def _parse(source: Source) -> Program:
     blocks = []
     problems = list(source.problems)
@@ -99,16 +78,17 @@ _remembered_module = cached(LRUCache(_MODULE_CHARACTERS_REMEMBERED, _characters)
 
 
 def _tree(code: str) -> Tree:
+    """The tree's positions come from `code`, so they stay true if it is respelt."""
     check_shape(code)
-    try:
-        return Tree(code, cst.parse_module(code + "\n"))
-    except _REFUSALS as error:
-        if "line continuation on its own" not in str(getattr(error, "message", "")):
-            raise explained(error, code) from None
-    try:
-        return Tree(code, cst.parse_module(_IDLE_CONTINUATION.sub("", code) + "\n"))
-    except _REFUSALS as error:
-        raise explained(error, code) from None
+    spelling = code
+    while True:
+        try:
+            return Tree(code, cst.parse_module(spelling + "\n"))
+        except _REFUSALS as error:
+            if isinstance(error, cst.CSTValidationError):
+                process.require_ours()
+            if spelling != code or (spelling := respelt(code)) == code:
+                raise explained(error, code) from None
 
 
 _remembered = lru_cache(_CELLS_REMEMBERED)(_tree)

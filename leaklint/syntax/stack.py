@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
+from leaklint import process
+
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -27,7 +29,7 @@ def with_deep_stack(function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwa
 
     def call() -> None:
         try:
-            with _deep_recursion():
+            with process.trusted_imports, _deep_recursion():
                 results.append(function(*args, **kwargs))
         except BaseException as error:
             errors.append(error)
@@ -47,10 +49,10 @@ def with_deep_stack(function: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwa
 
 @contextmanager
 def _deep_recursion() -> Iterator[None]:
-    """The limit belongs to the whole process, so the last thread to finish puts it back."""
+    """The limit is the whole process's: a host keeps its own, and in ours it is put back at the end."""
     global _usual_limit
     with _lock:
-        if not _deep_threads:
+        if process.is_ours() and not _deep_threads:
             _usual_limit = sys.getrecursionlimit()
             sys.setrecursionlimit(max(_usual_limit, _RECURSION_LIMIT))
         _deep_threads.add(threading.get_ident())
@@ -59,5 +61,5 @@ def _deep_recursion() -> Iterator[None]:
     finally:
         with _lock:
             _deep_threads.remove(threading.get_ident())
-            if not _deep_threads:
+            if process.is_ours() and not _deep_threads:
                 sys.setrecursionlimit(_usual_limit)

@@ -1,4 +1,7 @@
-"""Collecting garbage between files, when nearly all of it is dead, and not in the middle of a parse."""
+"""Collecting garbage between files, when nearly all of it is dead, and not in the middle of a parse.
+
+In a host, the collector is left alone.
+"""
 
 import gc
 import sys
@@ -6,13 +9,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 
+from leaklint import process
+
 _OBJECTS_WITHIN_A_FILE = 2_000_000
 _FILES_BETWEEN_DEEPER_COLLECTIONS = 100
 
 
 @contextmanager
 def deferred() -> Iterator[None]:
-    """The caller's own settings come back afterwards, since it may be a long-lived program."""
+    """The usual settings come back afterwards, since a language server lives on."""
+    if not process.is_ours():
+        yield
+        return
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_WITHIN_A_FILE)
     try:
@@ -29,11 +37,12 @@ def import_for_good(module: str) -> None:
     """
     if module not in sys.modules:
         import_module(module)
-        if gc.get_freeze_count() == 0:
+        if process.is_ours() and gc.get_freeze_count() == 0:
             gc.freeze()
             gc.unfreeze()
 
 
 def collect() -> None:
     """After a file nearly all that is new is dead, and still in the processor's cache."""
-    gc.collect(1 if gc.get_count()[1] >= _FILES_BETWEEN_DEEPER_COLLECTIONS else 0)
+    if process.is_ours():
+        gc.collect(1 if gc.get_count()[1] >= _FILES_BETWEEN_DEEPER_COLLECTIONS else 0)

@@ -23,9 +23,10 @@ def read_while_importing(files: Collection[Path], summaries: Summaries, jobs: in
         return
     if len(files) < _FILES_WORTH_READING_ASIDE or (jobs or _available_cores()) < 2:
         return
-    from leaklint.workspace.workers import alongside, can_have_children, start_method
+    from leaklint.workspace.children import can_fork
+    from leaklint.workspace.workers import alongside
 
-    if can_have_children() and start_method() == "fork":
+    if can_fork():
         first = sorted(path for path in files if path.suffix in CODE_SUFFIXES)[:_MOST_FILES_READ_ASIDE]
         summaries.take_up(alongside(Task.prepare, partial(summaries.read_all, first)) or {})
 
@@ -50,9 +51,9 @@ def interpreted(
 def _workers_wanted(work: int, most_processes: int) -> int:
     if most_processes < 2 or work < 2 * WORK_PER_FORKED_PROCESS:
         return 0
-    from leaklint.workspace.workers import start_method
+    from leaklint.workspace.children import can_fork
 
-    share = WORK_PER_FORKED_PROCESS if start_method() == "fork" else WORK_PER_SPAWNED_PROCESS
+    share = WORK_PER_FORKED_PROCESS if can_fork() else WORK_PER_SPAWNED_PROCESS
     return max(0, min(most_processes, work // share) - 1)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from leaklint import process
 from leaklint.findings import Analysis
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
@@ -56,6 +57,12 @@ class Task(NamedTuple):
         project, options = _Recorder(self.project), self.options[entry]
         try:
             analysis = with_deep_stack(analyse, project.read(entry), project, options.codes, options.models)
+        except (process.OwnProcessNeededError, RecursionError) as error:
+            if process.is_ours():
+                return describe(error)
+            from leaklint.workspace.workers import in_own_process
+
+            return in_own_process(self, entry)
         except Exception as error:
             return describe(error)
         finally:

@@ -5,43 +5,42 @@ waits for another, and there is no lock for a dying worker to hold. If two take 
 instant, it is merely analysed twice.
 """
 
-import multiprocessing
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterator, MutableSequence
-from contextlib import ExitStack, suppress
+import mmap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import accumulate, chain, pairwise
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TypeVar
 
 from leaklint.workspace import garbage_collection
-from leaklint.workspace.task import Result, Task
+from leaklint.workspace.children import Children, can_fork
+from leaklint.workspace.task import Result, Task, describe
 
 T = TypeVar("T")
 
 DIED = "the worker process died while analysing this file"
 
 
-def start_method() -> str:
-    """The host program's choice, else `fork` where that is safe."""
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    return multiprocessing.get_start_method(allow_none=True) or ("fork" if can_fork else "spawn")
-
-
-def can_have_children() -> bool:
-    return not multiprocessing.current_process().daemon
-
-
 class _Queue:
-    """Numbered entries, each with a flag that is set when a process takes it."""
+    """Numbered entries, each with a flag that is set when a process takes it.
 
-    def __init__(self, batches: list[list[Path]]) -> None:
+    Forked workers inherit the flags. Spawned ones find them in the file `flags`.
+    """
+
+    def __init__(self, batches: list[list[Path]], flags: Path | None = None) -> None:
+        self._batches, self._flags = batches, flags
         self.entries = list(chain.from_iterable(batches))
-        self.taken: MutableSequence[int] = bytearray(len(self.entries))
         self._bounds = list(pairwise(accumulate(map(len, batches), initial=0)))
+        if flags is None:
+            self.taken = mmap.mmap(-1, len(self.entries))
+        else:
+            with flags.open("a+b") as file:
+                file.truncate(len(self.entries))
+                self.taken = mmap.mmap(file.fileno(), 0)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Queue, (self._batches, self._flags)
 
     def take(self) -> Iterator[tuple[int, Path]]:
         """Whole batches while there are any, and then what others have left of theirs."""
@@ -56,8 +55,15 @@ def shared(task: Task, batches: list[list[Path]], workers: int) -> Iterator[tupl
     """Yield the result of each entry once, as it arrives. Batches are begun in the order given."""
     queue = _Queue(batches)
     pending = dict(enumerate(queue.entries))
-    with ExitStack() as cleanup:
-        for index, result in _results(task, queue, _start(task, queue, workers, cleanup)):
+    with Children() as children:
+        # Where the system refuses processes or files, this process does what is left.
+        with suppress(OSError):
+            if not (forks := can_fork()):
+                queue = _Queue(batches, children.folder() / "taken")
+                children.enter_context(queue.taken)
+            for _ in range(workers):
+                (children.fork if forks else children.spawn)(partial(_work, task, queue))
+        for index, result in _results(task, queue, children):
             if index in pending:
                 yield pending.pop(index), result
             if not pending:
@@ -66,76 +72,34 @@ def shared(task: Task, batches: list[list[Path]], workers: int) -> Iterator[tupl
         yield entry, DIED
 
 
+def in_own_process(task: Task, entry: Path) -> Result | str:
+    with Children() as children:
+        try:
+            children.spawn(partial(map, task, [entry]))
+        except OSError as error:
+            return describe(error)
+        return next(children.received(wait=True), DIED)
+
+
 def alongside(ours: Callable[[], None], theirs: Callable[[], T]) -> T | None:
     """Do one thing while a forked process does another, and return its result unless it failed."""
-
-    def send(connection: Connection) -> None:
-        with suppress(BaseException):
-            receiving.close()
-            connection.send(theirs())
-
-    with ExitStack() as cleanup, suppress(OSError, EOFError):
-        context = multiprocessing.get_context("fork")
-        receiving, sending = context.Pipe(duplex=False)
-        cleanup.enter_context(receiving)
-        with sending:
-            _run(context.Process(target=send, args=(sending,), daemon=True), cleanup)
+    with Children() as children:
+        with suppress(OSError):
+            children.fork(lambda: [theirs()])
         ours()
-        return cast("T", receiving.recv())
-    return None
+        return next(children.received(wait=True), None)
 
 
-def _run(process: BaseProcess, cleanup: ExitStack) -> None:
-    process.start()
-    cleanup.callback(process.join)
-    cleanup.callback(process.kill)
-
-
-def _start(task: Task, queue: _Queue, workers: int, cleanup: ExitStack) -> list[Connection]:
-    connections: list[Connection] = []
-    if not can_have_children():
-        return connections
-    context: Any = multiprocessing.get_context(start_method())
-    # Where the system refuses processes or shared memory, this process does what is left.
-    with suppress(OSError):
-        queue.taken = context.RawArray("b", len(queue.entries))
-        for _ in range(workers):
-            ours, theirs = context.Pipe()
-            cleanup.enter_context(ours)
-            with theirs:
-                job = (task, queue, theirs, [*connections, ours])
-                _run(context.Process(target=_work, args=job, daemon=True), cleanup)
-            connections.append(ours)
-    return connections
-
-
-def _results(task: Task, queue: _Queue, connections: list[Connection]) -> Iterator[tuple[int, Result | str]]:
+def _results(task: Task, queue: _Queue, children: Children) -> Iterator[tuple[int, Result | str]]:
+    yield from children.received(wait=False)
     for index, entry in queue.take():
         yield index, task(entry)
-        yield from _received(connections, timeout=0)
-    yield from _received(connections, timeout=None)
+        yield from children.received(wait=False)
+    yield from children.received(wait=True)
 
 
-def _received(connections: list[Connection], timeout: float | None) -> Iterator[tuple[int, Result | str]]:
-    while connections and (ready := wait(connections, timeout)):
-        for connection in cast("list[Connection]", ready):
-            try:
-                yield connection.recv()
-            except (EOFError, OSError):
-                connections.remove(connection)
-
-
-def _work(task: Task, queue: _Queue, connection: Connection, parents_ends: list[Connection]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent ends us
-    for end in parents_ends:  # so that sending fails, and does not block, once the parent is gone
-        end.close()
-
-    def work() -> None:
-        for index, entry in queue.take():
-            connection.send((index, task(entry)))
-
-    with garbage_collection.deferred(), suppress(ConnectionError):
+def _work(task: Task, queue: _Queue) -> Iterator[tuple[int, Result | str]]:
+    with garbage_collection.deferred():
         task.prepare()
-        from leaklint.syntax import with_deep_stack
-
-        with_deep_stack(work)  # one thread for all the files is faster than one for each
+        for index, entry in queue.take():
+            yield index, task(entry)

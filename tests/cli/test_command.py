@@ -9,7 +9,8 @@ import sys
 import pytest
 
 import leaklint
-from leaklint.cli import main, terminal
+from leaklint.cli import terminal
+from leaklint.cli.options import command
 from leaklint.gate import checking
 from leaklint.reports import FORMATS
 from tests.programs import CALLER, CLEAN, HELPER, RESAMPLED, SCALE, SCALED, notebook, program
@@ -22,7 +23,7 @@ def test_version(here):
 
 def test_every_flag_is_documented():
     manual = "".join(path.read_text("utf-8") for path in (CHECKOUT / "docs").glob("*.md"))
-    flags = [flag for option in main.params for flag in option.opts if flag.startswith("--")]
+    flags = [flag for option in command.params for flag in option.opts if flag.startswith("--")]
     assert [flag for flag in flags if f"`{flag}" not in manual] == []
 
 
@@ -137,8 +138,65 @@ def test_ctrl_c(here):
         process.stdin.write(b"\n" * 1_000_000)
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
-        assert process.communicate() == (b"", b"Interrupted.\n")
+        assert process.communicate() == (b"", b"\nInterrupted.\n")
     assert process.returncode == 130
+
+
+@pytest.mark.parametrize("moment", ["import", "options"])
+def test_ctrl_c_during_start_up(here, moment):
+    interruptions = {
+        "import": "sys.addaudithook(lambda event, it: event == 'import' and it[0] == 'click' and stop())",
+        "options": "import click; click.Command.parse_args = stop",
+    }
+    script = f"import sys\ndef stop(*_): raise KeyboardInterrupt\n{interruptions[moment]}\n"
+    script += "import leaklint.cli\nleaklint.cli.main()"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (130, "Interrupted.")
+
+
+@pytest.mark.parametrize(("flag", "status"), [("--version", 0), ("--help", 0), ("--no-such-flag", 2)])
+def test_the_statuses_of_click_s_own_answers(flag, status):
+    done = subprocess.run([*COMMAND, flag], capture_output=True, text=True)
+    assert (done.returncode, "leaklint" in done.stdout + done.stderr) == (status, True)
+
+
+@pytest.mark.parametrize("flag", ["--diff", "--fix"])
+def test_closing_both_outputs_keeps_the_status(here, flag):
+    here.write("a.py", SCALED)
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert subprocess.run([*COMMAND, flag], stdout=writer, stderr=writer).returncode == int(flag == "--diff")
+    os.close(writer)
+
+
+def test_a_terminal_gets_a_patch_as_text(here, monkeypatch):
+    here.write("a.py", SCALED.replace("(X, y)", "(X, y)  # \x1b]0;title\a\tend"))
+    assert "# \\x1b]0;title\\x07\tend" in on_a_terminal(monkeypatch, "stdout", "--diff")
+    assert b"# \x1b]0;title\a\tend" in here.run("--diff").stdout_bytes
+
+
+def test_a_failed_write_is_summed_up_as_one(here, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    here.write("a.py", SCALED)
+    monkeypatch.setattr(os, "fsync", full)
+    result = here.run("--fix")
+    assert result.exit_code == 2
+    assert result.stderr.splitlines()[1:] == ["Could not write the fix for 1 finding."]
+    assert [(path.name, path.read_text()) for path in here.root.iterdir()] == [("a.py", SCALED)]
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="only root can give a file away")
+def test_a_fixed_file_keeps_its_owner_and_mode_and_looks_edited(here):
+    path = here.write("a.py", SCALED)
+    os.chown(path, 1234, 5678)
+    path.chmod(0o750)
+    os.utime(path, (1, 1))
+    assert here.run("--fix").exit_code == 0
+    status = path.stat()
+    assert (status.st_uid, status.st_gid, status.st_mode & 0o777) == (1234, 5678, 0o750)
+    assert status.st_mtime > 1
 
 
 @pytest.mark.parametrize("arguments", [[], ["src/a.py"], ["--since", "HEAD"]])
@@ -181,7 +239,7 @@ def on_a_terminal(monkeypatch, stream, *arguments):
     with os.fdopen(device, "w") as file, monkeypatch.context() as patch:
         patch.setattr(sys, stream, file)
         with pytest.raises(SystemExit):
-            main(list(arguments))
+            command(list(arguments))
         print("end", file=file, flush=True)
         written = b""
         while not written.endswith(b"end\r\n"):

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from click.testing import CliRunner
 
-from leaklint.cli import main
+from leaklint.cli.options import command
 from tests.oracle.comparison import distinct_recipes, reported
 from tests.oracle.dressings import generate
 from tests.oracle.truth import truth
@@ -18,7 +18,7 @@ def fixed(program):
     """The program after --fix, and how many of its promised fixes were dropped."""
     with TemporaryDirectory() as name:
         program.write(Path(name))
-        result = CliRunner().invoke(main, [name, "--fix", "--no-cache", "--jobs", "1"])
+        result = CliRunner().invoke(command, [name, "--fix", "--no-cache", "--jobs", "1"])
         assert result.exit_code in (0, 1), f"{result.stderr}\n{program}"
         return program.reread(Path(name)), result.stderr.count("was not fixed")
 

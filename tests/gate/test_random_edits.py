@@ -34,7 +34,7 @@ STEPS = [
     "import factory\nX = factory.make().fit_transform(X)",
     "from study import study\nstudy(X, y, False)",
 ]
-SCRIPTS = [program(step) for step in STEPS]
+SCRIPTS = [program(f"{step}\n{other}") for step in STEPS for other in (STEPS[0], *STEPS[5:8])]
 STUDY = f"{IMPORTS}def study(X, y, scale):\n    if scale:\n        {SCALE}\n    {SPLIT}    {SCORE}"
 VERSIONS = {
     "config.py": [
@@ -59,6 +59,8 @@ VERSIONS = {
 }
 TEXTS = {name: st.sampled_from([*texts, None]) for name, texts in VERSIONS.items()}
 """None stands for no such file."""
+EDITED = st.sampled_from([*["config.py", "factory.py"] * 3, *VERSIONS])
+"""Most often the files that are on no trace."""
 
 
 def save(here, name, text):
@@ -106,7 +108,7 @@ def test_the_gate_reports_what_an_edit_brought_about_and_no_other_old_leak(here,
         save(here, name, text)
     here.commit()
     before = leaks(here.findings())
-    for edited in data.draw(st.lists(st.sampled_from(list(TEXTS)), min_size=4, max_size=4)):
+    for edited in data.draw(st.lists(EDITED, min_size=4, max_size=4)):
         save(
             here,
             edited,

@@ -39,8 +39,10 @@ CASES = {
 PARSE_UNDER_A_CAP = """
 import json, pathlib, resource, sys
 resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, 4 * 2**30))
+from leaklint import process
 from leaklint.sources.reading import read
 from leaklint.syntax import parse, with_deep_stack
+process.claim()
 results = {}
 for path in pathlib.Path(sys.argv[1]).iterdir():
     program = parse(read(path))

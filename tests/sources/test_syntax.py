@@ -1,6 +1,7 @@
 """Positions and syntax errors."""
 
 import sys
+from itertools import product
 
 import libcst as cst
 import pytest
@@ -91,6 +92,8 @@ def test_a_compound_statement_is_located_by_its_header():
         ("def f():\n    return(a if b else c)if d else.5+fit()", (2, 38)),
         ("a\n\\\nfit()", (3, 1)),
         ("try: a\nexcept A : fit()", (2, 12)),
+        ("def f():\n    for a in b:\n\t    fit()\n    c", (3, 6)),
+        ("if a:\n \tif b:\n\t\t\t'''\n\t'''\n\\\n \tfit()", (6, 3)),
         ("a\n\f\n\ffit()", (3, 2)),
     ],
 )
@@ -141,3 +144,17 @@ def test_a_deep_stack_is_lent_and_taken_back():
     with pytest.raises(RecursionError):
         with_deep_stack(depth, 10**7)
     assert sys.getrecursionlimit() == limit
+
+
+def test_tabs_and_spaces_are_accepted_whenever_python_accepts_them():
+    indents = ["".join(each) for size in (1, 2, 3) for each in product(" \t", repeat=size)]
+    valid = 0
+    for outer, inner, back in product(indents, repeat=3):
+        text = f"if a:\n{outer}if b:\n{inner}c\n{back}fit()"
+        try:
+            compile(text, "text", "exec")
+        except SyntaxError:
+            continue
+        valid += 1
+        assert places(script(text)) == [(4, len(back) + 1)]
+    assert valid > 50

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from leaklint.workspace import scheduling, workers
+from leaklint.workspace import children, scheduling, workers
 from leaklint.workspace.entry_points import Batch
 
 from .programs import LEAKY, SCALING, command_line, findings, training, workspace
@@ -22,11 +22,12 @@ from leaklint.workspace import scheduling, workers
 multiprocessing.set_start_method({method!r})
 scheduling.WORK_PER_FORKED_PROCESS = scheduling.WORK_PER_SPAWNED_PROCESS = 1
 results = workers._results
-def after_a_worker(task, queue, connections):
-    while not queue.taken[0] and not connections[0].poll():
+def after_a_worker(task, queue, children):
+    give_up = time.monotonic() + 30
+    while not queue.taken[0] and time.monotonic() < give_up:
         time.sleep(0.01)
     assert queue.taken[0]
-    return results(task, queue, connections)
+    return results(task, queue, children)
 workers._results = after_a_worker
 """
 
@@ -115,7 +116,7 @@ def test_work_on_the_side_may_fail():
 
 
 def test_the_parent_works_too(root, monkeypatch):
-    monkeypatch.setattr(workers, "start_method", lambda: "spawn")
+    monkeypatch.setattr(workers, "can_fork", lambda: False)
     results = list(workers.shared(Rendezvous(root), [ENTRIES], workers=1))
     assert sorted(entry for entry, _ in results) == ENTRIES
     assert len({process for _, process in results} - {os.getpid()}) == 1
@@ -123,10 +124,11 @@ def test_the_parent_works_too(root, monkeypatch):
 
 
 def test_the_parent_does_everything_where_processes_are_refused(monkeypatch):
-    def refuse(_):
+    def refuse(*_, **__):
         raise OSError("no more processes")
 
-    monkeypatch.setattr("multiprocessing.process.BaseProcess.start", refuse)
+    monkeypatch.setattr("os.fork", refuse)
+    monkeypatch.setattr("subprocess.Popen", refuse)
     assert dict(workers.shared(str, [ENTRIES], workers=2)) == {entry: entry.name for entry in ENTRIES}
 
 
@@ -146,7 +148,7 @@ def test_workers_start_only_when_the_work_pays(monkeypatch, method, work, jobs, 
         def __call__(self, entry):
             return 0
 
-    monkeypatch.setattr(workers, "start_method", lambda: method)
+    monkeypatch.setattr(children, "can_fork", lambda: method == "fork")
     monkeypatch.setattr(workers, "shared", lambda _, batches, count: ((batch, count) for batch in batches))
     results = scheduling.interpreted(Idle(None), [Batch([entry], work) for entry in ENTRIES], jobs)
     assert {count for _, count in results} == {expected}
