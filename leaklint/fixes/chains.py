@@ -173,6 +173,7 @@ class Chain:
                 require(not step.frame, "the rows stay in the kind of table that they came in")
                 uses = (use for part in (training, labels, *held_out) for use in self.code.mentions(part))
                 require(not any(map(self._needs_the_old_rows, uses)), "nothing counts on the resampled rows")
+                self._require_alignment(held_out)
                 lines.append(f"{training}, {labels} = {worker}.{step.fit.member}({training}, {labels})")
                 continue
             if not step.variable:
@@ -184,6 +185,14 @@ class Chain:
             lines.append(self._assignment(step, training, f"{worker}.fit_transform({given})"))
             lines += [self._assignment(step, part, f"{worker}.transform({part})") for part in held_out]
         return lines
+
+    def _require_alignment(self, held_out: Sequence[str]) -> None:
+        """A sampler numbers features and labels alike. Held-out parts now keep the index that each had."""
+        code, tables = self.code, (self.data, require(self.labels, "labels are given"))
+        if Container.ARRAY in map(code.container, tables) or len(set(map(code.index_source, tables))) == 1:
+            return
+        uses = (use for part in held_out for use in code.mentions(part) if not use.is_target)
+        require(all(map(_ignores_index, uses)), "nothing depends on the index")
 
     def _needs_the_old_rows(self, part: Place) -> bool:
         """Whether a use spells out a part's length, or stacks parts whose labels would now collide."""

@@ -33,6 +33,7 @@ _FRAME_METHODS = frozenset(
 )
 _VIEWS = ("T", "iloc", "loc", "ravel", "reshape", "values")
 _FILLERS = ("copyto", "fill_diagonal", "place", "put", "putmask", "shuffle")
+_INDEX_KEEPERS = ("astype", "copy", "drop", "fillna", "map", "replace", "select_dtypes")
 _LIST_MAKERS = ("list", "sorted", "tuple")
 _LISTING_METHODS = ("apply", "astype", "fillna", "readlines", "splitlines", "to_dict", "to_list", "tolist")
 _BY_NAME = ("eval", "exec", "globals", "locals", "vars")
@@ -265,6 +266,17 @@ class Variables(Outline):
             return Container.ARRAY
         is_kept = table.member in _KIND_KEEPERS or type(table.node) is cst.Subscript
         return self.container(table.owner, depth + 1) if table.owner and is_kept else None
+
+    def index_source(self, table: Place) -> Place:
+        """The table whose index another has, as `df` is for `df["y"]` and `df.drop(columns="y")`."""
+        if table.name:
+            stores = self.bindings(table)
+            if len(stores) != 1 or stores[0].statement.order >= table.statement.order:
+                return table
+            value = _assigned(stores[0])
+            return self.index_source(value) if value else stores[0]
+        keeps_index = type(table.node) in (cst.Subscript, cst.Attribute) or table.member in _INDEX_KEEPERS
+        return self.index_source(table.owner) if table.owner and keeps_index else table
 
     def is_sequence(self, data: Place) -> bool:
         """Whether data can be counted and indexed, unlike a generator, a file or `map(...)`."""

@@ -262,6 +262,10 @@ DECLINED = {
     + "result_3 = scaler.inverse_transform(result_2)\n",
     "as many components as rows": "Xs = PCA(n_components=len(X)).fit_transform(np.random.rand(240, 300))\n"
     + HOLDOUT,
+    "resampled parts aligned by index": FILTER
+    + OVERSAMPLE
+    + HOLDOUT
+    + 'result_2 = X_test["a"] * y_test.notna()\n',
     "resampled parts stacked again": OVERSAMPLE
     + HOLDOUT
     + "result_2 = pd.concat([X_train, X_test]).reindex(X_test.index).shape[1]\n",

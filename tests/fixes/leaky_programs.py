@@ -142,8 +142,7 @@ def generate(seed):
     if resamples := step.startswith("SMOTE"):
         writing = "step = {step}\n{out}, y = step.fit_resample(X, y)"
     early = chance.sample(EARLY_USES, chance.choice([0, 0, 0, 1]))
-    # The words that a vectoriser gives back come in no fixed order.
-    possible = [use for use in USES[split] if not ("texts" in data and "inverse" in use)]
+    possible = [use for use in USES[split] if _is_comparable(use, data, writing)]
     later = ["score", *chance.sample(possible, chance.randint(1, 2))]
     uses = [f"result_{number} = {use}" for number, use in enumerate(early + later)]
     new = 'df["note"][:9]' if "texts" in data else f"df[{COLUMNS}][:9]"
@@ -163,6 +162,14 @@ def generate(seed):
     lines[3:] = (line.format(**blanks) for line in lines[3:])
     experiment, afterwards = "\n".join(lines) + "\n", "\n".join(uses[len(early) :]).format(**blanks) + "\n"
     return Leaky(chance.choice(_LAYOUTS)(experiment, afterwards), resamples)
+
+
+def _is_comparable(use, data, writing):
+    """Some values would differ after any fix, and tell nothing."""
+    is_in_no_order = "texts" in data and "inverse" in use
+    is_a_spent_generator = "stream" in data and use == "X"
+    skips_a_step = "halfway" in writing and "predict" in use and "new" in use
+    return not (is_in_no_order or is_a_spent_generator or skips_a_step)
 
 
 def _script(experiment, afterwards):

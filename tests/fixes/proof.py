@@ -34,8 +34,12 @@ csr_matrix = check_array
 
 
 def _experiment(program):
-    """What the oracle can follow: dense data, and no later uses. Lines keep their numbers."""
+    """What the oracle can follow: dense data, a list for a generator, and no later uses.
+
+    Lines keep their numbers.
+    """
     code = _USE.sub(r"\1pass", program.files["train.py"])
+    code = re.sub(r"\((note\.lower.*?\])\)", r"[\1]", code)
     code = re.sub(r"(?m)^result_.* = main", "main", code)
     return Program.script(
         re.sub(r"from \S+ import (TfidfVectorizer|csr_matrix)", r"from tests.fixes.proof import \1", code)
