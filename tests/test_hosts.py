@@ -9,7 +9,7 @@ import pytest
 
 import leaklint
 from leaklint import process
-from leaklint.workspace import workers
+from leaklint.workspace import scheduling, workers
 from tests.programs import SCALE, SCALED, program
 from tests.user import CHECKOUT
 
@@ -41,7 +41,17 @@ def test_what_needs_the_tuning_is_done_in_a_process_of_our_own(in_a_host, monkey
     assert ([finding.code for finding in found], len(handed_over)) == (["LK101"], 1)
 
 
-def test_a_host_and_the_command_agree_on_the_examples(in_a_host, here):
+def test_a_host_leaves_a_long_run_to_a_worker(in_a_host, here, monkeypatch):
+    monkeypatch.setattr(scheduling, "WORK_PER_FORKED_PROCESS", 1)
+    monkeypatch.setattr(scheduling, "WORK_PER_SPAWNED_PROCESS", 1)
+    parsed_here, parse_module = [], cst.parse_module
+    monkeypatch.setattr(cst, "parse_module", lambda code: parsed_here.append(code) or parse_module(code))
+    here.write("a.py", f"{SCALED}# in a worker")
+    assert (len(leaklint.check(jobs=1)), parsed_here) == (1, [])
+
+
+def test_a_host_and_the_command_agree_on_the_examples(in_a_host, here, monkeypatch):
+    monkeypatch.setattr(scheduling, "WORK_PER_FORKED_PROCESS", 10**9)  # all of it in this process
     folder = CHECKOUT / "fixtures/examples"
     report = leaklint.audit(folder, cache=False).render("json")
     assert "LK101" in report

@@ -28,7 +28,8 @@ def check_named(
     if not change.earlier:
         return checker.check(files)
     effects = Effects(checker.workspace, change, checker.progress)
-    effects.analyse(given, checker.workspace.dependents_of(given) | effects.dependents())
+    dependents = effects.dependents()
+    effects.analyse(given, dependents | checker.workspace.dependents_of(given - dependents))
     outcome = effects.now.outcome(
         lambda entry, item: touches(entry, item, given) or effects.is_new(entry, item)
     )

@@ -5,6 +5,7 @@ from collections.abc import Collection, Generator, Sequence
 from functools import partial
 from pathlib import Path
 
+from leaklint import process
 from leaklint.sources.discovery import CODE_SUFFIXES
 from leaklint.workspace.entry_points import Batch
 from leaklint.workspace.summaries import Summaries
@@ -49,12 +50,14 @@ def interpreted(
 
 
 def _workers_wanted(work: int, most_processes: int) -> int:
-    if most_processes < 2 or work < 2 * WORK_PER_FORKED_PROCESS:
+    """Our own process works too. A host only waits, so even one worker spares it time."""
+    this_one = 1 if process.is_ours() else 0
+    if most_processes <= this_one or work < 2 * WORK_PER_FORKED_PROCESS:
         return 0
     from leaklint.workspace.children import can_fork
 
     share = WORK_PER_FORKED_PROCESS if can_fork() else WORK_PER_SPAWNED_PROCESS
-    return max(0, min(most_processes, work // share) - 1)
+    return max(0, min(most_processes, work // share) - this_one)
 
 
 def _available_cores() -> int:

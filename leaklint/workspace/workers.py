@@ -13,6 +13,7 @@ from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import TypeVar
 
+from leaklint import process
 from leaklint.workspace import garbage_collection
 from leaklint.workspace.children import Children, can_fork
 from leaklint.workspace.task import Result, Task, describe
@@ -91,7 +92,8 @@ def alongside(ours: Callable[[], None], theirs: Callable[[], T]) -> T | None:
 
 
 def _results(task: Task, queue: _Queue, children: Children) -> Iterator[tuple[int, Result | str]]:
-    yield from children.received(wait=False)
+    # A host is slower than our own processes, so it takes only what they leave.
+    yield from children.received(wait=not process.is_ours())
     for index, entry in queue.take():
         yield index, task(entry)
         yield from children.received(wait=False)
