@@ -1,22 +1,23 @@
-"""One entry point, from source to findings: interpret it, then ask each rule."""
+"""One entry point, from source to findings and verdicts: interpret it, then ask each rule."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from leaklint import process, rules
+from leaklint import rules
 from leaklint.findings import Analysis, Finding, Location, Note
 from leaklint.fixes import Fixer
 from leaklint.flow.events import Flow
 from leaklint.flow.steps import Site, Step
 from leaklint.interpreter.entry import interpret
-from leaklint.interpreter.state import STEP_BUDGET, Interpreter, OutOfSteps
-from leaklint.libraries.catalogue import Catalogue
+from leaklint.interpreter.state import Interpreter
+from leaklint.libraries.hooks import Hooks
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem, Source
 from leaklint.syntax import Block, parse
+from leaklint.verdicts import evaluations_of, unverified_findings
 from leaklint.vocabulary import Entry
 
 
@@ -33,8 +34,13 @@ def analyse(
     run = _interpret(entry, project, models)
     findings = [problem.finding() for problem in run.problems if rules.UNREADABLE in codes]
     fixer = Fixer(entry, run.blocks, run.problems, run.facts)
-    findings += (_finding(rule, leak, run.facts, fixer) for rule, leak in _leaks(run, codes))
-    return Analysis(tuple(findings), run.called)
+    found = list(_all_leaks(run, codes))
+    findings += (_finding(rule, leak, run.facts, fixer) for rule, leak in _reported(found, codes))
+    unread = [problem for problem in run.problems if problem.location.path == entry.path]
+    evaluations = evaluations_of(run.facts, found, unread)
+    if rules.UNVERIFIED in codes:
+        findings += unverified_findings(evaluations)
+    return Analysis(tuple(findings), run.called, tuple(evaluations))
 
 
 def diagram(
@@ -43,7 +49,8 @@ def diagram(
     """The dataflow graph as plain nodes and edges, each marked if a leak takes that way."""
     run = _interpret(entry, project, models)
     facts = run.facts
-    routes = [facts.graph.route([step for step, _ in leak.trace]) for _, leak in _leaks(run, codes)]
+    leaks = _reported(list(_all_leaks(run, codes)), codes)
+    routes = [facts.graph.route([step for step, _ in leak.trace]) for _, leak in leaks]
     leaking = {edge for route in routes for edge in pairwise(route) if edge[0] is not edge[1]}
     edges = dict.fromkeys(
         [*facts.graph.digraph.edges, *sorted(leaking, key=lambda edge: (edge[0].index, edge[1].index))]
@@ -59,36 +66,30 @@ def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _R
     program = parse(entry)
     if not program.blocks:
         return _Run(Facts(Flow()), list(program.problems))
-    it = Interpreter(project, Catalogue(models), program.blocks[0])
-    try:
-        interpret(it, program)
-    except (OutOfSteps, RecursionError) as error:
-        if isinstance(error, RecursionError):
-            process.require_ours()
-        limit = f"{STEP_BUDGET:,} steps" if isinstance(error, OutOfSteps) else "nested calls"
-        site = it.site()
-        message = f"the analysis passed its limit of {limit} here"
-        remedy = "split the program into smaller ones, or exclude it"
-        problem = Problem(site.statement, message, site.block.excerpt(site.statement), remedy)
-        return _Run(Facts(Flow()), [*it.problems, problem])
+    it = Interpreter(project, Hooks(models), program.blocks[0])
+    interpret(it, program)
     return _Run(Facts(it.flow), it.problems, frozenset(it.called), program.blocks)
 
 
-def _leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, Leak]]:
-    """One leak for each rule and statement, unless another rule says it better there."""
-    facts = run.facts
-    if facts.flow.is_about_no_model:
+def _all_leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, Leak]]:
+    """Also those of rules that are switched off, since a verdict does not depend on the settings."""
+    if run.facts.flow.is_about_no_model:
         return
-    found: dict[tuple[str, Location], tuple[rules.Rule, Leak]] = {}
     for rule in rules.rules().values():
         if rule.on_by_default or rule.code in codes:
-            for leak in sorted(rule.check(facts), key=lambda leak: leak.assumes_uncalled is not None):
-                if leak.assumes_uncalled not in run.called:
-                    found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
+            leaks = sorted(rule.check(run.facts), key=lambda leak: leak.assumes_uncalled is not None)
+            yield from ((rule, leak) for leak in leaks if leak.assumes_uncalled not in run.called)
+
+
+def _reported(leaks: list[tuple[rules.Rule, Leak]], codes: frozenset[str]) -> list[tuple[rules.Rule, Leak]]:
+    """One leak for each rule and statement, unless another rule says it better there."""
+    found: dict[tuple[str, Location], tuple[rules.Rule, Leak]] = {}
+    for rule, leak in leaks:
+        found.setdefault((rule.code, leak.at.site.statement), (rule, leak))
     superseded = {
         (code, statement) for (_, statement), (rule, _) in found.items() for code in rule.supersedes
     }
-    yield from (pair for key, pair in found.items() if key not in superseded and key[0] in codes)
+    return [pair for key, pair in found.items() if key not in superseded and key[0] in codes]
 
 
 def _finding(rule: rules.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Finding:
@@ -107,6 +108,7 @@ def _finding(rule: rules.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Findin
         trace=(trace[0], *_on_the_way(steps, facts), *trace[1:]),
         fix=fix.edits if fix else (),
         assumes_uncalled=leak.assumes_uncalled,
+        focus=leak.marked_argument,
     )
 
 

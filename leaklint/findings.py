@@ -60,6 +60,8 @@ class Finding:
     fix: tuple[Edit, ...] = ()
     assumes_uncalled: str | None = None
     """The function that was run alone to find this. A real caller elsewhere knows better."""
+    focus: Location | None = None
+    """The argument at fault, if `location` is a long call. Excerpts mark it, and fingerprints ignore it."""
 
     @property
     def paths(self) -> set[Path]:
@@ -93,6 +95,7 @@ class Gap(NamedTuple):
     remedy: str
     """What would close it: prose, then any text to paste on the following lines."""
     excerpt: str
+    statement: Location | None = None
 
 
 @dataclass(frozen=True)

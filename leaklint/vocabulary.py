@@ -3,9 +3,9 @@
 An entry says what a call does to rows, never which rule fires.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from enum import StrEnum
+
+import msgspec
 
 
 class Kind(StrEnum):
@@ -18,6 +18,7 @@ class Kind(StrEnum):
     SEARCH = "search"
     SPLITTER = "splitter"
     CALLBACK = "callback"  # stops training early, or keeps the best checkpoint
+    OBJECT = "object"  # does only what its `methods` and `attributes` say
     # Functions
     READER = "reader"  # returns what the file named by its first argument holds
     LOADER = "loader"  # returns a data set
@@ -29,6 +30,9 @@ class Kind(StrEnum):
     ROWWISE = "rowwise"  # computes each row from that row alone
     INERT = "inert"  # carries nothing on: sizes, flags, drawings
     REPORT = "report"  # shows or logs its arguments
+    DECORATOR = "decorator"  # leaves the function that it is given as it is
+    CALLER = "caller"  # calls back into the user's code, as `calls` says
+    ALIAS = "alias"  # does what the function, method or attribute named by `same_as` does
     HANDLER = "handler"  # needs code: the function named by `handler`
 
 
@@ -64,8 +68,9 @@ class Scheme(StrEnum):
     GIVEN = "given"  # the user assigns the rows
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A function or class. A method or attribute is described alike, with its receiver as `self`."""
+
     names: tuple[str, ...]
     """Dotted public names. Any module path within the same top-level package also matches."""
     kind: Kind
@@ -73,7 +78,7 @@ class Entry:
     """The leading positional parameters, in order, as far as any of them matters."""
     learns: Learns = Learns.NOTHING
     """What `fit` learns that `transform` then applies."""
-    stateless_when: Mapping[str, object] = field(default_factory=dict)
+    stateless_when: dict[str, object] = {}
     """Arguments with which it learns nothing, when all of them are given."""
     given_by: str = ""
     """The argument that supplies what it would otherwise learn."""
@@ -109,6 +114,37 @@ class Entry:
     curve: bool = False
     """A metric that returns one score for each threshold."""
     handler: str = ""
+    holds_arguments: bool = False
+    """A handler that only stores or shows its arguments, so it is not run once for each thing they may be."""
+    indexed: bool = False
+    """A function that takes its argument in square brackets, as `np.c_` does."""
+    same_as: str = ""
+    calls: tuple[str, ...] = ()
+    """For a function, the parameters that hold what it calls. For a method, the receiver's other methods."""
+    interfaces: tuple[str, ...] = ()
+    """The shared sets of methods and attributes that a class has, beyond those of its kind."""
+    methods: "dict[str, Entry]" = {}
+    attributes: "dict[str, Entry]" = {}
+    features: tuple[str, ...] = ()
+    """The parameters that may hold a method's features, if they are not its first argument."""
+    labels: tuple[str, ...] = ()
+    watches: tuple[str, ...] = ()
+    """The parameters that may hold rows which are scored during training."""
+    patience: tuple[str, ...] = ()
+    """The parameters, of the fit or of the model, that turn early stopping on."""
+    scores_prefix: str = ""
+    """For a search's table of results, how the names of the columns with scores start."""
+    generated: bool = False
+    """A loader that draws other rows each time, unless it is given a seed."""
+
+    @property
+    def is_member(self) -> bool:
+        return self.parameters[:1] == ("self",)
+
+
+def described_by(interface: str) -> Entry:
+    """The entry of a value that no call makes, such as a table."""
+    return Entry((interface,), Kind.OBJECT, interfaces=(interface,))
 
 
 CLASSES = (
@@ -120,4 +156,5 @@ CLASSES = (
     Kind.SEARCH,
     Kind.SPLITTER,
     Kind.CALLBACK,
+    Kind.OBJECT,
 )

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from leaklint.queries.facts import Facts
     from leaklint.rules.leaks import Leak
 
+UNVERIFIED = "LK002"
 Check = Callable[["Facts"], Iterable["Leak"]]
 
 
@@ -53,6 +54,7 @@ _EARLY_LEARNING = ("LK101", "LK102", "LK103", "LK104", "LK201")
 
 _RULES = (
     Rule(UNREADABLE, "unreadable-code", Severity.WARNING),
+    Rule(UNVERIFIED, "unverified-evaluation", Severity.WARNING, on_by_default=False),
     Rule("LK101", "fit-before-split", Severity.WARNING),
     Rule("LK102", "selection-before-split", Severity.ERROR, supersedes=("LK101", "LK104")),
     Rule("LK103", "target-encoding-before-split", Severity.ERROR, supersedes=("LK101", "LK104")),

@@ -131,7 +131,9 @@ def cross_validation_of(fitting: Step, features: Frame) -> str:
 def nested_score_of(search: Learning, facts: Facts) -> str:
     """The same for a search, unless its folds are fixed positions or groups, which need all the rows."""
     splits = (split_of(each) for each in facts.flow.evaluations if each.step is search.step)
-    can_be_nested = any(split and split.step is search.step and not split.respects_groups for split in splits)
+    can_be_nested = any(
+        split and split.step is search.step and split.respects_groups is False for split in splits
+    )
     return cross_validation_of(search.step, search.data) if can_be_nested else ""
 
 

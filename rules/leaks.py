@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from leaklint.findings import Location
 from leaklint.flow.events import Evaluation, Fit, Learning
 from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
 from leaklint.flow.relations import overlap
 from leaklint.flow.rows import Split
 from leaklint.flow.steps import Site, Step
+from leaklint.rules.wording import is_short
 
 Trace = Sequence[tuple[Step, str]]
 
@@ -31,6 +33,11 @@ class Leak(NamedTuple):
     @property
     def at(self) -> Step:
         return self.trace[0][0]
+
+    @property
+    def marked_argument(self) -> Location | None:
+        """A short call is marked whole."""
+        return self.focus.location if self.focus and not is_short(self.at.site) else None
 
     @property
     def assumes_uncalled(self) -> str | None:

@@ -2,7 +2,7 @@
 
 ## Why it matters
 Code that was not analysed may hold any leak, so it must not pass as clean. The message names the
-cause: a syntax error, Python 2, a damaged notebook, or a limit that was passed. The other cells of
+cause: a syntax error, Python 2, a damaged notebook, or a size limit that was passed. The other cells of
 a notebook are still analysed.
 
 ## Leaky

@@ -90,6 +90,8 @@ def _is_the_same_table(trained: Frame, scored: Frame) -> bool:
 
 def _has_estimate(rows: Rows, facts: Facts) -> bool:
     """Predictions that could not be followed may be one, unless they are of these rows or other data."""
+    if facts.flow.cut_short:
+        return True
     truths = (truth.rows for truth, _ in facts.flow.unexplained_scores)
     elsewhere = [e for e in facts.flow.evaluations if e.scores and not overlap(e.training_rows, e.rows)]
     return any(share_origin(other.training_rows, rows) for other in (*facts.estimates, *elsewhere)) or any(

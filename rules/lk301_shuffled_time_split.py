@@ -34,7 +34,7 @@ from leaklint.rules.wording import argument, place
 def check(facts: Facts) -> Iterator[Leak]:
     seen = set()
     for split, evaluation in facts.splits.items():
-        is_mixed = split.is_random and not split.respects_time
+        is_mixed = split.is_random and split.respects_time is False
         cause = split.key if split.kind is SplitKind.POSITION else split  # slices of one shuffled table
         if is_mixed and cause not in seen and (timeline := timeline_of(evaluation, split)):
             seen.add(cause)

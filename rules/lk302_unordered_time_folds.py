@@ -31,7 +31,7 @@ from leaklint.rules.wording import argument
 def check(facts: Facts) -> Iterator[Leak]:
     for split, evaluation in facts.splits.items():
         is_shuffled = any(cut.split.is_random for part in evaluation.rows for cut in part.cuts)
-        if split.kind is not SplitKind.FOLDS or is_shuffled or split.respects_time:
+        if split.kind is not SplitKind.FOLDS or is_shuffled or split.respects_time is not False:
             continue
         if timeline := timeline_of(evaluation, split):
             yield Leak(

@@ -36,7 +36,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         is_plain = (split.kind is SplitKind.FOLDS and split.splitter) or (
             split.kind is SplitKind.HOLDOUT and split.is_random
         )
-        if fit.is_classifier and is_plain and not split.is_stratified and not split.respects_time:
+        if fit.is_classifier and is_plain and split.is_stratified is split.respects_time is False:
             yield Leak(
                 f"{splitter_of(split)} does not keep the balance of classes",
                 _help(split),

@@ -39,8 +39,8 @@ def check(facts: Facts) -> Iterator[Leak]:
     groupings = [grouping for grouping in facts.flow.groupings if _ENTITY.fullmatch(grouping.column)]
     for split, evaluation in facts.splits.items():
         if (
-            split.respects_groups
-            or split.respects_time
+            split.respects_groups is not False
+            or split.respects_time is not False
             or not (split.is_random or split.kind is SplitKind.FOLDS)
         ):
             continue

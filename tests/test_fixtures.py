@@ -3,6 +3,9 @@
 `# expect: CODE` marks a finding, `# todo: CODE` a known miss and `# todo-false: CODE` a known false alarm.
 A `todo` of either kind fails once the gap closes. `oracle/test_invariance.py` holds the examples and the
 rules' fixtures to the same findings when they are wrapped in `main()` or cut into cells.
+
+A script or project whose name ends in `_sound` must also have evaluations, all of them verified. In any
+other script, `# verdict: verified` or `# verdict: unverified` on a line asserts that of its evaluations.
 """
 
 import re
@@ -18,11 +21,12 @@ from leaklint.rules import rules
 from leaklint.sources.reading import read
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-SCRIPTS = sorted(
-    p for kind in ("examples", "rules", "libraries", "idioms") for p in FIXTURES.glob(f"{kind}/*.py")
-)
+KINDS = ("examples", "rules", "libraries", "idioms", "semantics")
+SCRIPTS = sorted(path for kind in KINDS for path in FIXTURES.glob(f"{kind}/*.py"))
 PROJECTS = sorted(FIXTURES.glob("projects/*/"))
 MARK = re.compile(r"# (expect|todo|todo-false): (LK\d{3}(?:, LK\d{3})*)")
+
+VERDICT = re.compile(r"# verdict: (\w+)")
 
 
 class Site(NamedTuple):
@@ -94,6 +98,35 @@ def test_a_script_gives_its_marked_findings(path):
     assert_as_marked(check_script(path), marks([path]))
 
 
+@pytest.mark.parametrize(
+    "path", [p for p in SCRIPTS if p.stem.endswith("_sound")], ids=lambda path: path.stem
+)
+def test_a_sound_script_is_verified(path):
+    assert_verified(path)
+
+
+@pytest.mark.parametrize(
+    "project", [p for p in PROJECTS if p.name.endswith("_sound")], indirect=True, ids=str
+)
+def test_a_sound_project_is_verified(project):
+    assert_verified(project)
+
+
+def assert_verified(path):
+    evaluations = leaklint.audit(path, cache=False).evaluations
+    assert {e.verdict for e in evaluations} == {"verified"}, [gap for e in evaluations for gap in e.gaps]
+
+
+@pytest.mark.parametrize(
+    "path", [p for p in SCRIPTS if VERDICT.search(p.read_text())], ids=lambda path: path.stem
+)
+def test_a_script_gives_its_marked_verdicts(path):
+    evaluations = leaklint.audit(path, cache=False).evaluations
+    lines = enumerate(path.read_text().split("\n"), 1)
+    marked = {number: {mark[1]} for number, line in lines if (mark := VERDICT.search(line))}
+    assert {n: {str(e.verdict) for e in evaluations if e.location.line == n} for n in marked} == marked
+
+
 def test_a_project_gives_its_marked_findings(project):
     assert_as_marked(leaklint.check(project, cache=False), marks(programs(project)))
 
@@ -102,7 +135,8 @@ def test_one_file_of_a_project_gives_the_findings_that_touch_it(project):
     whole = leaklint.check(project, cache=False)
     assert any(len(finding.paths) > 1 for finding in whole), "no leak here crosses files"
     for path in programs(project):
-        assert leaklint.check(path, cache=False) == [f for f in whole if path in f.paths], path.name
+        alone = leaklint.check(path, cache=False)
+        assert [f for f in whole if path in f.paths or f in alone] == alone, path.name
 
 
 def test_every_rule_about_leaks_or_advice_has_a_fixture_that_it_reports():

@@ -172,7 +172,7 @@ def _in_toml_terms(complaint: str) -> str:
 
 
 def _model(raw: Mapping[str, Any]) -> "Entry":
-    from leaklint.libraries.catalogue import parse_entry
+    from leaklint.libraries.tables import parse_entry
 
     try:
         return parse_entry(raw)

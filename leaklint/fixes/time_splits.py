@@ -47,7 +47,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     folds = [
         inner
         for inner, evaluation in facts.splits.items()
-        if inner.kind is SplitKind.FOLDS and not inner.respects_time and not inner.is_random
+        if inner.kind is SplitKind.FOLDS and inner.respects_time is False and not inner.is_random
         if any(is_at(cut.split.step, call) for part in evaluation.rows for cut in part.cuts)
     ]
     _order_folds(code, patch, folds, facts, outer=call)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from leaklint.flow.rows import Rows
+from leaklint.flow.rows import Origin, Rows
 from leaklint.flow.taints import NO_TAINTS, Taint, Taints, surviving_doubt
 
 UNNAMED = object()
@@ -183,8 +183,15 @@ class Columns(NamedTuple):
             named[object()] = extra.rest
         return Columns(named, main.rest, main.dropped)
 
-    def merged(self, other: "Columns") -> "Columns":
-        """Like-named columns as one, as when rows are stacked or branches meet."""
+    def stacked_on(self, other: "Columns") -> "Columns":
+        """The columns when another table's rows are put below. This one says which field each is."""
+        return self._merged(other, _stacked)
+
+    def joined(self, other: "Columns") -> "Columns":
+        """The columns of a table that is either of two."""
+        return self if self is other else self._merged(other, _joined)
+
+    def _merged(self, other: "Columns", merge: Callable[[Column, Column], Column]) -> "Columns":
         named = {}
         for name, column in {**self.named, **other.named}.items():
             if column is self.named.get(name) is other.named.get(name):
@@ -195,8 +202,8 @@ class Columns(NamedTuple):
                 for side in sorted((self, other), key=lambda side: name not in side.named)
                 if name in side.named or (side.rest and name not in side.dropped)
             ]
-            named[name] = _merged(first, second[0]) if second else first._replace(is_certain=False)
-        rest = _merged(self.rest, other.rest) if self.rest and other.rest else self.rest or other.rest
+            named[name] = merge(first, second[0]) if second else first._replace(is_certain=False)
+        rest = merge(self.rest, other.rest) if self.rest and other.rest else self.rest or other.rest
         return Columns(
             named, rest, self.dropped | other.dropped, self.span if self.span == other.span else None
         )
@@ -213,7 +220,7 @@ class Columns(NamedTuple):
         return is_untouched and (isinstance(field.name, str) or not self.dropped)
 
 
-def _merged(first: Column, second: Column) -> Column:
+def _stacked(first: Column, second: Column) -> Column:
     return Column(
         first.taints | second.taints,
         first.field,
@@ -221,6 +228,20 @@ def _merged(first: Column, second: Column) -> Column:
         first.is_certain and second.is_certain,
         first.is_date,
         tuple(dict.fromkeys(first.constants + second.constants)),
+    )
+
+
+def _joined(first: Column, second: Column) -> Column:
+    if first == second:
+        return first
+    fields = [field for field in (first.field, second.field) if field]
+    # Of two fields the one that was read under a name, since the other is usually computed from it.
+    field = min(
+        fields, key=lambda f: (f.name is None, type(f.table) is not Origin, str(f.name)), default=None
+    )
+    sources = first.sources | second.sources if first.field == second.field else first.fields | second.fields
+    return _stacked(first, second)._replace(
+        field=field, sources=sources, is_date=first.is_date or second.is_date
     )
 
 

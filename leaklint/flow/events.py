@@ -6,6 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from leaklint.flow.frames import Frame
+from leaklint.flow.gaps import Gap
 from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.rows import Rows, Split
 from leaklint.flow.steps import Step
@@ -148,6 +149,15 @@ class Escape(NamedTuple):
     step: Step
 
 
+class LooseEnd(NamedTuple):
+    """Training or scoring was seen, and could not be connected to the rest."""
+
+    step: Step
+    gap: Gap
+    fitted_at: Step | None = None
+    """Where its model was fitted, if that was seen. It does not count if that fit is evaluated elsewhere."""
+
+
 class IgnoredGroups(NamedTuple):
     step: Step
     split: Split
@@ -166,6 +176,8 @@ class Flow:
     steps: list[Step] = field(default_factory=list)
     fits: list[Fit] = field(default_factory=list)
     evaluations: list[Evaluation] = field(default_factory=list)
+    training_passes: set[Evaluation] = field(default_factory=set)
+    """Those of the evaluations that turned out to be a network's predictions on a batch that trains it."""
     best_scores: list[BestScore] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     escapes: list[Escape] = field(default_factory=list)
@@ -173,6 +185,9 @@ class Flow:
     """Labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)
+    loose_ends: list[LooseEnd] = field(default_factory=list)
+    cut_short: Gap | None = None
+    """The limit that ended the run. The code after it may hold any further score."""
     oldest_first: set[Step] = field(default_factory=set)
     """The steps whose result is surely in the order of time. A date that is still text may sort otherwise."""
     indexed_by_date: set[Step] = field(default_factory=set)

@@ -1,9 +1,11 @@
 """Symbolic numbers, so that `[:cut]` and `[cut:]` can be compared without knowing `cut`."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple
 
-_MOST_TERMS = 8
+from leaklint.flow import limits
 
 
 class Product(NamedTuple):
@@ -24,7 +26,7 @@ class LinearExpr(NamedTuple):
         terms = dict(self.terms)
         for symbol, weight in other.terms:
             terms[symbol] = round(terms.get(symbol, 0) + weight, 6)
-        if len(terms) > _MOST_TERMS:
+        if len(terms) > limits.TERMS:
             return LinearExpr.of(object())
         return LinearExpr(
             self.constant + other.constant, frozenset(term for term in terms.items() if term[1])
@@ -78,3 +80,25 @@ def _factors(symbol: Hashable) -> frozenset[Hashable]:
 
 ZERO = LinearExpr()
 ONE = LinearExpr(1)
+
+
+@dataclass(eq=False, slots=True)
+class Cursor:
+    """The symbol for a loop counter."""
+
+    start: LinearExpr
+    stop: LinearExpr
+    is_consecutive: bool
+    depth: int
+    """How many loops enclose the counter, its own included."""
+    serial: int = field(default_factory=count().__next__)
+
+
+def cursor_in(amount: LinearExpr) -> Cursor | None:
+    """The innermost loop counter that moves this amount one row at a time."""
+    cursors = [symbol for symbol, weight in amount.terms if isinstance(symbol, Cursor) and weight == 1]
+    return max(cursors, key=lambda cursor: (cursor.depth, cursor.serial)) if cursors else None
+
+
+def varies_by_pass(amount: LinearExpr) -> bool:
+    return any(isinstance(symbol, Cursor) for symbol in amount.symbols())

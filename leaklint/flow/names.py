@@ -1,4 +1,4 @@
-"""What the author's words claim about rows. They count only where the code gives no other evidence."""
+"""Every guess from a name. A guess counts only where the code gives no other evidence."""
 
 import re
 from enum import Enum
@@ -16,6 +16,7 @@ HELD_OUT = (Role.TEST, Role.VALIDATION)
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # "In-sample" is one word, and so is `X_ts`, since `ts` alone is a time series.
 _GAP_IN_A_WORD = re.compile(r"(?i)(?<=\bin)[-_ ](?=sample)|(?<=\b[xy])_(?=ts\b)")
+_DATE = re.compile(r"(.*[_ ])?(date|datetime|date_time|timestamp)|time|ds|.*[a-z](?-i:Date)", re.IGNORECASE)
 _CLAIMS = {
     Role.VALIDATION: re.compile(r"[xy]?(val|va|vl|vld|valid\w*|eval|cv|folds?|oof)(set|data|x|y)?"),
     Role.TEST: re.compile(r"(df|[xy])?(test\w*|tst|te|holdout|held\w*|unseen)|[xy]ts"),
@@ -44,3 +45,34 @@ def names_development(name: str) -> bool:
 def names_features(name: str) -> bool:
     """Whether a name is like `X_train`, as the output of a split is."""
     return any(word.lower() in ("x", "xtrain", "trainx") for word in _WORDS.findall(name))
+
+
+def names_date(column: str) -> bool:
+    """Whether a column is like `order_date`. If wrong, sorting by it makes a series of a plain table."""
+    return bool(_DATE.fullmatch(column))
+
+
+def names_row_selector(name: str) -> bool:
+    """Whether an unknown key picks rows, as in `df[train_idx]`, and not columns, as in `df[train_cols]`."""
+    lowered = name.lower()
+    says_rows = any(word in lowered for word in ("idx", "ind", "mask", "msk", "rows", "perm"))
+    says_columns = any(word in lowered for word in ("col", "feat", "var"))
+    return (says_rows or role_of(name) is not None) and not says_columns
+
+
+def names_own_table(member: str) -> bool:
+    """Whether `data.train` or `data["raw_df"]` is a table of its own, and not a column of `data`."""
+    return role_of(member) is not None or "df" in member.split("_")
+
+
+def names_bundled_part(key: str) -> bool:
+    """Whether a key is like `Xval` in `loadmat(path)["Xval"]`: a part's features or labels."""
+    return key.lower().startswith(("x", "y")) and role_of(key) is not None
+
+
+def names_unit_test(function: str) -> bool:
+    return function.lstrip("_").startswith("test_")
+
+
+def names_test_case(base_class: str) -> bool:
+    return base_class.endswith("TestCase")

@@ -35,6 +35,20 @@ def apart(first: Rows, second: Rows) -> bool:
     return bool(first and second) and all(relate(a, b) in _SEPARATE for a in first for b in second)
 
 
+def are_proved_apart(first: Rows, second: Rows) -> bool:
+    """Whether they are apart whatever the data holds, as opposed to by a likely reading of their bounds."""
+    return all(any(_are_opposite(x, y) for x in a.cuts for y in b.cuts) for a in first for b in second)
+
+
+def _are_opposite(first: Cut, second: Cut) -> bool:
+    if _relate_cuts(first, second) is not Relation.APART:
+        return False
+    a, b = first.piece, second.piece
+    if isinstance(a, Interval) and isinstance(b, Interval):
+        return b.start.at_least(a.stop) or a.start.at_least(b.stop)
+    return a == b or not (isinstance(a, Condition) and a.is_bound)
+
+
 def border(first: Rows, second: Rows) -> bool:
     return any(relate(a, b) is Relation.BORDERS for a in first for b in second)
 
@@ -90,9 +104,13 @@ def relate(first: Part, second: Part) -> Relation:
 
 
 def _relate_origins(first: Part, second: Part) -> Relation:
+    """Two files are assumed to hold different rows. So are two tables that are named for different parts."""
     a, b = first.origin.root, second.origin.root
-    are_identified = (a.is_known or a.role) and (b.is_known or b.role)
-    differ = (a.is_known and b.is_known) or (are_identified and a.role is not b.role)
+    if a.is_lost or b.is_lost:
+        differ = bool(first.role and second.role) and first.role is not second.role
+    else:
+        are_identified = bool((a.is_known or a.role) and (b.is_known or b.role))
+        differ = (a.is_known and b.is_known) or (are_identified and a.role is not b.role)
     return Relation.APART if differ else Relation.UNKNOWN
 
 

@@ -5,17 +5,27 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from leaklint.flow import limits
+from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.names import Role, role_of
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Site, Step
 
 
 @dataclass(eq=False, slots=True)
 class Origin:
-    """A file, a data set, or a value that nothing explains."""
+    """A file, a data set, or a value that nothing explains.
+
+    What is learnt about it later is a fact about the data, true in every branch, and so is not in the heap.
+    """
 
     name: str
     is_known: bool
+    site: Site
+    gap: Gap | None = None
+    """Why it is not known where these rows come from."""
+    is_lost: bool = False
+    """It was computed from other tables, so its rows may be any of theirs."""
     same_as: "Origin | None" = None
     stands_beside: "Rows" = ()
     """The rows of another table, with which its own were lined up one for one."""
@@ -67,9 +77,10 @@ class Split:
     splitter: Step | None = None
     """Where the splitter was made, if there is one."""
     is_random: bool = False
-    respects_time: bool = False
-    respects_groups: bool = False
-    is_stratified: bool = False
+    respects_time: bool | None = False
+    """None where that is not known, as for the next two. Only False is grounds for a finding."""
+    respects_groups: bool | None = False
+    is_stratified: bool | None = False
     is_internal: bool = False
     """Made inside the call that also fits the model."""
     moves: bool = False
@@ -78,8 +89,16 @@ class Split:
     """The column each of whose values lies wholly on one side."""
     seed: Hashable = None
     key: Hashable = None
-    """Splits with one recipe hold out the same rows."""
+    """Splits with one key hold out the same rows."""
     names: dict[tuple[Hashable, bool], list[str]] = field(default_factory=dict)
+    optional: frozenset["Cut"] = frozenset()
+    """If it stands for the filters that only some branches applied, those filters."""
+    _joins: dict[frozenset["Cut"], "Split"] = field(default_factory=dict)
+
+    def standing_for(self, cuts: frozenset["Cut"]) -> "Cut":
+        """The one opaque cut for these optional ones, of which this split made the first."""
+        joined = self._joins.setdefault(cuts, Split(SplitKind.FILTER, self.step, optional=cuts))
+        return joined.held_out
 
     @property
     def edited_at(self) -> Step:
@@ -190,11 +209,34 @@ class Part(NamedTuple):
 Rows = tuple[Part, ...]
 """The parts, in the order in which they were joined. A summary has none."""
 
-_MOST_PARTS = 16
-
 
 def union(*all_rows: Rows) -> Rows:
-    return tuple(dict.fromkeys(part for rows in all_rows for part in rows))[:_MOST_PARTS]
+    parts = tuple(dict.fromkeys(part for rows in all_rows for part in rows))
+    if len(parts) <= limits.PARTS:
+        return parts
+    site = parts[-1].origin.site
+    gap = Gap(Reason.LIMIT, site, f"{limits.PARTS} stacked tables")
+    return (*parts[: limits.PARTS - 1], Part(Origin("", False, site, gap, is_lost=True)))
+
+
+def join_rows(first: Rows, second: Rows) -> Rows:
+    """The rows of a table that holds one or the other. Cuts that only one has become one opaque cut."""
+    if first == second:
+        return first
+    alike: dict[Hashable, list[Part]] = {}
+    for part in dict.fromkeys((*first, *second)):
+        alike.setdefault((part.origin.root, tuple(cut for cut in part.cuts if cut.role)), []).append(part)
+    return union(tuple(map(_join_parts, alike.values())))
+
+
+def _join_parts(parts: list[Part]) -> Part:
+    shared = tuple(cut for cut in parts[0].cuts if all(cut in part.cuts for part in parts))
+    differing = (cut for part in parts for cut in part.cuts if cut not in shared)
+    optional = frozenset(each for cut in differing for each in cut.split.optional or (cut,))
+    if not optional:
+        return parts[0]
+    first = min(optional, key=lambda cut: cut.split.step.index)
+    return Part(parts[0].origin, (*shared, first.split.standing_for(optional)))
 
 
 def narrow(rows: Rows, *cuts: Cut) -> Rows:

@@ -1,11 +1,12 @@
 """The nodes of the dataflow graph: one operation, run once, at one place in the code."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from leaklint.findings import Location, Note
+from leaklint.flow.gaps import Gap
 
 if TYPE_CHECKING:
     from leaklint.flow.rows import Rows
@@ -78,19 +79,33 @@ class Site(Protocol):
     def note(self, message: str) -> Note: ...
 
 
+TRUTHY = object()
+"""As the value of a path condition: any that is true."""
+
+
 class PathCondition(NamedTuple):
     """A branch taken: whether `subject == value` held."""
 
-    subject: object
+    subject: Hashable
     value: Hashable
     holds: bool
 
+    @property
+    def negated(self) -> "PathCondition":
+        return PathCondition(self.subject, self.value, not self.holds)
+
     def contradicts(self, other: "PathCondition") -> bool:
-        if self.subject is not other.subject:
+        if self.subject != other.subject:
             return False
         if self.value == other.value:
             return self.holds != other.holds
-        return self.holds and other.holds and True not in (self.value, other.value)
+        is_compatible = TRUTHY in (self.value, other.value) and self.value and other.value
+        return self.holds and other.holds and not is_compatible
+
+
+def are_exclusive(first: Collection[PathCondition], second: Collection[PathCondition]) -> bool:
+    """Whether no single run of the program meets both sets of conditions."""
+    return any(a.contradicts(b) for a in first for b in second)
 
 
 @dataclass(eq=False, slots=True)
@@ -120,11 +135,31 @@ class Step:
     index: int
     inputs: list["Step"]
     context: Context
+    gap: Gap | None = None
+    assumption: str = ""
 
     def excludes(self, other: "Step") -> bool:
         """Whether no single run of the program takes both steps."""
-        return any(a.contradicts(b) for a in self.context.conditions for b in other.context.conditions)
+        return are_exclusive(self.context.conditions, other.context.conditions)
 
     def repeats_without(self, other: "Step | None") -> bool:
         """Whether this step is in a loop that `other` is outside."""
         return any(other is None or loop not in other.context.loops for loop in self.context.loops)
+
+
+def earliest(first: Step | None, second: Step | None) -> Step | None:
+    return min(first, second, key=lambda step: step.index) if first and second else first or second
+
+
+def latest(first: Step | None, second: Step | None) -> Step | None:
+    return max(first, second, key=lambda step: step.index) if first and second else first or second
+
+
+def meeting_of(first: Step | None, second: Step | None) -> Step | None:
+    """The node where two branches' values meet, like a phi node. It stands where the later one does."""
+    if first is None or second is None or first is second:
+        return first or second
+    later = max(first, second, key=lambda step: step.index)
+    shared = set(second.context.conditions)
+    conditions = tuple(condition for condition in first.context.conditions if condition in shared)
+    return Step(later.site, later.index, [first, second], later.context._replace(conditions=conditions))

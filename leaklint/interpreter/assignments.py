@@ -3,14 +3,11 @@
 import libcst as cst
 
 from leaklint.interpreter.expressions import SYMBOLS, subscript_key
+from leaklint.interpreter.naming import give_name
+from leaklint.interpreter.operators import accumulated
 from leaklint.interpreter.state import Exit, Interpreter, executes
-from leaklint.libraries.python.attributes import set_attribute
-from leaklint.libraries.python.items import delete_item, set_item
-from leaklint.libraries.python.iteration import items_of, unpack
-from leaklint.libraries.python.lists import extend
-from leaklint.libraries.python.naming import give_name
-from leaklint.libraries.python.operators import accumulated
-from leaklint.values.values import Const, Seq, Value
+from leaklint.values.base import Const, Value
+from leaklint.values.sequences import Seq
 
 
 def last_name(target: cst.CSTNode) -> str:
@@ -22,7 +19,7 @@ def last_name(target: cst.CSTNode) -> str:
 def assign(it: Interpreter, target: cst.CSTNode, value: Value, *, names_it: bool = True) -> None:
     """Bind a target. A loop's variable does not name the things that it goes over."""
     if names_it and (name := last_name(target)):
-        give_name(value, name)
+        give_name(it, value, name)
     if type(target) is cst.Name:
         it.bind(target.value, value)
     elif type(target) is cst.Tuple or type(target) is cst.List:
@@ -31,19 +28,19 @@ def assign(it: Interpreter, target: cst.CSTNode, value: Value, *, names_it: bool
             (at for at, element in enumerate(elements) if type(element) is cst.StarredElement), None
         )
         it.begin(target, value)
-        parts = unpack(it, value, [last_name(element.value) for element in elements], starred)
+        parts = value.resolved.unpack(it, [last_name(element.value) for element in elements], starred)
         for element, part in zip(elements, parts, strict=True):
             assign(it, element.value, part, names_it=names_it or part.step is None)
     elif type(target) is cst.Attribute:
         owner = it.evaluate(target.value)
         it.begin(target, value)
-        set_attribute(it, owner, target.attr.value, value)
+        owner.set_attribute(it, target.attr.value, value)
     elif type(target) is cst.Subscript:
         owner, key = it.evaluate(target.value), subscript_key(it, target)
         if isinstance(key, Const) and isinstance(key.value, str):
-            give_name(value, key.value, is_key=True)
+            give_name(it, value, key.value, is_key=True)
         it.begin(target, key, value)
-        set_item(it, owner, key, value)
+        owner.set_item(it, key.resolved, value)
 
 
 @executes(cst.SimpleStatementLine)
@@ -72,13 +69,14 @@ def _augmented(it: Interpreter, node: cst.AugAssign) -> None:
     it.begin(node, old, given)
     symbol = SYMBOLS.get(type(node.operator), "other")
     if symbol == "+" and isinstance(old, Seq) and not old.is_tuple:
-        extend(it, old, items_of(it, given))
+        old.extend(it, it.items_of(given))
         return
     assign(it, node.target, accumulated(it, symbol, old, given))
 
 
 @executes(cst.Expr)
 def _expression(it: Interpreter, node: cst.Expr) -> None:
+    it.discarded = node.value
     it.evaluate(node.value)
 
 
@@ -89,7 +87,7 @@ def _delete(it: Interpreter, node: cst.Del) -> None:
         if isinstance(target, cst.Subscript):
             owner, key = it.evaluate(target.value), subscript_key(it, target)
             it.begin(target, owner)
-            delete_item(it, owner, key)
+            owner.delete_item(it, key)
 
 
 @executes(cst.Global, cst.Nonlocal)

@@ -6,10 +6,13 @@ import libcst as cst
 
 from leaklint.flow.events import selection_in
 from leaklint.interpreter.assignments import assign
-from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.learning.choosing import decide, passed_on_by, picked_under
-from leaklint.libraries.python.operators import compare, condition_of, truth
-from leaklint.values.values import Unknown, Value, join_all
+from leaklint.interpreter.choices import control_taints_of, note_choice, picked_under
+from leaklint.interpreter.conditions import conditions_of, truth_on_path
+from leaklint.interpreter.state import EarlyExit, Exit, Interpreter, evaluates, executes
+from leaklint.values.base import Option, Value
+from leaklint.values.heap import Branch
+from leaklint.values.joining import join_options
+from leaklint.values.unknown import Unknown
 
 Arm = Callable[[], Exit | None]
 
@@ -24,36 +27,37 @@ def fork(
     test: Value,
     then: Arm,
     otherwise: Arm = _nothing,
-    values: Sequence[Value] = (),
+    values: Sequence[Option] = (),
 ) -> Exit | None:
-    """`values` is where the arms of a conditional expression leave theirs."""
-    if (known := truth(test)) is not None:
+    """Run each arm that the test allows, and join them. The arms of an `x if c else y` fill `values`."""
+    if (known := truth_on_path(it, test)) is not None:
         return then() if known else otherwise()
-    statement, control_taints, returned = it.statement, it.control_taints, len(it.activation.returned)
-    yes = condition_of(test)
-    conditions = (yes, yes._replace(holds=not yes.holds))
-    arms = []
-    it.control_taints = control_taints | passed_on_by(test)
-    for condition, arm in zip(conditions, (then, otherwise), strict=True):
-        with it.assuming(condition) as changes:
-            arms.append((arm(), changes, condition))
-    it.statement, it.control_taints = statement, control_taints
+    statement, control, returned = it.statement, it.control_taints, len(it.activation.returned)
+    by_ending: dict[Exit | None, list[Branch]] = {None: [], **{ending: [] for ending in Exit}}
+    branches = []
+    it.control_taints = control | control_taints_of(test)
+    for outcome, arm in ((True, then), (False, otherwise)):
+        guard = conditions_of(test, outcome)
+        with it.assuming(guard) as changes:
+            ending = arm()
+        branches.append(Branch(changes, guard))
+        by_ending[ending].append(branches[-1])
+    it.statement, it.control_taints = statement, control
     it.begin(node, test)
-    decide(it, test, arms[0][1], [*values, *it.activation.returned[returned:]])
-    going_on = [(changes, condition) for ending, changes, condition in arms if ending is None]
-    jumping, returning = (
-        [changes for ending, changes, _ in arms if ending is way] for way in (Exit.JUMP, Exit.RETURN)
-    )
-    it.heap.join([changes for changes, _ in going_on] or jumping or returning)
-    if going_on or jumping:
-        it.activation.left_early += returning
+    note_choice(it, test, branches, [value for value, _ in (*values, *it.activation.returned[returned:])])
+    going_on, jumping, returning = by_ending[None], by_ending[Exit.JUMP], by_ending[Exit.RETURN]
+    if not (staying := going_on or jumping or returning):
+        return Exit.RAISE
+    it.heap.join(staying)
+    if len(staying) == 1:
+        it.context = it.context._replace(conditions=(*it.context.conditions, *staying[0].guard))
+    if staying is not returning:
+        it.activation.left_early += [EarlyExit(branch, staying[0].guard) for branch in returning]
     if not going_on:
-        return Exit.JUMP if jumping else Exit.RETURN if returning else Exit.RAISE
+        return Exit.JUMP if jumping else Exit.RETURN
     if jumping:
-        it.jumped += jumping
+        it.jumped += [EarlyExit(branch, staying[0].guard) for branch in jumping]
         it.control_taints |= selection_in(test.taints)
-    if jumping or returning:
-        it.context = it.context._replace(conditions=(*it.context.conditions, going_on[0][1]))
     return None
 
 
@@ -68,38 +72,14 @@ def _if(it: Interpreter, node: cst.If) -> Exit | None:
 
 @evaluates(cst.IfExp)
 def _conditional(it: Interpreter, node: cst.IfExp) -> Value:
-    values: list[Value] = []
+    values: list[Option] = []
     test = it.evaluate(node.test)
-    fork(
-        it,
-        node,
-        test,
-        lambda: values.append(it.evaluate(node.body)),
-        lambda: values.append(it.evaluate(node.orelse)),
-        values,
-    )
-    return picked_under(passed_on_by(test), join_all(values))
 
+    def arm(expression: cst.BaseExpression, outcome: bool) -> Arm:
+        return lambda: values.append(Option(it.evaluate(expression), conditions_of(test, outcome)))
 
-@executes(cst.Match)
-def _match(it: Interpreter, node: cst.Match) -> Exit | None:
-    subject = it.evaluate(node.subject)
-
-    def first_of(cases: Sequence[cst.MatchCase]) -> Exit | None:
-        if not cases:
-            return None
-        case = cases[0]
-        test: Value = Unknown()
-        if isinstance(case.pattern, cst.MatchAs) and not case.pattern.pattern and not case.guard:
-            return it.execute(case.body.body)
-        it.statement = node
-        if isinstance(case.pattern, cst.MatchValue) and not case.guard:
-            value = it.evaluate(case.pattern.value)
-            it.begin(node.subject, subject)
-            test = compare(it, "==", subject, value)
-        return fork(it, node.subject, test, lambda: it.execute(case.body.body), lambda: first_of(cases[1:]))
-
-    return first_of(node.cases)
+    fork(it, node, test, arm(node.body, True), arm(node.orelse, False), values)
+    return picked_under(control_taints_of(test), join_options(values))
 
 
 @executes(cst.Try, cst.TryStar)
@@ -125,11 +105,17 @@ def _does_work(body: Sequence[cst.CSTNode]) -> bool:
 
 @executes(cst.With)
 def _with(it: Interpreter, node: cst.With) -> Exit | None:
+    managers = []
     for item in node.items:
-        value = it.evaluate(item.item)
+        managers.append(manager := it.evaluate(item.item))
+        it.begin(item.item, manager)
+        value = manager.enter(it)
         if item.asname:
             assign(it, item.asname.name, value, names_it=False)
-    return it.execute(node.body.body)
+    ending = it.execute(node.body.body)
+    for manager in reversed(managers):
+        manager.exit(it)
+    return ending
 
 
 @executes(cst.Raise)

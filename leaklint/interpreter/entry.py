@@ -3,68 +3,80 @@
 import re
 from collections import Counter
 
+from leaklint import process
+from leaklint.flow import limits
+from leaklint.flow.gaps import Reason
+from leaklint.flow.names import names_test_case, names_unit_test
 from leaklint.flow.steps import Context
-from leaklint.interpreter import branches, loops  # noqa: F401  (they register statements)
+from leaklint.interpreter import classes, loops, patterns  # noqa: F401  (they register statements)
+from leaklint.interpreter.builtins.objects import Unbound
 from leaklint.interpreter.functions import Function
 from leaklint.interpreter.modules import Module
-from leaklint.interpreter.state import Activation, Interpreter
+from leaklint.interpreter.state import Activation, Interpreter, OutOfSteps
 from leaklint.sources.scanning import masked
 from leaklint.syntax import Program
+from leaklint.values.base import Value
 from leaklint.values.objects import Class, Instance
-from leaklint.values.values import External, Value
+from leaklint.values.showing import show
+from leaklint.values.unknown_calls import escape
 
 _CALL = re.compile(r"(?<!def )(\.?\b\w++)\(")
 
 
 def interpret(it: Interpreter, program: Program) -> None:
-    module = it.modules[program.path] = Module(it, program.path, "__main__")
-    module.run(program)
-    defined = [variable.value for variable in module.members.values()]
-    routines = [*defined, *(method for value in defined for method in _methods_of(value))]
-    if all(routine.key in it.called for routine in routines if isinstance(routine, Function)):
+    """Fill `it.flow`. Passing a limit ends the run with a gap, and keeps what was recorded."""
+    try:
+        module = it.modules[program.path] = Module(it, program.path, "__main__")
+        module.run(program)
+        _run_uncalled(it, program)
+    except (OutOfSteps, RecursionError) as error:
+        if isinstance(error, RecursionError):
+            process.require_ours()
+        limit = f"{limits.STEPS:,} steps" if isinstance(error, OutOfSteps) else "nested code"
+        it.current, it.operands = None, ()
+        it.flow.cut_short = it.gap(Reason.LIMIT, limit)
+        it.leave_loose(it.flow.cut_short)
+
+
+def _run_uncalled(it: Interpreter, program: Program) -> None:
+    # Of two definitions of one name, as in a notebook, the last counts.
+    functions = {each.key: each for each in it.defined if isinstance(each, Function)}.values()
+    if all(function.key in it.called for function in functions):
         return
     code = masked("\n".join(dict.fromkeys(block.cell.text for block in program.blocks)))
     calls = Counter(_CALL.findall(code))
-    for function in defined:
-        # One that is called somewhere is reached from there with real arguments, or else switched off.
-        if isinstance(function, Function) and not calls[function.name]:
+    methods: dict[Class, list[Function]] = {}
+    for function in functions:
+        if function.of_class:
+            methods.setdefault(function.of_class, []).append(function)
+        elif not calls[function.name]:  # else it is reached from its caller, or is switched off
             with it.heap.speculate():
                 _run_alone(it, function, None)
-    for value in defined:
-        if isinstance(value, Class) and not _is_test_case(value):
-            _run_methods(it, value, calls)
+    for defined, own in methods.items():
+        if not any(map(names_test_case, defined.base_names)) and any(m.key not in it.called for m in own):
+            _run_methods(it, defined, own, calls)
 
 
-def _methods_of(defined: Value | None) -> list[Function]:
-    members = defined.members.values() if isinstance(defined, Class) else ()
-    return [member.value for member in members if isinstance(member.value, Function)]
-
-
-def _is_test_case(defined: Class) -> bool:
-    bases = (base.name for base in defined.foreign_bases if isinstance(base, External))
-    return any(name.endswith("TestCase") for name in bases)
-
-
-def _run_methods(it: Interpreter, defined: Class, calls: Counter[str]) -> None:
-    methods = _methods_of(defined)
-    if all(method.key in it.called for method in methods):
-        return
-    instance = Instance(defined)
+def _run_methods(it: Interpreter, defined: Class, methods: list[Function], calls: Counter[str]) -> None:
     with it.heap.speculate():
+        instance = Instance(defined)
         # A method that another calls should be reached from there, with real arguments.
         for method in sorted(methods, key=lambda m: (m.name != "__init__", calls[f".{m.name}"] > 0)):
-            _run_alone(it, method, None if "staticmethod" in method.decorators else instance)
+            member = defined.own(method.name)
+            receiver = (defined if member.takes_class else None) if isinstance(member, Unbound) else instance
+            _run_alone(it, method, receiver)
 
 
 def _run_alone(it: Interpreter, function: Function, receiver: Value | None) -> None:
     is_needed = function.name == "__init__" or function.key not in it.called
-    if not is_needed or function.name.lstrip("_").startswith("test_"):
+    if not is_needed or names_unit_test(function.name):
         return
     with it.elsewhere(function.block, function.closure, Activation()):
         it.context = Context(uncalled=function.key)
         it.statement = function.statement
         it.begin(function.statement)
-        value = function.call([receiver] if receiver else [], function.unknown_flags())
+        value = function.call(it, [receiver] if receiver else [], function.unknown_flags())
         it.begin(function.statement, value)
         if value is not receiver:
-            it.returned_to_nobody(value)
+            show(it, [value])
+            escape(it, [value])

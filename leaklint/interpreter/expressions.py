@@ -4,26 +4,15 @@ import math
 
 import libcst as cst
 
+from leaklint.interpreter.builtins.dictionaries import dictionary_of
+from leaklint.interpreter.builtins.strings import concatenated
+from leaklint.interpreter.conditions import conditions_of, either, truth_on_path
 from leaklint.interpreter.state import Interpreter, evaluates
-from leaklint.libraries.python import operators
-from leaklint.libraries.python.dictionaries import dictionary_of
-from leaklint.libraries.python.iteration import items_of
-from leaklint.libraries.python.strings import concatenated
+from leaklint.values.base import FALSE, NONE, TRUE, Const, Items, Literal, Slice, Value
+from leaklint.values.dictionaries import Dict
 from leaklint.values.objects import Instance, Super
-from leaklint.values.values import (
-    FALSE,
-    NONE,
-    TRUE,
-    Const,
-    Dict,
-    Items,
-    Seq,
-    Slice,
-    Unknown,
-    Value,
-    identity,
-    join,
-)
+from leaklint.values.sequences import Seq, bounded
+from leaklint.values.unknown import Unknown
 
 _KEYWORDS = {"None": NONE, "True": TRUE, "False": FALSE}
 _LONGEST_NUMBER = 18
@@ -36,6 +25,11 @@ SYMBOLS: dict[type, str] = {
     **dict.fromkeys((cst.BitAnd, cst.BitAndAssign), "&"),
     **dict.fromkeys((cst.BitOr, cst.BitOrAssign), "|"),
     cst.Modulo: "%",
+    cst.Power: "**",
+    cst.MatrixMultiply: "@",
+    cst.RightShift: ">>",
+    cst.LeftShift: "<<",
+    cst.BitXor: "^",
     cst.BitInvert: "~",
     cst.Not: "not",
     cst.Equal: "==",
@@ -56,10 +50,9 @@ def _name(it: Interpreter, node: cst.Name) -> Value:
     name = node.value
     value = _KEYWORDS.get(name) or it.scope.look_up(name) or it.undefined.get(name)
     if value is None:
+        it.node = node
         value = it.undefined[name] = it.never_imported(name)
-    value = value.resolved
-    value.name_as(name)
-    return value
+    return it.on_this_path(value).read_as(name)
 
 
 @evaluates(cst.Integer, cst.Float)
@@ -67,7 +60,7 @@ def _number(it: Interpreter, node: cst.Integer | cst.Float) -> Value:
     if len(node.value) > _LONGEST_NUMBER:
         return Unknown()
     number = float(node.value) if type(node) is cst.Float else int(node.value, 0)
-    return Const(number) if math.isfinite(number) else Unknown()
+    return Literal(number) if math.isfinite(number) else Unknown()
 
 
 @evaluates(cst.Ellipsis)
@@ -113,7 +106,7 @@ def _sequence(it: Interpreter, node: cst.List | cst.Tuple | cst.Set) -> Value:
     for element in node.elements:
         value = it.evaluate(element.value)
         if type(element) is cst.StarredElement:
-            items = items_of(it, value).at_most()
+            items = bounded(it.items_of(value))
             values += items.values
             is_exact &= items.is_exact
         else:
@@ -127,7 +120,7 @@ def _dictionary(it: Interpreter, node: cst.Dict) -> Value:
     for element in node.elements:
         if isinstance(element, cst.DictElement):
             key = it.evaluate(element.key)
-            entries[identity(key)] = (key, it.evaluate(element.value))
+            entries[key.identity] = (key, it.evaluate(element.value))
         else:
             entries.update(dictionary_of(it, [it.evaluate(element.value)], {}).entries)
     return Dict(entries)
@@ -137,7 +130,7 @@ def _dictionary(it: Interpreter, node: cst.Dict) -> Value:
 def _attribute(it: Interpreter, node: cst.Attribute) -> Value:
     owner = it.evaluate(node.value)
     it.begin(node, owner)
-    return it.attribute(owner, node.attr.value).resolved
+    return it.on_this_path(owner.get_attribute(it, node.attr.value))
 
 
 def subscript_key(it: Interpreter, node: cst.Subscript) -> Value:
@@ -159,21 +152,21 @@ def _slice(it: Interpreter, node: cst.Slice) -> Value:
 def _subscript(it: Interpreter, node: cst.Subscript) -> Value:
     owner, key = it.evaluate(node.value), subscript_key(it, node)
     it.begin(node, owner, key)
-    return it.item(owner, key).resolved
+    return it.on_this_path(it.item(owner, key))
 
 
 @evaluates(cst.BinaryOperation)
 def _binary(it: Interpreter, node: cst.BinaryOperation) -> Value:
     left, right = it.evaluate(node.left), it.evaluate(node.right)
     it.begin(node, left, right)
-    return operators.binary(it, SYMBOLS.get(type(node.operator), "other"), left, right)
+    return it.operate(SYMBOLS.get(type(node.operator), "other"), left, right)
 
 
 @evaluates(cst.UnaryOperation)
 def _unary(it: Interpreter, node: cst.UnaryOperation) -> Value:
     operand = it.evaluate(node.expression)
     it.begin(node, operand)
-    return operators.unary(it, SYMBOLS[type(node.operator)], operand)
+    return it.operate(SYMBOLS[type(node.operator)], operand)
 
 
 @evaluates(cst.Comparison)
@@ -181,23 +174,21 @@ def _comparison(it: Interpreter, node: cst.Comparison) -> Value:
     values = [it.evaluate(part) for part in (node.left, *(target.comparator for target in node.comparisons))]
     it.begin(node, *values)
     if len(values) > 2:
-        return Unknown(Seq.of(*values).taints)
-    return operators.compare(it, SYMBOLS[type(node.comparisons[0].operator)], *values)
+        return it.unknown(values)
+    return it.operate(SYMBOLS[type(node.comparisons[0].operator)], *values)
 
 
 @evaluates(cst.BooleanOperation)
 def _boolean(it: Interpreter, node: cst.BooleanOperation) -> Value:
-    left = it.evaluate(node.left)
-    settles_on = isinstance(node.operator, cst.Or)
-    known = operators.truth(left)
-    if known is settles_on:
-        return left
+    left, settles_on = it.evaluate(node.left), isinstance(node.operator, cst.Or)
+    known = truth_on_path(it, left)
+    if known is not None:
+        return left if known is settles_on else it.evaluate(node.right)
+    outer = it.context
+    it.context = outer._replace(conditions=(*outer.conditions, *conditions_of(left, not settles_on)))
     right = it.evaluate(node.right)
-    if known is not None or (not settles_on and operators.truth(right) is False):
-        return right
-    if isinstance(left, Unknown) and isinstance(right, Const | Unknown):
-        return Unknown(left.taints | right.taints, left.step or right.step)
-    return join(left, right)
+    it.context = outer
+    return right if not settles_on and right.truth is False else either(left, right, settles_on=settles_on)
 
 
 @evaluates(cst.Await)
@@ -222,8 +213,8 @@ def _call(it: Interpreter, node: cst.Call) -> Value:
     arguments, keywords = _arguments(it, node)
     it.begin(node, target, *arguments, *keywords.values())
     if type(function) is cst.Attribute:
-        return it.call_method(target, function.attr.value, arguments, keywords).resolved
-    return it.invoke(target, arguments, keywords).resolved
+        return it.on_this_path(it.call_method(target, function.attr.value, arguments, keywords))
+    return it.on_this_path(it.invoke(target, arguments, keywords))
 
 
 def _arguments(it: Interpreter, node: cst.Call) -> tuple[list[Value], dict[str, Value]]:
@@ -234,7 +225,7 @@ def _arguments(it: Interpreter, node: cst.Call) -> tuple[list[Value], dict[str, 
         if argument.keyword:
             keywords[argument.keyword.value] = value
         elif argument.star == "*":
-            arguments += items_of(it, value).at_most().values
+            arguments += bounded(it.items_of(value)).values
         elif argument.star:
             for name, (_, given) in dictionary_of(it, [value], {}).entries.items():
                 keywords[name if isinstance(name, str) else f"**{len(keywords)}"] = given
@@ -245,6 +236,8 @@ def _arguments(it: Interpreter, node: cst.Call) -> tuple[list[Value], dict[str, 
 
 def _super(it: Interpreter) -> Value:
     scope = it.scope
+    while scope.parent and scope.of_class is None:  # out of a comprehension
+        scope = scope.parent
     receiver = next(iter(scope.variables.values()), None)
     if scope.of_class and receiver and isinstance(receiver.value, Instance):
         return Super(receiver.value, scope.of_class)

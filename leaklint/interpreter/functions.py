@@ -1,91 +1,95 @@
-"""The user's functions and classes."""
+"""The user's functions."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import libcst as cst
 
-from leaklint.interpreter.assignments import last_name
+from leaklint.flow import limits
+from leaklint.flow.gaps import Gap, Reason
+from leaklint.interpreter.choices import picked_under
 from leaklint.interpreter.scopes import Scope
+from leaklint.interpreter.sites import CodeSite
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
-from leaklint.libraries.learning.choosing import picked_under
-from leaklint.values.objects import Class, Keywords, Routine
-from leaklint.values.values import (
-    FALSE,
-    NONE,
-    TRUE,
-    Const,
-    Dict,
-    Items,
-    Seq,
-    Unknown,
-    Value,
-    Variable,
-    join_all,
-)
-
-_DEEPEST_CALL = 40
-_MOST_PLAIN_CALLS = 16
+from leaklint.values.base import FALSE, NONE, TRUE, Const, Keywords, Option, Value
+from leaklint.values.dictionaries import Dict
+from leaklint.values.hooks import External
+from leaklint.values.joining import Variable, join_options
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Bound, Routine
+from leaklint.values.sequences import Seq
+from leaklint.values.unknown import Unknown
+from leaklint.values.unknown_calls import unknown_call
 
 
 class Function(Routine):
     def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
         self.it = it
         self.node = node
-        self.calls = 0
+        self._idle_calls: Counter[tuple[object, ...]] = Counter()
         self.block = it.block
         self.statement = it.statement
         self.closure = (it.scope.parent or it.scope) if it.scope.is_class_body else it.scope
         self.of_class = it.scope.of_class
         self.name = node.name.value if isinstance(node, cst.FunctionDef) else "<lambda>"
         self.key = f"{it.block.path}:{self.of_class.name if self.of_class else ''}.{self.name}"
-        if isinstance(node, cst.FunctionDef) and node.decorators:
-            self.decorators = frozenset(last_name(item.decorator) for item in node.decorators)
+        self.is_wrapped = False
+        """Whether a decorator that is not understood may change its arguments."""
         parameters = node.params
         self.positional = [*parameters.posonly_params, *parameters.params]
         self.parameters = [*self.positional, *parameters.kwonly_params]
         self.defaults = {p.name.value: it.evaluate(p.default) for p in self.parameters if p.default}
 
-    def call(self, arguments: Sequence[Value], keywords: Keywords) -> Value:
-        it = self.it
-        self.calls += 1
-        if (
-            len(it.running) >= _DEEPEST_CALL
-            or self in it.running
-            or self._refuses(keywords)
-            or self._is_not_worth_following([*arguments, *keywords.values()])
-        ):
-            return Unknown(Seq.of(*arguments).taints)
+    def bound_to(self, instance: Value | None, owner: Value) -> Value:
+        return Bound(self, [instance]) if instance else self
+
+    def call(self, machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        it, given = self.it, [*arguments, *keywords.values()]
+        if self._refuses(keywords):
+            return it.unknown_call(given)
+        if len(it.running) >= limits.CALL_DEPTH or self in it.running:
+            limit = "recursion" if self in it.running else f"{limits.CALL_DEPTH} nested calls"
+            return unknown_call(it, given, gap=it.gap(Reason.LIMIT, limit))
+        constants = (
+            *keywords,
+            *(value.identity if isinstance(value, Const) else type(value) for value in given),
+        )
+        if self._idle_calls[constants] >= limits.IDLE_CALLS and not any(value.steps for value in given):
+            return it.unknown(given, Reason.LIMIT)
         if it.context.uncalled != self.key:
             it.called.add(self.key)
-        activation = Activation(Seq(Items(()), loops=len(it.context.loops)))
-        callers = (*it.context.callers, it.site())
-        with it.elsewhere(self.block, self._scope(arguments, keywords), activation):
+        steps = len(it.flow.steps)
+        value = self._run(self._scope(arguments, keywords))
+        self._idle_calls[constants] += len(it.flow.steps) == steps
+        return value
+
+    def _run(self, scope: Scope) -> Value:
+        it = self.it
+        activation, callers = Activation(it.context), (*it.context.callers, it.site())
+        with it.elsewhere(self.block, scope, activation):
             it.context = it.context._replace(callers=callers)
+            it.statement = self.statement
             it.running.append(self)
-            self._run(activation)
-            it.running.pop()
-        for changes in activation.left_early:
-            it.heap.join([{}, changes])
-        return activation.yielded if activation.is_generator else join_all(activation.returned or [NONE])
+            try:
+                if isinstance(self.node, cst.Lambda):
+                    _note_return(it, it.evaluate(self.node.body))
+                elif it.execute(self.node.body.body) is None:
+                    _note_return(it, NONE)
+            finally:
+                it.running.pop()
+        for branch, _ in activation.left_early:  # its own variables are not read again
+            for variable in scope.variables.values():
+                if variable.born == scope.born:
+                    branch.changes.pop(variable, None)
+        it.rejoin(activation.left_early)
+        return activation.yielded or join_options(activation.returned)
 
     def _refuses(self, keywords: Keywords) -> bool:
         """A call that does not fit the signature raises before the body runs."""
-        if not keywords or self.node.params.star_kwarg or self.decorators:
+        if not keywords or self.node.params.star_kwarg or self.is_wrapped:
             return False
         names = {parameter.name.value for parameter in self.parameters}
         return any(name.isidentifier() and name not in names for name in keywords)
-
-    def _is_not_worth_following(self, given: Sequence[Value]) -> bool:
-        """Whether it has been followed many times already, and is now given no data."""
-        return self.calls > _MOST_PLAIN_CALLS and not Seq.of(*given).steps
-
-    def _run(self, activation: Activation) -> None:
-        it = self.it
-        it.statement = self.statement
-        if isinstance(self.node, cst.Lambda):
-            activation.returned.append(it.evaluate(self.node.body))
-        elif it.execute(self.node.body.body) is Exit.RAISE and not activation.returned:
-            activation.returned.append(Unknown())
 
     def _scope(self, arguments: Sequence[Value], keywords: Keywords) -> Scope:
         scope = Scope(self.closure)
@@ -96,27 +100,47 @@ class Function(Routine):
         }
         for parameter in self.parameters:
             name = parameter.name.value
-            scope.variables[name] = Variable(
-                given.pop(name, None) or self.defaults.get(name) or Unknown(name=name)
-            )
+            value = given.pop(name, None) or self.defaults.get(name) or self._unknown_argument(name)
+            scope.variables[name] = Variable(value, scope.born)
         rest, named_rest = self.node.params.star_arg, self.node.params.star_kwarg
         if isinstance(rest, cst.Param):
-            scope.variables[rest.name.value] = Variable(Seq.of(*arguments[len(self.positional) :]))
+            scope.variables[rest.name.value] = Variable(
+                Seq.of(*arguments[len(self.positional) :]), scope.born
+            )
         if named_rest:
-            scope.variables[named_rest.name.value] = Variable(Dict.of(given))
+            scope.variables[named_rest.name.value] = Variable(Dict.of(given), scope.born)
         return scope
+
+    def _unknown_argument(self, name: str) -> Value:
+        site = CodeSite(self.block, self.statement, self.statement, self.it.libraries)
+        return Unknown(name=name, gap=Gap(Reason.NO_CALLER, site, name))
 
     def unknown_flags(self) -> Keywords:
         """With no caller in sight, a default that is a flag or None says nothing of what is passed."""
         flags = (name for name, value in self.defaults.items() if isinstance(value, Const))
-        return {name: Unknown(name=name) for name in flags if self.defaults[name] in (NONE, TRUE, FALSE)}
+        return {
+            name: self._unknown_argument(name) for name in flags if self.defaults[name] in (NONE, TRUE, FALSE)
+        }
 
 
 @executes(cst.FunctionDef)
 def _define(it: Interpreter, node: cst.FunctionDef) -> None:
     function = Function(it, node)
-    if "setter" not in function.decorators:
-        it.bind(function.name, function)
+    value = decorated(it, node.decorators, function)
+    function.is_wrapped = bool(node.decorators) and value is function
+    it.bind(function.name, value)
+    if not it.running and it.block.path == it.entry_path:
+        it.defined.append(function)
+
+
+def decorated(it: Interpreter, decorators: Sequence[cst.Decorator], value: Value) -> Value:
+    """What a definition binds. A decorator that is not understood is taken to change nothing."""
+    for item in reversed(decorators):
+        decorator = it.evaluate(item.decorator)
+        it.begin(item.decorator, decorator, value)
+        result = it.invoke(decorator, [value]).resolved
+        value = value if isinstance(result, Unknown | External) else result
+    return value
 
 
 @evaluates(cst.Lambda)
@@ -128,15 +152,10 @@ def _lambda(it: Interpreter, node: cst.Lambda) -> Value:
 def _return(it: Interpreter, node: cst.Return) -> Exit:
     value = it.evaluate(node.value) if node.value else NONE
     is_a_code = isinstance(value, Const) and value not in (NONE, TRUE, FALSE)
-    it.activation.returned.append(picked_under(it.control_taints, value) if is_a_code else value)
+    _note_return(it, picked_under(it.control_taints, value) if is_a_code else value)
     return Exit.RETURN
 
 
-@executes(cst.ClassDef)
-def _define_class(it: Interpreter, node: cst.ClassDef) -> None:
-    defined = Class(node.name.value, [it.evaluate(base.value) for base in node.bases])
-    scope = Scope(it.scope, defined.members)
-    scope.of_class = defined
-    with it.elsewhere(it.block, scope, Activation()):
-        it.execute(node.body.body)
-    it.bind(defined.name, defined)
+def _note_return(it: Interpreter, value: Value) -> None:
+    conditions = it.context.conditions[len(it.activation.called_in.conditions) :]
+    it.activation.returned.append(Option(value, frozenset(conditions)))

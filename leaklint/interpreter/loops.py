@@ -5,54 +5,88 @@ from functools import partial
 
 import libcst as cst
 
+from leaklint.flow import limits
 from leaklint.flow.events import selection_in
 from leaklint.flow.steps import Loop
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.branches import fork
+from leaklint.interpreter.carrying import carries_data
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
-from leaklint.libraries.python.dictionaries import set_dict_item
-from leaklint.libraries.python.iteration import items_of, passes_over
-from leaklint.libraries.python.lists import extend
-from leaklint.libraries.python.operators import truth
-from leaklint.values.values import Const, Dict, Items, Seq, Unknown, Value, join_all
+from leaklint.values.base import NONE, Const, Items, Value
+from leaklint.values.dictionaries import Dict
+from leaklint.values.heap import Branch
+from leaklint.values.joining import OneOf, join_all
+from leaklint.values.sequences import Seq
+from leaklint.values.unknown import Unknown
 
-_MOST_REPEATS = 48
-_STEPS_TO_UNROLL = 1500
-"""Once a loop has cost this much, one last pass stands for the rest of its items."""
+Body = Callable[[], Exit | None]
 
 
-def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Callable[[], Exit | None]) -> Exit | None:
+def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Body) -> Exit | None:
     iterable = it.evaluate(node.iter)
     it.begin(node.iter, iterable)
-    statement, repeats, control_taints = it.statement, it.repeats, it.control_taints
-    items = passes_over(it, iterable, _MOST_REPEATS // repeats)
-    it.repeats *= len(items.values)
+    if not isinstance(iterable, OneOf):
+        return _repeat_over(it, node, iterable, body)
+    endings: set[Exit | None] = set()
+    it.any_of(iterable, lambda option: endings.add(_repeat_over(it, node, option, body)))
+    return endings.pop() if len(endings) == 1 else None
+
+
+def _repeat_over(it: Interpreter, node: cst.For | cst.CompFor, iterable: Value, body: Body) -> Exit | None:
+    statement, repeats, control = it.statement, it.repeats, it.control_taints
+    items = _passes_over(it, iterable, limits.UNROLLED_PASSES // repeats)
+    it.repeats *= len(items.values) or 1
     it.control_taints |= selection_in(items.taints)
-    ending = None
     loop = Loop(items.is_exact, items.over, items.values)
+
+    def run(item: Value) -> Exit | None:
+        it.statement = statement
+        it.begin(node.iter, item)
+        assign(it, node.target, item, names_it=False)
+        loop.is_in_doubt = isinstance(item, Const) and not items.is_exact and item.value not in items.sure
+        return _one_pass(it, partial(fork, it, node.iter, Unknown(), body) if loop.is_in_doubt else body)
+
+    ending = None
     with it.looping(loop):
-        waiting, allowed_until = list(reversed(items.values)), it.steps_left - _STEPS_TO_UNROLL
+        waiting, allowed_until = list(reversed(items.values)), it.steps_left - limits.STEPS_TO_UNROLL
         while waiting and ending in (None, Exit.JUMP):
             if it.steps_left < allowed_until:
                 waiting = [join_all(reversed(waiting))]
-            it.statement = statement
-            item = waiting.pop()
-            assign(it, node.target, item, names_it=False)
-            loop.is_in_doubt = isinstance(item, Const) and not items.is_exact and item.value not in items.sure
-            ending = _one_pass(
-                it, partial(fork, it, node.iter, Unknown(), body) if loop.is_in_doubt else body
+            a_pass = partial(run, waiting.pop())
+            ending = (
+                a_pass() if items.is_exact or isinstance(node, cst.CompFor) else _twice_if_carried(it, a_pass)
             )
-    it.statement, it.repeats, it.control_taints = statement, repeats, control_taints
+    it.statement, it.repeats, it.control_taints = statement, repeats, control
     return ending if ending is Exit.RETURN and items.is_exact else None
+
+
+def _passes_over(it: Interpreter, iterable: Value, most: int) -> Items:
+    """The items for which a loop's body is run: each of a few, or one that stands for many."""
+    items = it.items_of(iterable)
+    if not items.values and items.is_exact and not it.context.uncalled:
+        return items  # but without its caller, a function may not have seen the list being filled
+    are_numbers = all(isinstance(item.identity, int | float) for item in items.values)
+    if 0 < len(items.values) <= max(1, min(most, limits.UNROLLED_NUMBERS) if are_numbers else most):
+        return items
+    return items.some()._replace(values=(join_all(items.values),))
+
+
+def _twice_if_carried(it: Interpreter, a_pass: Body) -> Exit | None:
+    """Run a pass that stands for many, and once more if it leaves the next one other data to train on."""
+    start, fits = len(it.flow.steps), len(it.flow.fits)
+    with it.heap.speculate() as changes:
+        ending = a_pass()
+    is_carried = ending is None and carries_data(it.flow, start, it.flow.fits[fits:], changes)
+    it.heap.join([Branch(changes)])
+    return a_pass() if is_carried else ending
 
 
 def _one_pass(it: Interpreter, body: Callable[[], Exit | None]) -> Exit | None:
     outer, it.jumped = it.jumped, []
     context, control_taints = it.context, it.control_taints
     ending = body()
-    for changes in it.jumped:
-        it.heap.join([{}, changes])
+    it.rejoin(it.jumped)
     it.jumped, it.context, it.control_taints = outer, context, control_taints
     return ending
 
@@ -65,9 +99,9 @@ def _for(it: Interpreter, node: cst.For) -> Exit | None:
 
 @executes(cst.While)
 def _while(it: Interpreter, node: cst.While) -> None:
-    it.evaluate(node.test)
-    with it.looping(Loop(unrolled=False)):
-        _one_pass(it, lambda: it.execute(node.body.body))
+    if it.evaluate(node.test).truth is not False:
+        with it.looping(Loop(unrolled=False)):
+            _twice_if_carried(it, partial(_one_pass, it, lambda: it.execute(node.body.body)))
 
 
 @evaluates(cst.ListComp, cst.SetComp, cst.GeneratorExp, cst.DictComp)
@@ -78,15 +112,15 @@ def _comprehension(
 
     def add(is_certain: bool) -> None:
         if isinstance(node, cst.DictComp):
-            set_dict_item(it, dictionary, it.evaluate(node.key), it.evaluate(node.value))
+            dictionary.set_item(it, it.evaluate(node.key), it.evaluate(node.value))
         else:
-            extend(it, sequence, Items((it.evaluate(node.elt),), is_certain))
+            sequence.extend(it, Items((it.evaluate(node.elt),), is_certain))
 
     def one_pass(clause: cst.CompFor, is_certain: bool = True) -> None:
         for test in (it.evaluate(condition.test) for condition in clause.ifs):
-            if truth(test) is False:
+            if test.truth is False:
                 return
-            if truth(test) is None:
+            if test.truth is None:
                 taints = sequence.items.taints | selection_in(test.taints)
                 it.heap.set(sequence.cell, sequence.items._replace(is_partial=True, taints=taints))
                 is_certain = False
@@ -104,9 +138,11 @@ def _comprehension(
 @evaluates(cst.Yield)
 def _yield(it: Interpreter, node: cst.Yield) -> Value:
     activation = it.activation
-    activation.is_generator = True
+    if activation.yielded is None:
+        activation.yielded = Seq(Items(()), loops=len(activation.called_in.loops))
+        activation.yielded.cell.born = it.scope.born  # so that it is there in the other branches too
     if isinstance(node.value, cst.From):
-        extend(it, activation.yielded, items_of(it, it.evaluate(node.value.item)))
-    elif node.value:
-        extend(it, activation.yielded, Items((it.evaluate(node.value),)))
-    return activation.yielded
+        activation.yielded.extend(it, it.items_of(it.evaluate(node.value.item)))
+    else:
+        activation.yielded.extend(it, Items((it.evaluate(node.value) if node.value else NONE,)))
+    return Unknown()

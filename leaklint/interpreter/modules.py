@@ -6,37 +6,45 @@ from pathlib import Path
 
 import libcst as cst
 
+from leaklint.flow.gaps import Reason
 from leaklint.flow.steps import Context
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Interpreter, executes
-from leaklint.libraries.showing import show
 from leaklint.syntax import Block, Program, parse
+from leaklint.values.base import Const, Value
+from leaklint.values.hooks import External
+from leaklint.values.joining import Variable
+from leaklint.values.machine import Machine
 from leaklint.values.objects import Namespace
-from leaklint.values.values import Const, External, Unknown, Value, Variable
+from leaklint.values.showing import show
+from leaklint.values.unknown import Unknown
 
 
 class Module(Namespace):
     def __init__(self, it: Interpreter, path: Path, name: str) -> None:
         super().__init__()
+        self.born = 0
         self.it = it
         self.path = path
         self.name = name
         self.scope = Scope(members=self.members)
-        self.members["__name__"] = Variable(Const(name))
+        self.members["__name__"] = Variable(Const(name), 0)
         self._has_run = path.suffix != ".py"
         self._searching = False
+        self._is_readable = True
 
     def run(self, program: Program) -> None:
         it = self.it
         self._has_run = True
         it.problems += program.problems
+        self._is_readable = not program.problems
         for block in program.blocks:
             with it.elsewhere(block, self.scope, Activation()), it.heap.commit():
                 it.context = Context()
                 _run_block(it, block)
 
     def find(self, name: str) -> Value | None:
-        if self.it.catalogue.declared(dotted := f"{self.name}.{name}"):
+        if self.it.libraries.declared(dotted := f"{self.name}.{name}"):
             return External(dotted)
         if not self._has_run:
             self.run(parse(self.it.project.read(self.path)))
@@ -48,6 +56,17 @@ class Module(Namespace):
         if isinstance(value, Imported) and value.is_pending:
             value = None
         return value or self._submodule(name)
+
+    def unexplained(self, machine: Machine, name: str) -> Value:
+        if self._is_readable:
+            return super().unexplained(machine, name)
+        return self.missing(name)
+
+    def missing(self, name: str) -> Value:
+        """What a name that was imported from here, and is not found, stands for."""
+        if self._is_readable:
+            return self.it.never_imported(name)
+        return Unknown(name=name, gap=self.it.gap(Reason.UNREADABLE_MODULE, self.path.name))
 
     def _submodule(self, name: str) -> Value | None:
         if self.path.suffix == ".py" and self.path.name != "__init__.py":
@@ -128,6 +147,6 @@ def _import_names(it: Interpreter, node: cst.ImportFrom) -> None:
 
 
 def _member(it: Interpreter, module: Value, name: str) -> Value:
-    if isinstance(module, Namespace):
-        return Imported(lambda: module.find(name) or it.never_imported(name))
+    if isinstance(module, Module):
+        return Imported(lambda: module.find(name) or module.missing(name))
     return it.attribute(module, name)

@@ -1,12 +1,15 @@
 """Where names live."""
 
+from leaklint.values.base import Value
+from leaklint.values.heap import now
+from leaklint.values.joining import Variable
 from leaklint.values.objects import Class, Namespace
-from leaklint.values.values import Value, Variable
 
 
 class Scope:
     def __init__(self, parent: "Scope | None" = None, members: dict[str, Variable] | None = None) -> None:
         self.parent = parent
+        self.born = now() if parent else 0  # a module is there for good, wherever it is first needed
         self.variables: dict[str, Variable] = {} if members is None else members
         self.starred: list[Namespace] = []
         """The user's modules that were imported with `*`."""
@@ -21,7 +24,7 @@ class Scope:
         return self.of_class is not None and self.variables is self.of_class.members
 
     def variable(self, name: str) -> Variable:
-        return self.variables.get(name) or self.variables.setdefault(name, Variable())
+        return self.variables.get(name) or self.variables.setdefault(name, Variable(None, self.born))
 
     def look_up(self, name: str) -> Value | None:
         scope: Scope | None = self

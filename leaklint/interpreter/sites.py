@@ -8,8 +8,8 @@ from typing import NamedTuple
 import libcst as cst
 
 from leaklint.findings import Location, Note
-from leaklint.libraries.catalogue import Catalogue
 from leaklint.syntax import Block
+from leaklint.values.hooks import Libraries
 
 _LONGEST_LABEL = 60
 
@@ -19,6 +19,7 @@ class CodeSite(NamedTuple):
     enclosing: cst.CSTNode
     """The statement that holds the node."""
     node: cst.CSTNode
+    libraries: Libraries
 
     @property
     def path(self) -> Path:
@@ -60,7 +61,7 @@ class CodeSite(NamedTuple):
 
     @property
     def package(self) -> str:
-        dotted = Catalogue().spelled(self.member) if isinstance(self.node, cst.Call) else None
+        dotted = self.libraries.spelled(self.member) if isinstance(self.node, cst.Call) else None
         return (dotted or "").partition(".")[0]
 
     @property

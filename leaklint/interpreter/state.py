@@ -5,23 +5,33 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import libcst as cst
 
+from leaklint.flow import limits
+from leaklint.flow.gaps import Reason
+from leaklint.flow.steps import Context
+from leaklint.interpreter import operators
+from leaklint.interpreter.builtins import BUILTINS, builtin_spelled
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
-from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.dispatch import Dispatcher
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem
 from leaklint.syntax import Block
-from leaklint.values.heap import Changes
+from leaklint.values.base import Keywords, Option, Value
+from leaklint.values.heap import Branch, Guard
+from leaklint.values.hooks import External, Libraries
+from leaklint.values.joining import narrowed
+from leaklint.values.machine import Machine
 from leaklint.values.objects import Namespace, Routine
-from leaklint.values.values import Seq, Unknown, Value
+from leaklint.values.sequences import Seq
+from leaklint.values.unknown import Unknown
 
-STEP_BUDGET = 150_000
 _WHOLE_STATEMENTS = frozenset({cst.SimpleStatementLine, *cst.BaseCompoundStatement.__subclasses__()})
+
+
+_TOP = Context()
 
 
 class OutOfSteps(Exception):
@@ -36,15 +46,21 @@ class Exit(Enum):
     RAISE = auto()
 
 
+class EarlyExit(NamedTuple):
+    """A branch that left a function, or a pass of a loop, while another went on."""
+
+    branch: Branch
+    staying: Guard
+
+
 @dataclass
 class Activation:
     """One call of a function."""
 
-    yielded: Seq = field(default_factory=Seq.of)
-    is_generator: bool = False
-    returned: list[Value] = field(default_factory=list)
-    left_early: list[Changes] = field(default_factory=list)
-    """What the branches that returned had changed."""
+    called_in: Context = _TOP
+    yielded: Seq | None = None
+    returned: list[Option] = field(default_factory=list)
+    left_early: list[EarlyExit] = field(default_factory=list)
 
 
 Evaluator = Callable[["Interpreter", Any], Value]
@@ -70,31 +86,35 @@ def executes(*kinds: type) -> Callable[[F], F]:
     return _registrar(_EXECUTORS, kinds)
 
 
-class Interpreter(Dispatcher):
+class Interpreter(Machine):
     block: Block
     statement: cst.CSTNode
     node: cst.CSTNode
 
-    def __init__(self, project: Project, catalogue: Catalogue, block: Block) -> None:
-        super().__init__(catalogue)
+    def __init__(self, project: Project, libraries: Libraries, block: Block) -> None:
+        super().__init__(libraries)
         self.project = project
+        self.entry_path = block.path
         self.block = block
         self.statement = self.node = block.body[0]
         self.scope = Scope()
         self.activation = Activation()
-        self.jumped: list[Changes] = []
-        """What the branches that left the current pass of a loop had changed."""
+        self.jumped: list[EarlyExit] = []
+        """The branches that left the current pass of a loop."""
+        self.discarded: cst.CSTNode | None = None
+        self.defined: list[Routine] = []
+        """The entry point's functions and methods, as they were before any decorator."""
         self.running: list[Routine] = []
         self.repeats = 1
         """How many times unrolled loops repeat the current statement."""
-        self.steps_left = STEP_BUDGET
+        self.steps_left = limits.STEPS
         self.modules: dict[Path, Namespace] = {}
         self.called: set[str] = set()
         self.problems: list[Problem] = []
         self.undefined: dict[str, Value] = {}
 
     def site(self) -> CodeSite:
-        return CodeSite(self.block, self.statement, self.node)
+        return CodeSite(self.block, self.statement, self.node, self.libraries)
 
     def begin(self, node: cst.CSTNode, *operands: Value) -> None:
         """Start an operation, whose operands have been evaluated."""
@@ -107,6 +127,37 @@ class Interpreter(Dispatcher):
         self.steps_left -= 1
         if self.steps_left < 0:
             raise OutOfSteps
+
+    @property
+    def is_result_discarded(self) -> bool:
+        return self.node is self.discarded
+
+    def call_builtin(self, dotted: str, arguments: Sequence[Value], keywords: Keywords) -> Value | None:
+        if builtin := BUILTINS.get(dotted):
+            return self.hook([builtin.entry], dotted.rpartition(".")[2], arguments, keywords, builtin.handler)
+        return None
+
+    def operate(self, operator: str, *operands: Value) -> Value:
+        return operators.operate(self, operator, [operand.resolved for operand in operands])
+
+    def never_imported(self, name: str) -> Value:
+        """What a name means that nothing defined: a builtin, or the library's name of that spelling."""
+        if dotted := builtin_spelled(name) or self.libraries.spelled(name):
+            return External(dotted)
+        value = Unknown(name=name, gap=self.gap(Reason.UNDEFINED_NAME, name))
+        value.born = 0
+        return value
+
+    def on_this_path(self, value: Value) -> Value:
+        """A value that was just read, without the options that the enclosing branches rule out."""
+        value = value.resolved
+        return (
+            narrowed(value, self.context.conditions) if value.options and self.context.conditions else value
+        )
+
+    def rejoin(self, exits: Sequence[EarlyExit]) -> None:
+        for branch, staying in exits:
+            self.heap.join([Branch({}, staying), branch])
 
     def evaluate(self, node: cst.CSTNode) -> Value:
         evaluator = _EVALUATORS.get(type(node))

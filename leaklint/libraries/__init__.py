@@ -1,1 +1,1 @@
-"""What libraries do to rows: tables, and handlers for what a table cannot say."""
+"""What libraries do to rows: tables, and beside them handlers for what a table cannot say."""

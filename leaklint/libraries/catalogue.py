@@ -1,49 +1,14 @@
-"""Loads the library tables and looks names up in them."""
+"""Looks functions, classes, methods and attributes up in the tables."""
 
-import re
-import tomllib
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
-from enum import StrEnum
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import cache, cached_property, lru_cache
-from pathlib import Path
-from typing import Any, get_origin
 
+from leaklint.libraries.tables import tables
 from leaklint.vocabulary import Entry, Kind
 
-_TABLES = Path(__file__).with_name("tables")
-
-_KEY_TYPES: dict[str, Any] = {"module": str} | {
-    key.name: get_origin(key.type) or key.type for key in fields(Entry)
-}
-_TYPE_NAMES = {tuple: "a list of strings", Mapping: "a table", bool: "true or false", str: "a string"}
-
-_KERAS_HOMES = re.compile(r"^(tensorflow\.(python\.|contrib\.|compat\.v\d\.)?keras|tf_keras|keras_core)\b")
-
-# Who gets a bare name that several packages export. Any other package ranks at "*".
-_PRECEDENCE = ("builtins", "sklearn", "imblearn", "xgboost", "lightgbm", "catboost", "keras", "*", "numpy")
-_METHOD_TABLE = "frame"
-
-# Models and transformers are absent: they do nothing until one of the methods below is called.
+# Models and transformers are absent: they do nothing until one of their methods is called.
 _TRAINING_KINDS = (Kind.HOLDOUT, Kind.SPLITTER, Kind.SEARCH, Kind.METRIC, Kind.RESAMPLER)
-_TRAINING_METHODS = frozenset(
-    {
-        "adapt",
-        "backward",
-        "fit",
-        "fit_generator",
-        "fit_on_texts",
-        "fit_predict",
-        "fit_resample",
-        "fit_sample",
-        "fit_transform",
-        "partial_fit",
-        "predict",
-        "randomSplit",
-        "train_on_batch",
-        "train_test_split",
-    }
-)
 
 
 class Catalogue:
@@ -53,6 +18,7 @@ class Catalogue:
         self._own = _Index(extra)
         self._has_own = bool(extra)
         self._built_in = _built_in_index()
+        self._members: dict[tuple[bool, str, Kind, str], Sequence[Entry]] = {}
 
     def find(self, dotted: str) -> Entry | None:
         return self.declared(dotted) or self._built_in.find(dotted)
@@ -63,42 +29,52 @@ class Catalogue:
 
     def spelled(self, name: str) -> str | None:
         """The dotted name that a bare name most likely means, when nothing imported it."""
-        return self._built_in.spellings.get(name) or self._own.spellings.get(name)
+        usual = tables().conventions.imports.get(name)
+        return usual or self._built_in.spellings.get(name) or self._own.spellings.get(name)
 
+    def methods(self, owner: Entry, name: str) -> Sequence[Entry]:
+        return self._members_named(owner, name, is_method=True)
 
-@cache
-def entries() -> tuple[Entry, ...]:
-    """Every built-in entry."""
-    return tuple(
-        _entry(raw)
-        for table in sorted(_TABLES.glob("*.toml"))
-        for raw in tomllib.loads(table.read_text(encoding="utf-8"))["model"]
-    )
+    def attributes(self, owner: Entry, name: str) -> Sequence[Entry]:
+        return self._members_named(owner, name, is_method=False)
 
-
-def parse_entry(raw: Mapping[str, object]) -> Entry:
-    """Read one of a team's own entries. Raises `ValueError` saying what to change."""
-    entry = _entry(raw)
-    for name in entry.names:
-        if "." not in name or not all(part.isidentifier() for part in name.removesuffix(".*").split(".")):
-            raise ValueError(f"`{name}` is not a dotted name; write it as imported, such as `package.Name`")
-    if entry.kind is Kind.TRANSFORMER and "learns" not in raw:
-        raise ValueError("a transformer needs `learns`, which says what its `fit` learns")
-    if entry.handler:
-        _require_known("handler", entry.handler, {known.handler for known in entries() if known.handler})
-    return entry
+    def _members_named(self, owner: Entry, name: str, *, is_method: bool) -> Sequence[Entry]:
+        """The owner's own, then those of its interfaces, its kind and all estimators. Patterns come last."""
+        key = is_method, owner.names[0], owner.kind, name
+        if key not in self._members:
+            shared = tables().methods if is_method else tables().attributes
+            interfaces = (
+                *owner.interfaces,
+                *(() if owner.kind is Kind.OBJECT else (owner.kind, "estimator")),
+            )
+            own = {
+                each: [entry] for each, entry in (owner.methods if is_method else owner.attributes).items()
+            }
+            listings = [own, *(shared.get(interface, {}) for interface in interfaces)]
+            found = [entry for listing in listings for entry in listing.get(name, ())]
+            if not name.startswith("__"):
+                patterns = [(each, listing) for listing in listings for each in listing if "*" in each]
+                patterns.sort(key=lambda pair: pair[0] == "*")
+                found += [e for each, listing in patterns if fnmatchcase(name, each) for e in listing[each]]
+            self._members[key] = found
+        return self._members[key]
 
 
 def training_words(extra: tuple[Entry, ...] = ()) -> frozenset[str]:
     """A program in which none of these identifiers occurs has no finding."""
-    words = {
-        _last(name)
-        for entry in (*entries(), *extra)
+    listed = (*tables().models, *extra)
+    shared = (pair for listing in tables().methods.values() for pair in listing.items())
+    methods = [(name, entry) for name, entries in shared for entry in entries]
+    methods += [pair for entry in listed for pair in entry.methods.items()]
+    words = {name for name, entry in methods if entry.trains}
+    words |= {name for name, entry in methods if entry.same_as in words}
+    # A wildcard has no name of its own, but its package must be imported.
+    return frozenset(words).union(
+        _last(name.removesuffix(".*"))
+        for entry in listed
         if entry.kind in _TRAINING_KINDS or entry.trains
-        # A wildcard has no name of its own, but its package must be imported.
-        for name in (name.removesuffix(".*") for name in entry.names)
-    }
-    return _TRAINING_METHODS | words
+        for name in entry.names
+    )
 
 
 class _Index:
@@ -123,18 +99,21 @@ class _Index:
         spellings: dict[str, str] = {}
         for name in sorted(self._exact, key=_precedence):
             # A stray `get` or `download` is no evidence of a time series.
-            if _package(name) != _METHOD_TABLE and not self._exact[name].timed:
+            if not self._exact[name].timed:
                 spellings.setdefault(_last(name), name)
         return spellings
 
 
 @cache
 def _built_in_index() -> _Index:
-    return _Index(entries())
+    return _Index(tables().models)
 
 
 def _canonical(dotted: str) -> str:
-    return _KERAS_HOMES.sub("keras", dotted)
+    for home, package in tables().conventions.homes.items():
+        if dotted.startswith(home) and dotted[len(home) :][:1] in ("", "."):
+            return package + dotted[len(home) :]
+    return dotted
 
 
 def _package(dotted: str) -> str:
@@ -146,40 +125,5 @@ def _last(dotted: str) -> str:
 
 
 def _precedence(dotted: str) -> int:
-    package = _package(dotted)
-    return _PRECEDENCE.index(package if package in _PRECEDENCE else "*")
-
-
-def _entry(raw: Mapping[str, object]) -> Entry:
-    values = {key: _value(key, value) for key, value in raw.items()}
-    if "handler" in values:
-        values.setdefault("kind", Kind.HANDLER)
-    for key in ("names", "kind"):
-        if not values.get(key):
-            raise ValueError(f"`{key}` is missing")
-    if values["kind"] is Kind.HANDLER and not values.get("handler"):
-        raise ValueError("`handler` is missing")
-    if module := values.pop("module", ""):
-        values["names"] = tuple(f"{module}.{name}" for name in values["names"])
-    return Entry(**values)
-
-
-def _value(key: str, value: object) -> Any:
-    _require_known("key", key, _KEY_TYPES)
-    expected = _KEY_TYPES[key]
-    if issubclass(expected, StrEnum):
-        _require_known(f"`{key}` value", str(value), list(expected))
-        return expected(value)
-    if expected is not tuple and isinstance(value, expected):
-        return value
-    if expected is tuple and isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return tuple(value)
-    raise ValueError(f"`{key}` must be {_TYPE_NAMES[expected]}, not {value!r}")
-
-
-def _require_known(what: str, word: str, known: Iterable[str]) -> None:
-    if word not in known:
-        from difflib import get_close_matches
-
-        hint = "".join(f"; did you mean `{near}`?" for near in get_close_matches(word, known, 1, cutoff=0))
-        raise ValueError(f"unknown {what} `{word}`{hint}")
+    order, package = tables().conventions.precedence, _package(dotted)
+    return order.index(package if package in order else "*")

@@ -1,6 +1,7 @@
 """The questions that rules ask of a program's flow."""
 
 from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -39,12 +40,13 @@ def is_monitored(evaluation: Evaluation) -> bool:
 def timeline_of(evaluation: Evaluation, split: Split) -> Step | None:
     """What showed, before the split, that its rows are a sequence in time."""
     timeline = evaluation.fit.features.timeline
-    return timeline if timeline and timeline.index < split.step.index else None
+    is_before = timeline and timeline.index < split.step.index and not timeline.excludes(split.step)
+    return timeline if is_before else None
 
 
 class Facts:
     def __init__(self, flow: Flow) -> None:
-        self.flow = flow
+        self.flow = replace(flow, evaluations=[e for e in flow.evaluations if e not in flow.training_passes])
         self.graph = Graph(flow.steps)
         self._overlap = cache(overlap)
         self._apart = cache(apart)
@@ -191,6 +193,8 @@ class Facts:
 
     def _has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
+        if self.flow.cut_short:
+            return True  # the code that was not reached may hold one
         if all(not part.cuts and self._is_a_training_part(part.origin.root) for part in rows):
             return True  # its test part is out of sight, and so is the score
         since = after.index if after else -1

@@ -1,6 +1,6 @@
 """The dataflow graph: an edge leads from each step to the steps that use its value."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -18,11 +18,36 @@ class Graph:
 
     @cached_property
     def digraph(self) -> "networkx.DiGraph[Step]":
-        import networkx  # slow to import, and a clean file never needs it
+        import networkx  # slow to import, and a file without gaps never needs it
 
         graph: networkx.DiGraph[Step] = networkx.DiGraph()
-        graph.add_edges_from((source, step) for step in self._steps for source in step.inputs)
+        waiting, seen = list(self._steps), set(self._steps)
+        for step in waiting:
+            # Where branches meet, there is a step that no operation made.
+            meetings = [source for source in step.inputs if source not in seen]
+            seen.update(meetings)
+            waiting += meetings
+        graph.add_edges_from((source, step) for step in waiting for source in step.inputs)
         return graph
+
+    @cached_property
+    def _doubts(self) -> list[Step]:
+        return [step for step in self._steps if step.gap or step.assumption]
+
+    def doubts_behind(self, ends: Iterable[Step | None]) -> list[Step]:
+        """The steps with a gap or an assumption in the backward slice from these, in running order."""
+        if not self._doubts:
+            return []
+        behind: set[Step] = set()
+        for end in filter(None, ends):
+            if end not in behind:
+                behind |= {end, *self._ancestors(end)}
+        return [step for step in self._doubts if step in behind]
+
+    def _ancestors(self, step: Step) -> set[Step]:
+        import networkx
+
+        return networkx.ancestors(self.digraph, step) if step in self.digraph else set()
 
     def files_between(self, stops: Sequence[Step]) -> set[Path]:
         """The only files that a route through these stops can touch."""

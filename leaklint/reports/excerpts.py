@@ -27,7 +27,11 @@ class _Mark(NamedTuple):
 
 
 def steps_of(finding: Finding) -> tuple[Note, ...]:
-    return finding.trace or (Note(finding.location, "", finding.excerpt),)
+    cause, *later = finding.trace or (Note(finding.location, "", finding.excerpt),)
+    if focus := finding.focus:
+        lines = cause.excerpt.split("\n")[focus.line - cause.location.line :]
+        cause = Note(focus, cause.message, "\n".join(lines[: focus.end_line - focus.line + 1]))
+    return cause, *later
 
 
 def margin(steps: Sequence[Note]) -> str:

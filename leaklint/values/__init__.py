@@ -1,1 +1,1 @@
-"""The state of a program being interpreted: its values, its heap and where it is."""
+"""Abstract values, the heap that holds their state, and the machine that operates on them."""

@@ -1,26 +1,40 @@
 """Mutable state that can be forked at a branch and joined again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from leaklint.flow.steps import PathCondition
 
 T = TypeVar("T")
-_clock = count(1)
+Guard = frozenset[PathCondition]
+"""Conditions that hold wherever a value is the one that is used."""
+Guards = tuple[Guard, Guard]
+ALWAYS: Guard = frozenset()
+UNGUARDED: Guards = (ALWAYS, ALWAYS)
+
+now = count(1).__next__
+"""A clock that only tells which of two things came first."""
 
 
 class HeapCell(Generic[T]):
-    """A variable, an attribute, or the contents of a mutable object."""
+    """A variable, an attribute, or the contents of a mutable object. Only `Heap.set` may change it."""
 
     __slots__ = ("born", "join", "value")
 
-    def __init__(self, value: T, join: Callable[[T, T], T]) -> None:
+    def __init__(self, value: T, join: Callable[[T, T, Guards], T]) -> None:
         self.value = value
         self.join = join
-        self.born = next(_clock)
+        self.born = now()
 
 
 Changes = dict[HeapCell[Any], Any]
+
+
+class Branch(NamedTuple):
+    changes: Changes
+    guard: Guard = ALWAYS
 
 
 class Heap:
@@ -29,7 +43,7 @@ class Heap:
         self._since = 0
 
     def set(self, cell: HeapCell[T], value: T) -> None:
-        # An object made inside a trial exists in no other branch, so it has no earlier state to return to.
+        # An object made inside a branch exists in no other, so it has no earlier state to return to.
         if self._originals is not None and cell.born < self._since and cell not in self._originals:
             self._originals[cell] = cell.value
         cell.value = value
@@ -40,7 +54,7 @@ class Heap:
         changes: Changes = {}
         originals: Changes = {}
         outer = self._originals, self._since
-        self._originals, self._since = originals, next(_clock)
+        self._originals, self._since = originals, now()
         try:
             yield changes
         finally:
@@ -50,20 +64,22 @@ class Heap:
 
     @contextmanager
     def commit(self) -> Iterator[None]:
-        """Writes that no enclosing trial undoes."""
+        """Writes that no enclosing speculation undoes."""
         outer, self._originals = self._originals, None
         try:
             yield
         finally:
             self._originals = outer
 
-    def join(self, branches: list[Changes]) -> None:
+    def join(self, branches: Sequence[Branch]) -> None:
         """Go on as if any one of the branches had run."""
-        cells = list(dict.fromkeys(cell for changes in branches for cell in changes))
+        cells = dict.fromkeys(cell for branch in branches for cell in branch.changes)
         # Joining variables reads the objects that they name, which must be joined first.
         for cell in sorted(cells, key=lambda cell: type(cell) is not HeapCell):
-            value, *others = (changes.get(cell, cell.value) for changes in branches)
-            for other in others:
+            value, guard = branches[0].changes.get(cell, cell.value), branches[0].guard
+            for changes, other_guard in branches[1:]:
+                other = changes.get(cell, cell.value)
                 if other is not value:
-                    value = cell.join(value, other)
+                    value = cell.join(value, other, (guard, other_guard))
+                guard &= other_guard
             self.set(cell, value)

@@ -1,77 +1,141 @@
-"""Where the interpreter is, and what library handlers may ask of it."""
+"""What values and handlers may ask of the interpreter."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
-from leaklint.flow.events import Flow
-from leaklint.flow.rows import Origin
-from leaklint.flow.steps import Context, Loop, PathCondition, Site, Step
+from leaklint.flow.gaps import Reason
+from leaklint.flow.recorder import Recorder
+from leaklint.flow.steps import Loop, PathCondition, Step
 from leaklint.flow.taints import NO_TAINTS, Taints
-from leaklint.values.heap import Changes, Heap
-from leaklint.values.objects import Keywords
-from leaklint.values.values import Const, External, Unknown, Value, join_all
+from leaklint.values.base import NONE, Const, Items, Keywords, Literal, Option, Value
+from leaklint.values.calls import Call, Handler
+from leaklint.values.heap import Branch, Changes, Heap
+from leaklint.values.hooks import DECLINED, External, Libraries
+from leaklint.values.joining import OneOf, Variable, join_options
+from leaklint.values.sequences import Seq
+from leaklint.values.showing import new_heading
+from leaklint.values.unknown import Unknown, derived_unknown
+from leaklint.values.unknown_calls import unknown_call
+from leaklint.vocabulary import Entry
 
-T = TypeVar("T")
-_INERT = (Const, External)
+_INERT = (Const, Literal, External)
+_NO_KEYWORDS: Keywords = {}
 
 
-class Machine(ABC):
-    def __init__(self) -> None:
-        self.flow = Flow()
+class Machine(Recorder):
+    def __init__(self, libraries: Libraries) -> None:
+        super().__init__()
+        self.libraries = libraries
         self.heap = Heap()
-        self.context = Context()
         self.control_taints: Taints = NO_TAINTS
         """What the enclosing conditions pass on to what is listed or returned under them."""
         self.operands: Sequence[Value] = ()
-        self.current: Step | None = None
-        self.heading: tuple[Sequence[Value], int] = ((), 0)
-        """What was last shown without a score, and how many fits came before it."""
-        self.next_update: Callable[[], None] | None = None
-        """The training that the latest gradients will do."""
-        self.files: dict[Hashable, Value] = {}
-        self.origins: dict[Hashable, Origin] = {}
+        self.heading = new_heading()
+        self._state: dict[Hashable, Variable] = {}
         self._symbols: dict[Hashable, Unknown] = {}
-
-    @abstractmethod
-    def site(self) -> Site: ...
 
     @abstractmethod
     def spend(self) -> None:
         """Count one step against the budget."""
 
+    @property
     @abstractmethod
+    def is_result_discarded(self) -> bool:
+        """Whether the current operation is a statement of its own, and so is done for its effect."""
+
+    @abstractmethod
+    def call_builtin(self, dotted: str, arguments: Sequence[Value], keywords: Keywords) -> Value | None:
+        """The result of one of Python's own functions, or None if there is none of that name."""
+
+    @abstractmethod
+    def operate(self, operator: str, *operands: Value) -> Value:
+        """The result of a unary operator, a binary one or a comparison, such as `~`, `+` or `<`."""
+
+    def operand_steps(self) -> list[Step]:
+        return [step for given in self.operands if type(given) not in _INERT for step in given.steps]
+
+    # Operations on any value
+
     def invoke(
         self, callee: Value, arguments: Sequence[Value] = (), keywords: Keywords | None = None
-    ) -> Value: ...
+    ) -> Value:
+        return callee.resolved.call(self, arguments, keywords or _NO_KEYWORDS)
 
-    @abstractmethod
-    def attribute(self, value: Value, name: str) -> Value: ...
-
-    @abstractmethod
-    def item(self, value: Value, key: Value) -> Value: ...
-
-    @abstractmethod
     def call_method(
-        self, receiver: Value, method: str, arguments: Sequence[Value] = (), keywords: Keywords | None = None
-    ) -> Value: ...
+        self, receiver: Value, name: str, arguments: Sequence[Value] = (), keywords: Keywords | None = None
+    ) -> Value:
+        return receiver.resolved.call_method(self, name, arguments, keywords or _NO_KEYWORDS)
 
-    def step(self, *also_uses: Step | None) -> Step:
-        """The current operation's node in the graph, made when first asked for."""
-        step = self.current
-        if step is None:
-            inputs = [step for given in self.operands if type(given) not in _INERT for step in given.steps]
-            step = self.current = Step(self.site(), len(self.flow.steps), inputs, self.context)
-            self.flow.steps.append(step)
-        for used in also_uses:
-            if used and used is not step and used not in step.inputs:
-                step.inputs.append(used)
-        return step
+    def attribute(self, owner: Value, name: str) -> Value:
+        return owner.resolved.get_attribute(self, name)
 
-    def symbol(self, key: Hashable, text: str = "") -> Unknown:
-        """The same unknown value whenever it is made in the same way."""
-        return self._symbols.get(key) or self._symbols.setdefault(key, Unknown(text=text))
+    def item(self, owner: Value, key: Value) -> Value:
+        key = key.resolved
+        if isinstance(key, OneOf):
+            return self.any_of(key, lambda option: self.item(owner, option))
+        return owner.resolved.get_item(self, key)
+
+    def items_of(self, iterable: Value) -> Items:
+        return iterable.resolved.iterate(self)
+
+    # Handlers
+
+    def hook(
+        self,
+        entries: Sequence[Entry],
+        name: str,
+        arguments: Sequence[Value],
+        keywords: Keywords,
+        handler: Handler | None = None,
+    ) -> Value | None:
+        """The answer of the first entry that does not decline. It is asked once for each option given."""
+        for entry in entries:
+            value = self._handle(
+                Call(self, entry, name, arguments, keywords), handler or self.libraries.handle
+            )
+            if value is not DECLINED:
+                return value
+        return None
+
+    def _handle(self, call: Call, handler: Handler) -> Value:
+        undecided = None if call.entry.holds_arguments else _first_one_of(call.values)
+        if undecided is None:
+            return handler(call)
+
+        def with_option(option: Value) -> Value:
+            arguments = [_replaced(value, undecided, option) for value in call.arguments]
+            keywords = {name: _replaced(value, undecided, option) for name, value in call.keywords.items()}
+            return self._handle(call._replace(arguments=arguments, keywords=keywords), handler)
+
+        return self.any_of(undecided, with_option)
+
+    def any_of(self, one_of: OneOf, act: Callable[[Value], Value | None]) -> Value:
+        """Act on each option that the current path allows, as if it were the only one."""
+        options = one_of.live(self)
+        if len(options) == 1:
+            return act(options[0].value.resolved) or NONE
+        results, branches, operands = [], [], self.operands
+        for value, guard in options:
+            self.spend()
+            self.current, self.operands = None, operands
+            with self.assuming(guard) as changes:
+                results.append(Option(act(value.resolved) or NONE, guard))
+            branches.append(Branch(changes, guard))
+        self.current, self.operands = None, operands
+        # A change to one option is kept as it is: in the other runs, that object is not the one in use.
+        done = {cell: value for branch in branches for cell, value in branch.changes.items()}
+        self.heap.join([Branch({**done, **changes}, guard) for changes, guard in branches])
+        return DECLINED if any(value is DECLINED for value, _ in results) else join_options(results)
+
+    # State and context
+
+    def state(self, key: Hashable) -> Variable:
+        """A variable for what is outside the program's own objects, such as a saved file."""
+        return self._state.get(key) or self._state.setdefault(key, Variable(None, 0))
+
+    def new_variable(self, born: int) -> Variable:
+        return Variable(None, born)
 
     @contextmanager
     def looping(self, loop: Loop) -> Iterator[None]:
@@ -83,24 +147,54 @@ class Machine(ABC):
             self.context = outer
 
     @contextmanager
-    def assuming(self, condition: PathCondition) -> Iterator[Changes]:
+    def assuming(self, conditions: Iterable[PathCondition]) -> Iterator[Changes]:
+        """Run one branch, and then undo what it changed."""
         outer = self.context
-        self.context = outer._replace(conditions=(*outer.conditions, condition))
+        self.context = outer._replace(conditions=(*outer.conditions, *conditions))
         try:
             with self.heap.speculate() as changes:
                 yield changes
         finally:
             self.context = outer
 
-    def any_of(self, options: Sequence[T], act: Callable[[T], Value]) -> Value:
-        """Act on each option as if it were the only one."""
-        results, branches, operands = [], [], self.operands
-        for number, option in enumerate(options):
-            self.current, self.operands = None, operands
-            with self.assuming(PathCondition(options, str(number), True)) as changes:
-                results.append(act(option))
-            branches.append(changes)
-        done = {cell: value for changes in branches for cell, value in changes.items()}
-        # What is done to one option need not be weighed against the runs in which it is not the one.
-        self.heap.join([{**done, **changes} for changes in branches])
-        return join_all(results)
+    # Making values
+
+    def sequence(self, items: Items) -> Seq:
+        return Seq(items, loops=len(self.context.loops))
+
+    def symbol(self, key: Hashable, reason: Reason | None = None) -> Unknown:
+        """The same unknown value whenever it is made in the same way."""
+        if key not in self._symbols:
+            self._symbols[key] = symbol = Unknown(gap=self.gap(reason) if reason else None)
+            symbol.born = 0
+        return self._symbols[key]
+
+    def unknown(self, sources: Sequence[Value] = (), reason: Reason | None = None) -> Unknown:
+        return derived_unknown(self, sources, gap=self.gap(reason) if reason else None)
+
+    def unknown_call(self, given: Sequence[Value], callee: Value | None = None) -> Value:
+        return unknown_call(self, given, callee)
+
+
+def _first_one_of(values: Sequence[Value], depth: int = 2) -> OneOf | None:
+    """One among the arguments, or in a list of them such as `eval_set=[(X, y)]`."""
+    for value in values:
+        if type(value) is OneOf:
+            return value
+        if (
+            depth
+            and type(value) is Seq
+            and value.items.is_exact
+            and (inner := _first_one_of(value.parts, depth - 1))
+        ):
+            return inner
+    return None
+
+
+def _replaced(value: Value, old: Value, new: Value, depth: int = 2) -> Value:
+    if value is old:
+        return new
+    if depth and type(value) is Seq and value.items.is_exact and _first_one_of(value.parts, depth - 1):
+        parts = tuple(_replaced(part, old, new, depth - 1) for part in value.parts)
+        return value.holding(value.items._replace(values=parts))
+    return value

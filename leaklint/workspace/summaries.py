@@ -128,9 +128,11 @@ class Summaries:
         key = "vocabulary", repr(options.models)
         if self.cache and (vocabulary := self.cache.get(_Vocabulary, *key)):
             return vocabulary
-        from leaklint.libraries import catalogue
+        from leaklint.libraries import catalogue, tables
 
-        libraries = frozenset(name.partition(".")[0] for entry in catalogue.entries() for name in entry.names)
+        libraries = frozenset(
+            name.partition(".")[0] for entry in tables.tables().models for name in entry.names
+        )
         vocabulary = _Vocabulary(catalogue.training_words(options.models), libraries)
         if self.cache:
             self.cache.put(vocabulary, *key)

@@ -7,11 +7,11 @@ import pytest
 from leaklint.flow.relations import Relation, relate
 from leaklint.interpreter.entry import interpret
 from leaklint.interpreter.state import Interpreter
-from leaklint.libraries.catalogue import Catalogue
-from leaklint.libraries.frames.coercion import frame_of
+from leaklint.libraries.hooks import Hooks
 from leaklint.sources.project import Project
 from leaklint.sources.reading import from_text
 from leaklint.syntax import parse
+from leaklint.values.tables import frame_of
 
 SAME, CONTAINS, WITHIN, OVERLAPS, CROSSES, BORDERS, APART, UNKNOWN = Relation
 CASES = [
@@ -43,7 +43,7 @@ CASES = [
 @pytest.mark.parametrize(("code", "expected"), CASES)
 def test_relation(code, expected):
     program = parse(from_text(f"df = pd.read_csv('all.csv')\n{code}", Path("/case.py")))
-    it = Interpreter(Project(), Catalogue(), program.blocks[0])
+    it = Interpreter(Project(), Hooks(), program.blocks[0])
     interpret(it, program)
     (a,), (b,) = (frame_of(it, it.modules[program.path].find(name)).rows for name in "ab")
     assert relate(a, b) is expected

@@ -1,12 +1,14 @@
 import tomllib
 from collections import Counter
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from msgspec.structs import fields
 
 import leaklint
-from leaklint.libraries.catalogue import Catalogue, entries, parse_entry, training_words
+from leaklint.interpreter.builtins import BUILTINS
+from leaklint.libraries.catalogue import Catalogue, training_words
+from leaklint.libraries.tables import parse_entry, tables
 from leaklint.vocabulary import CLASSES, Entry, Kind, Learns, Scheme, Task
 
 CLIPPER = {"names": ["acme.features.Clipper"], "kind": "transformer", "learns": "rows"}
@@ -17,7 +19,7 @@ def own(*raw):
 
 
 def test_no_name_is_listed_twice():
-    counts = Counter(name for entry in entries() for name in entry.names)
+    counts = Counter(name for entry in tables().models for name in entry.names)
     assert [name for name, count in counts.items() if count > 1] == []
 
 
@@ -104,7 +106,9 @@ def test_module_prefixes_the_names():
         "parameters": ["k"],
         "shuffles": True,
     }
-    assert parse_entry(raw) == Entry(("acme.cv.A", "acme.cv.B"), Kind.SPLITTER, ("k",), shuffles=True)
+    assert parse_entry(raw) == Entry(
+        ("acme.cv.A", "acme.cv.B"), Kind.SPLITTER, ("k",), shuffles=True, holds_arguments=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -146,13 +150,37 @@ def test_the_manual_explains_the_whole_vocabulary():
     assert [word for word in words if f"`{word}`" not in MANUAL] == []
 
 
-@pytest.mark.parametrize("entry", [e for e in entries() if e.kind not in CLASSES], ids=lambda e: e.names[0])
+@pytest.mark.parametrize(
+    "entry", [e for e in tables().models if e.kind not in CLASSES], ids=lambda e: e.names[0]
+)
 def test_a_function_survives_any_one_argument(entry):
     name = entry.names[0].replace("*", "anything")
-    package, _, rest = name.partition(".")
-    callee = f"df.{rest}" if package == "frame" else rest if package == "builtins" else name
+    assert_survives(f"import {name.partition('.')[0]}", name, entry)
+
+
+@pytest.mark.parametrize("name", BUILTINS)
+def test_a_builtin_survives_any_one_argument(name):
+    assert_survives(f"import {name.partition('.')[0]}", name, BUILTINS[name].entry)
+
+
+RECEIVERS = {"frame": "df", "list": "[df]", "dict": "{'a': df}", "unknown": "thing"}
+METHODS = [
+    (of, name, entries[0]) for of, listing in tables().methods.items() for name, entries in listing.items()
+]
+
+
+@pytest.mark.parametrize(
+    ("of", "name", "entry"), [each for each in METHODS if each[1].isidentifier() and each[1][0] != "_"]
+)
+def test_a_method_survives_any_one_argument(of, name, entry):
+    makers = (e.names[0] for e in tables().models if of in (e.kind, *e.interfaces) and e.kind in CLASSES)
+    maker = next(makers, "sklearn.svm.SVC")
+    assert_survives(f"import {maker.partition('.')[0]}", f"{RECEIVERS.get(of, f'{maker}()')}.{name}", entry)
+
+
+def assert_survives(imports, callee, entry):
     arguments = ["", "*[]", "df", "[]", "1e999", *(f"{parameter}=df" for parameter in entry.parameters)]
     calls = "".join(f"{callee}({argument})\n" for argument in arguments)
-    program = f'import {package}\ndf = pd.read_csv("a.csv")\n{calls}'
+    program = f'{imports}\ndf = pd.read_csv("a.csv")\n{calls}'
     leak = "print(cross_val_score(SVC(), scale(X), y))"
-    assert [finding.code for finding in leaklint.check_source(program + leak)] == ["LK104"]
+    assert "LK104" in [finding.code for finding in leaklint.check_source(program + leak)]

@@ -17,7 +17,8 @@ import sklearn.model_selection
 import sklearn.utils
 from sklearn.base import is_classifier, is_regressor
 
-from leaklint.libraries.catalogue import Catalogue, entries
+from leaklint.libraries.catalogue import Catalogue
+from leaklint.libraries.tables import tables
 from leaklint.vocabulary import Kind, Learns, Scheme, Task
 
 from .specimens import COLUMNS, ROWS, SHARED, build, labels, numbers, samples
@@ -88,7 +89,7 @@ def test_every_metric_of_labels_and_predictions_is_listed():
 
 
 def test_listed_names_exist_and_take_their_parameters_in_the_listed_order():
-    for entry in entries():
+    for entry in tables().models:
         for name in entry.names:
             if not name.startswith(("sklearn.", "imblearn.", "category_encoders.", "scipy.")):
                 continue

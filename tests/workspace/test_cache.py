@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import leaklint
-from leaklint.libraries.catalogue import parse_entry
+from leaklint.libraries.tables import parse_entry
 from leaklint.workspace import cache
 
 from .programs import HARMLESS, LEAKY, SCALING, command_line, findings, places, python, training

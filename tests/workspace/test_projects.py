@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from leaklint import rules
-from leaklint.libraries.catalogue import parse_entry
+from leaklint.libraries.tables import parse_entry
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import from_text
 from leaklint.workspace import summaries

@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 
 from leaklint.flow.columns import Column, Columns, detached, renewed
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import as_table, known_frame
-from leaklint.libraries.frames.table import Table, new_table
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.hooks import External
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Dict, External, Seq, Unknown, Value
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, known_frame, new_table
+from leaklint.values.unknown import Unknown
 
 
 @handler
@@ -18,9 +22,9 @@ def transform(call: Call) -> Value:
     value = _applied(machine, table, function, call.arguments[2:])
     frame = known_frame(machine, value)
     if frame and frame.holds_data:
-        return new_table(machine, frame._replace(is_grouped=False))
+        return new_table(machine, frame._replace(groups=None))
     columns = detached(table.frame.columns).tainted(value.taints)
-    return new_table(machine, table.frame._replace(columns=columns, is_grouped=False))
+    return new_table(machine, table.frame._replace(columns=columns, groups=None))
 
 
 def _applied(machine: Machine, table: Table, function: Value, extra: Sequence[Value] = ()) -> Value:
@@ -49,16 +53,16 @@ def map_elements(call: Call) -> Value:
 def _each(call: Call, *, is_whole: bool) -> Value:
     frame, function = call.frame, call.given("func", "arg", "function")
     if isinstance(function, Table | Dict | Seq):
-        return call.returning(frame.tainted(function.taints)._replace(mask=None))
+        return call.returning(frame.tainted(function.taints).unmasked)
     if is_whole:
         value = _applied(call.machine, Table(frame), function, call.given("args").parts)
         if isinstance(value, Table):
-            return call.returning(value.frame._replace(is_grouped=False))
+            return call.returning(value.frame._replace(groups=None))
     else:
         value = _on_one_row(call)
     columns = renewed(frame.columns) if frame.columns.only else frame.columns
     columns = columns.tainted(value.taints - frame.columns.taints)
-    return call.returning(frame._replace(columns=columns, mask=None, is_grouped=False))
+    return call.returning(frame.unmasked._replace(columns=columns, groups=None))
 
 
 def _row_by_row(call: Call) -> Value:
@@ -67,12 +71,12 @@ def _row_by_row(call: Call) -> Value:
     if given and given.columns.rest and given.rows and not given.columns.only:  # the row itself, changed
         return call.returning(call.frame._replace(columns=given.columns))
     columns = renewed(Columns.single(given.columns.blended if given else Column())).tainted(value.taints)
-    return call.returning(call.frame._replace(columns=columns, mask=None, is_grouped=False))
+    return call.returning(call.frame.unmasked._replace(columns=columns, groups=None))
 
 
 def _on_one_row(call: Call) -> Value:
     keywords = {name: value for name, value in call.keywords.items() if name not in ("axis", "args", "func")}
-    row = Table(call.frame._replace(is_one_row=True))
+    row = Table(call.frame.one_row)
     return call.machine.invoke(
         call.given("func", "arg", "function"), [row, *call.given("args").parts], keywords
     )

@@ -1,65 +1,47 @@
-"""How lists, dictionaries, ranges and unknown values come to be seen as tables."""
+"""How lists, dictionaries and ranges come to be seen as tables."""
 
 from collections.abc import Hashable, Sequence
 from functools import reduce
 from itertools import pairwise
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import BestScore, Learning, LearningKind, Score
-from leaklint.flow.frames import Frame
-from leaklint.flow.linear import ZERO
+from leaklint.flow.events import Learning, LearningKind, Score
+from leaklint.flow.frames import Frame, main_frame
+from leaklint.flow.gaps import Reason
+from leaklint.flow.linear import ZERO, cursor_in
 from leaklint.flow.rows import Cut, Interval, Split, SplitKind, counted_by, length, narrow, union
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Step, meeting_of
 from leaklint.flow.taints import of_kind
-from leaklint.libraries.frames.sweeps import is_swept, rows_swept, window_cut
-from leaklint.libraries.frames.table import Table, main_frame, positions_of, source, unexplained_subset
-from leaklint.libraries.python.numbers import Range, amount_of, cursor_in
+from leaklint.flow.windows import is_swept, rows_swept, window_cut
+from leaklint.values.base import Const, Items, Value
+from leaklint.values.dictionaries import Dict
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Instance
-from leaklint.values.values import Dict, Items, OneOf, Seq, Unknown, Value, identity
+from leaklint.values.numbers import Range, amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame
+from leaklint.values.unknown import Unknown
 
 
-def known_frame(machine: Machine, value: Value) -> Frame | None:
-    """The value's frame, if it has already shown itself to be a table."""
-    value = value.resolved
-    if isinstance(value, Table):
-        return value.frame
-    if isinstance(value, Seq) and (
-        value.items.over or value.items.shuffled or any(isinstance(part, Table) for part in value.walk())
-    ):
-        return _collected(machine, value)
-    return None
-
-
-def frame_of(machine: Machine, value: Value) -> Frame:
-    return as_table(machine, value).frame
-
-
-def as_table(machine: Machine, value: Value) -> Table:
-    """The value, now that it is used as a table."""
-    value = value.resolved
-    if isinstance(value, Table):
-        return value
-    if isinstance(value, Unknown):
-        value.became = table = _revealed(machine, value)
-        return table
-    if isinstance(value, Seq):
-        return Table(_collected(machine, value))
-    if isinstance(value, Range):
-        return Table(_counted(machine, value))
-    if (
-        isinstance(value, Dict)
-        and value.entries
-        and all(isinstance(v, Dict) for _, v in value.entries.values())
-    ):
-        return as_table(machine, Seq.many(*(record for _, record in value.entries.values())))
-    if isinstance(value, Dict):
-        frame = from_columns(machine, [(identity(key), part) for key, part in value.entries.values()])
-        return Table(with_rows(machine, frame, value) if value.entries else frame)
-    if isinstance(value, Instance | OneOf):
-        held = [part for part in value.walk() if isinstance(part, Table) and part.frame.rows]
-        return held[0] if held else Table(source(machine, value, "", is_known=False))
-    return Table(Frame((), Columns.open(object(), value.taints)))
+def tabulated(machine: Machine, value: Value) -> Frame:
+    """The table that is made of a list, a range or a dictionary. Any other value gives one with no rows."""
+    match value:
+        case Seq():
+            return _collected(machine, value)
+        case Range():
+            return _counted(machine, value)
+        case Dict() if value.entries:
+            cells = [part for _, part in value.entries.values()]
+            if all(isinstance(cell, Dict) for cell in cells):
+                return _collected(machine, Seq.many(*cells))
+            frame = from_columns(machine, [(key.identity, part) for key, part in value.entries.values()])
+            if not value.keys.is_exact:  # one entry stands for any number of columns
+                frame = frame._replace(
+                    columns=frame.columns._replace(rest=frame.columns.uncertain().mixed().rest)
+                )
+            return with_rows(machine, frame, value)
+        case Dict():
+            return Frame((), Columns({}))
+    return Frame((), Columns.open(object(), value.taints))
 
 
 def with_rows(machine: Machine, frame: Frame, holder: Value) -> Frame:
@@ -69,7 +51,11 @@ def with_rows(machine: Machine, frame: Frame, holder: Value) -> Frame:
     if any(part.frame.is_summary for part in holder.walk() if isinstance(part, Table)):
         return frame
     name = holder.name if isinstance(holder, Seq) else ""
-    return frame._replace(rows=source(machine, holder, name, is_known=False).rows)
+    is_typed_in = not isinstance(holder, Table) and all(
+        isinstance(part, Const | Seq | Dict) for part in holder.walk()
+    )
+    gap = None if is_typed_in else machine.gap(Reason.UNTRACKED_ROWS)
+    return frame._replace(rows=machine.source(holder, name, is_known=False, gap=gap).rows)
 
 
 def from_columns(machine: Machine, columns: Sequence[tuple[Hashable, Value]]) -> Frame:
@@ -79,30 +65,17 @@ def from_columns(machine: Machine, columns: Sequence[tuple[Hashable, Value]]) ->
         for name, value in columns
     }
     main = main_frame([frame for frame in frames.values() if frame]) or Frame((), Columns({}))
-    return main._replace(columns=Columns(named), mask=None, is_positions=False, is_array=False)
-
-
-def _revealed(machine: Machine, value: Unknown) -> Table:
-    if any(isinstance(taint, Score | BestScore) for taint in value.taints):
-        return Table(Frame((), Columns.open(object(), value.taints), value.step, is_summary=True))
-    if value.reveal:
-        reveal, value.reveal = value.reveal, None
-        frame = frame_of(machine, reveal())
-        return Table(
-            frame._replace(columns=frame.columns.tainted(value.taints), name=value.name or frame.name)
-        )
-    frame = source(machine, value, value.name or value.text, is_known=False, taints=value.taints)
-    return Table(frame._replace(step=value.step, name=value.name))
+    return main._replace(columns=Columns(named), is_array=False, selector=None)
 
 
 def _counted(machine: Machine, numbers: Range) -> Frame:
     """The positions in a range: all the rows that its end counts, or else a slice of some table."""
     whole = counted_by(numbers.stop)
-    rows = whole or source(machine, "positions", "", is_known=False).rows
+    rows = whole or machine.source("positions", "", is_known=False).rows
     if numbers.start != ZERO or numbers.stop != length(rows):
         split = Split(SplitKind.POSITION, machine.step(), key="range")
         rows = narrow(rows, Cut(split, Interval(numbers.start, numbers.stop)))
-    return positions_of(Frame(rows, Columns({})))
+    return Frame(rows, Columns({})).positions
 
 
 def _collected(machine: Machine, sequence: Seq) -> Frame:
@@ -116,7 +89,8 @@ def _collected(machine: Machine, sequence: Seq) -> Frame:
         frame = _counted(machine, Range(cursor.start, cursor.stop))
     else:
         frame = _of_items(machine, sequence)
-    return frame._replace(shuffled=sequence.items.shuffled or frame.shuffled, name=sequence.name)
+    step = reduce(meeting_of, sequence.steps, frame.step)
+    return frame._replace(shuffled=sequence.items.shuffled or frame.shuffled, name=sequence.name, step=step)
 
 
 def _of_items(machine: Machine, sequence: Seq) -> Frame:
@@ -126,35 +100,33 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
     frames = [frame for frame in frames if not frame.is_summary]
     records = [item for item in items.values if isinstance(item, Dict)]
     if records and len(records) == len(items.values):
-        columns = reduce(Columns.merged, (frame_of(machine, record).columns for record in records))
+        columns = reduce(Columns.stacked_on, (frame_of(machine, record).columns for record in records))
         if any(not score.is_monitored for score in of_kind(columns.taints, Score)):
             return Frame((), columns)  # a table of results, which may hold their predictions too
     else:
         columns = Columns.open(sequence, sequence.taints)
     if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
-        return frames[0]._replace(rows=union(*(frame.rows for frame in frames)), columns=columns, mask=None)
-    if frames and not items.over and not any(is_swept(frame, sequence) for frame in frames):
+        return frames[0].unmasked._replace(rows=union(*(frame.rows for frame in frames)), columns=columns)
+    if frames and not items.over and not any(is_swept(frame, sequence.loops) for frame in frames):
         if any(frame.is_one_row for frame in frames):  # pieces of the current row
-            return frames[0]._replace(columns=columns, mask=None, is_one_row=True)
+            return frames[0].unmasked.one_row._replace(columns=columns)
         # Each item is a whole table, such as an image or a signal, and becomes one row.
-        return source(machine, sequence, sequence.name, is_known=False)._replace(
-            columns=columns, is_array=True
-        )
+        return machine.source(
+            sequence, sequence.name, is_known=False, gap=machine.gap(Reason.UNTRACKED_ROWS)
+        )._replace(columns=columns, is_array=True)
     frames = [frame for frame in frames if frame.is_one_row]
     rows = union(*(rows_swept(frame.rows) for frame in frames)) or items.over
     if not rows:
         return with_rows(machine, Frame((), columns), sequence) if items.values else Frame((), columns)
     if items.is_partial:
-        rows = unexplained_subset(machine, rows, key=sequence)
+        rows = machine.opaque_subset(rows, key=sequence)
     if not frames:
         return Frame(rows, columns, is_array=True)
     if copy := _second_of_a_row(items):
         copied = Learning(LearningKind.RESAMPLING, copy, frames[0]._replace(rows=rows, name=""))
         columns = columns.tainted(frozenset({copied}))
     timeline = next(filter(None, (frame.timeline or window_cut(frame) for frame in frames)), None)
-    return frames[0]._replace(
-        rows=rows, columns=columns, timeline=timeline, is_one_row=False, mask=None, is_array=True
-    )
+    return frames[0].unmasked.all_rows._replace(rows=rows, columns=columns, timeline=timeline, is_array=True)
 
 
 def _second_of_a_row(items: Items) -> Step | None:

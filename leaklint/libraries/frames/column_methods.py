@@ -2,14 +2,17 @@
 
 from leaklint.flow.columns import Columns
 from leaklint.flow.relations import share_origin
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import as_table
 from leaklint.libraries.frames.columns import assign_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.expressions import Expression, on
 from leaklint.libraries.frames.row_methods import some_rows
 from leaklint.libraries.frames.selecting import drop_rows, select_rows
-from leaklint.libraries.frames.table import Table, change, new_table
-from leaklint.values.values import NONE, Const, Dict, Seq, Unknown, Value, identity
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, change, new_table
+from leaklint.values.unknown import Unknown
 
 
 @handler
@@ -17,9 +20,7 @@ def drop(call: Call) -> Value:
     machine, labels = call.machine, call.get("labels", "index")
     frame = call.frame
     # Polars and Spark drop columns only, and take them one by one.
-    are_names = len(call.arguments) > 1 and all(
-        isinstance(identity(name), str) for name in call.arguments[1:]
-    )
+    are_names = len(call.arguments) > 1 and all(isinstance(name.identity, str) for name in call.arguments[1:])
     if are_names and (len(call.arguments) > 2 or not (call.get("axis") or frame.is_summary)):
         labels = Seq.of(*call.arguments[1:])
     names = call.get("columns") or (labels if call.along_columns or _lists_names(labels) else None)
@@ -90,7 +91,7 @@ def rename(call: Call) -> Value:
             is_present = old in columns.named or columns.rest or frame.is_summary
             if is_present:
                 column = select_columns(call.machine, frame, mapping.entries[old][0]).columns.blended
-                columns = columns.drop([old]).assign(identity(new), column)
+                columns = columns.drop([old]).assign(new.identity, column)
     elif mapping:
         columns = columns.mixed()
     return call.returning(frame._replace(columns=columns))

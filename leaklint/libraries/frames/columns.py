@@ -8,9 +8,10 @@ from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import share_rows
 from leaklint.flow.taints import Taints, surviving_doubt
-from leaklint.libraries.frames.coercion import known_frame
+from leaklint.values.base import Const, Items, Slice, Value
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Items, Seq, Slice, Value, identity
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import known_frame
 
 ANY_OTHER_NAME = Value()
 """In a list of a table's columns, those whose names are not known."""
@@ -33,7 +34,7 @@ def name_of(frame: Frame) -> Hashable:
 
 
 def key_of(name: Value) -> Hashable:
-    return UNNAMED if name is ANY_OTHER_NAME else identity(name)
+    return UNNAMED if name is ANY_OTHER_NAME else name.identity
 
 
 def keys_in(names: Value) -> list[Hashable]:
@@ -62,7 +63,7 @@ def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
 
 def _selected(machine: Machine, frame: Frame, columns: Columns, key: Value) -> Frame:
     chosen_by = key.taints if frame.is_summary else selection_in(key.taints)
-    return frame._replace(columns=columns.tainted(chosen_by), selected=machine.step(), mask=None)
+    return frame.unmasked._replace(columns=columns.tainted(chosen_by), selected=machine.step())
 
 
 def _about(column: Column, name: Hashable) -> Column:
@@ -80,7 +81,7 @@ def select_positions(machine: Machine, frame: Frame, key: Value) -> Frame:
     if isinstance(key, Slice) and key.is_everything:
         return frame
     start, stop = (
-        (identity(key.start) or 0, identity(key.stop)) if isinstance(key, Slice) else (identity(key), None)
+        (key.start.identity or 0, key.stop.identity) if isinstance(key, Slice) else (key.identity, None)
     )
     if not isinstance(start, int) or not isinstance(stop, int | None):
         return _selected(machine, frame, columns.uncertain(), key)
@@ -176,7 +177,7 @@ def adopt_rows(frame: Frame, given: Frame | None) -> Frame:
     if given is None or given.is_summary:
         return frame
     if not frame.rows and not given.is_one_row:
-        return given._replace(columns=frame.columns, mask=None, is_positions=False, is_grouped=False)
+        return given._replace(columns=frame.columns, selector=None, groups=None)
     if not all(part.origin.root.is_known for part in frame.rows):
         share_rows(given.rows, frame.rows)
     return frame._replace(timeline=frame.timeline or given.timeline)

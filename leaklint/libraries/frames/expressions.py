@@ -3,19 +3,42 @@
 from collections.abc import Callable, Sequence
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import as_table, frame_of
+from leaklint.flow.frames import Groups
 from leaklint.libraries.frames.columns import assign_columns
-from leaklint.libraries.frames.table import Table, new_table
+from leaklint.libraries.frames.rowwise import combine
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Keywords, Value
+from leaklint.values.calls import Call
+from leaklint.values.joining import join_all
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Keywords
-from leaklint.values.values import Const, Seq, Unknown, Value, join_all
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, frame_of, new_table
+from leaklint.values.unknown import Unknown
 
 
 class Expression(Value):
+    operator_priority = 3
+
     def __init__(self, name: Value, evaluate: Callable[[Table], Value]) -> None:
         self.name = name
         self.evaluate = evaluate
+
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        return expression_method(machine, self, name, arguments, keywords)
+
+    def get_attribute(self, machine: Machine, name: str) -> Value:
+        return self
+
+    def operate(self, machine: Machine, operator: str, operands: Sequence[Value]) -> Value:
+        return deferred(machine, operands, lambda values: machine.operate(operator, *values))
+
+    def passed_to(self, machine: Machine, function: Value, arguments: Sequence[Value]) -> Value | None:
+        entry = machine.libraries.find(str(function.identity))
+        if entry and entry.handler == column_expression.__name__:
+            return None
+        return deferred(machine, arguments, lambda values: combine(machine, values))
 
 
 def on(table: Table, value: Value) -> Value:
@@ -47,7 +70,7 @@ def expression_method(
 
 
 def _over_groups(machine: Machine, expression: Expression, table: Table) -> Value:
-    value = expression.evaluate(Table(table.frame._replace(is_grouped=True)))
+    value = expression.evaluate(Table(table.frame._replace(groups=Groups())))
     column = Columns.single(Column(value.taints))
     return new_table(machine, table.frame._replace(columns=column))
 
@@ -86,7 +109,9 @@ def with_columns(call: Call) -> Value:
     machine = call.machine
     table = as_table(machine, call.first)
     name, value = call.get("name"), call.get("value")
-    for key, given in [(name, value)] if name and value and call.entry.parameters else assignments(call):
+    for key, given in (
+        [(name, value)] if name and value and len(call.entry.parameters) > 1 else assignments(call)
+    ):
         computed = on(table, given)
         if computed is given and not isinstance(given, Table | Const | Unknown | Seq):
             computed = machine.invoke(given, [table])

@@ -4,22 +4,28 @@ import posixpath
 from collections.abc import Hashable
 
 from leaklint.flow.frames import Frame
-from leaklint.libraries.call import Call, handler
+from leaklint.flow.gaps import Reason
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
-from leaklint.libraries.frames.table import Table, new_table, source
 from leaklint.libraries.frames.time_series import as_series, is_date
-from leaklint.libraries.learning.estimator import Estimator
-from leaklint.libraries.showing import show, text_of
-from leaklint.libraries.unknown import escape
-from leaklint.values.values import NONE, Const, Dict, Seq, Unknown, Value, identity
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.estimators import Estimator
+from leaklint.values.joining import OneOf
+from leaklint.values.sequences import Seq
+from leaklint.values.showing import show
+from leaklint.values.tables import Table, new_table
+from leaklint.values.unknown import Unknown
+from leaklint.values.unknown_calls import escape
 
 
 class OpenFile(Unknown):
     __slots__ = ("is_written", "path")
 
     def __init__(self, path: Value) -> None:
-        super().__init__(text=text_of(path))
+        super().__init__(text=path.text)
         self.path = path
         self.is_written = False
 
@@ -30,17 +36,19 @@ def open_file(call: Call) -> Value:
 
 
 def _key(path: Value) -> Hashable:
-    key = identity(path.path if isinstance(path, OpenFile) else path)
+    key = (path.path if isinstance(path, OpenFile) else path).identity
     return posixpath.normpath(key.replace("\\", "/")) if isinstance(key, str) else key
 
 
 def _file_name(path: Value) -> str:
-    words = text_of(path).replace("\\", "/").rpartition("/")[2].strip()
+    words = path.text.replace("\\", "/").rpartition("/")[2].strip()
     return words or (path.name if isinstance(path, Unknown) else "")
 
 
 def _stored(call: Call, path: Value) -> Value | None:
-    value = call.machine.files.get(_key(path))
+    machine, value = call.machine, call.machine.state(("file", _key(path))).value
+    if isinstance(value, OneOf):
+        value = value.as_table(machine) if value.known_frame(machine) else value
     return call.returning(value.frame._replace(name="")) if isinstance(value, Table) else value
 
 
@@ -52,8 +60,8 @@ def reader(call: Call) -> Value:
         frame = stored.frame._replace(is_array=False)
     else:
         sheet = call.get("sheet_name", "key")
-        key = (_key(path), *(identity(part) for part in (sheet, call.get("skiprows")) if part))
-        frame = source(machine, key, _file_name(sheet or path), is_known=bool(text_of(path)))
+        key = (_key(path), *(part.identity for part in (sheet, call.get("skiprows")) if part))
+        frame = machine.source(key, _file_name(sheet or path), is_known=bool(path.text))
     if isinstance(header := call.get("names"), Seq) and not call.get("usecols", "index_col"):
         frame = frame._replace(columns=relabelled(frame, header))
     frame = _with_dates(call, frame)
@@ -69,7 +77,7 @@ def _with_dates(call: Call, frame: Frame) -> Frame:
     names = [name for name in keys_in(dates) if isinstance(name, str)] if dates else []
     for name in names:
         columns = columns.assign(name, columns.get(name)._replace(is_date=True))
-    if index is None or identity(index) is False:
+    if index is None or index.identity is False:
         return frame._replace(columns=columns)
     indexed = keys_in(index)
     by_position = (
@@ -89,11 +97,14 @@ def load_object(call: Call) -> Value:
     """A pickle may hold anything, so its use must show what it is."""
     machine, path = call.machine, call.first
 
-    def read() -> Value:
-        return Table(source(machine, (_key(path),), _file_name(path), is_known=bool(text_of(path))))
+    whole = machine.source((_key(path),), _file_name(path), is_known=bool(path.text))
 
     stored = _stored(call, path)
-    return Unknown() if stored is NONE else stored or Unknown(reveal=read)
+    return (
+        machine.unknown(reason=Reason.DYNAMIC_LOOKUP)
+        if stored is NONE
+        else stored or Unknown(reveal=lambda: Table(whole))
+    )
 
 
 @handler
@@ -102,10 +113,10 @@ def loader(call: Call) -> Value:
     asked = [
         value for name, value in [*enumerate(call.arguments), *call.keywords.items()] if name not in _FORMS
     ]
-    is_drawn_anew = call.name.startswith("make_") and not call.get("random_state")
-    key = machine.step() if is_drawn_anew else (call.name, *map(identity, asked))
+    is_drawn_anew = call.entry.generated and not call.get("random_state")
+    key = machine.step() if is_drawn_anew else (call.name, *(each.identity for each in asked))
     part = call.get("subset", "split")
-    frame = source(machine, key, text_of(part) if part else "", is_known=True)
+    frame = machine.source(key, part.text if part else "", is_known=True)
     table = new_table(machine, as_series(machine, frame) if call.entry.timed else frame)
     if call.is_set("return_X_y"):
         parts = (machine.attribute(table, name) for name in ("data", "target"))
@@ -130,14 +141,16 @@ def load_parts(call: Call) -> Value:
 
 @handler
 def save(call: Call) -> Value:
-    machine, value = call.machine, call.get("value", "obj", "arr") or Seq.of(*call.values[1:])
+    machine, value = call.machine, call.get("self", "obj", "arr") or Seq.of(*call.values[1:])
     path = call.get("path", "file", "filename", "path_or_buf", "f")
     show(machine, [value])
     escape(machine, [value])
     if isinstance(path, OpenFile) and path.is_written:  # one of several, which are not told apart
-        machine.files[_key(path)] = NONE
+        machine.heap.set(machine.state(("file", _key(path))), NONE)
     elif path and isinstance(value, Table | Seq | Dict | Estimator):
-        machine.files[_key(path)] = Table(value.frame) if isinstance(value, Table) else value
+        machine.heap.set(
+            machine.state(("file", _key(path))), Table(value.frame) if isinstance(value, Table) else value
+        )
     if isinstance(path, OpenFile):
         path.is_written = True
     return NONE

@@ -4,19 +4,22 @@ from collections.abc import Hashable
 
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Evaluation, Grouping
-from leaklint.flow.frames import Frame
+from leaklint.flow.frames import Frame, Groups
+from leaklint.flow.scores import scored
 from leaklint.flow.taints import of_kind
-from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.frames.coercion import as_table, frame_of
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.expressions import Expression, assignments
 from leaklint.libraries.frames.reshaping import rearrange
 from leaklint.libraries.frames.statistics import across_columns, summarised, summary_of
-from leaklint.libraries.frames.table import new_table, summary
 from leaklint.libraries.frames.time_series import Accessor, is_date
-from leaklint.libraries.learning.scoring import score_of
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value, constant_of, taints_of
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Dict, Seq, Unknown, Value, identity, taints_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import as_table, frame_of, new_table, summary
+from leaklint.values.unknown import Unknown
 
 _COUNTS = ("count", "size", "len")
 
@@ -31,8 +34,9 @@ def group(call: Call) -> Value:
     keys = [name for name in keys_in(call.get("by") or Seq.of()) if isinstance(name, str)]
     machine.flow.groupings += [Grouping(machine.step(), frame.rows, name) for name in keys]
     by_date = len(keys) == 1 and is_date(frame.columns, keys[0])
-    frame = frame._replace(is_grouped=True, grouped_by=frozenset(keys))
-    return new_table(machine, frame._replace(grouped_by_date=machine.step() if by_date else None))
+    return new_table(
+        machine, frame._replace(groups=Groups(frozenset(keys), machine.step() if by_date else None))
+    )
 
 
 @handler
@@ -48,17 +52,17 @@ def aggregate(call: Call) -> Value:
             named[name] = _aggregated(machine, select_columns(machine, frame, key), functions).blended
     for key, recipe in assignments(call):
         if isinstance(recipe, Expression):
-            named[identity(key)] = Column(recipe.evaluate(table).taints)
+            named[key.identity] = Column(recipe.evaluate(table).taints)
         elif isinstance(recipe, Seq) and len(recipe.items.values) == 2:
             column, function = recipe.items.values
-            named[identity(key)] = _aggregated(
+            named[key.identity] = _aggregated(
                 machine, select_columns(machine, frame, column), function
             ).blended
         elif how is None:
-            named[identity(key)] = _aggregated(machine, frame, recipe).blended
+            named[key.identity] = _aggregated(machine, frame, recipe).blended
     if isinstance(how, Seq) and frame.columns.only:
         named = {
-            identity(function): _aggregated(machine, frame, function).blended for function in how.items.values
+            function.identity: _aggregated(machine, frame, function).blended for function in how.items.values
         }
     columns = Columns(named) if named else _aggregated(machine, frame, how or Const("mean"))
     return summary_of(machine, frame, columns) if frame.rows else summary(machine, frame.columns.taints)
@@ -72,7 +76,7 @@ def _aggregated(machine: Machine, frame: Frame, function: Value) -> Columns:
 def pivot(call: Call) -> Value:
     if call.get("columns"):
         return rearrange(call)
-    frame = call.frame._replace(is_grouped=True)
+    frame = call.frame._replace(groups=Groups())
     if values := call.get("values"):
         frame = select_columns(call.machine, frame, values)
     return summary_of(call.machine, frame, summarised(call.machine, frame).mixed())
@@ -84,6 +88,6 @@ def cross_table(call: Call) -> Value:
     machine = call.machine
     frames = [frame_of(machine, value) for value in call.values[:2]]
     if of_kind(taints_of(call.values), Evaluation):
-        return score_of(machine, frames)
-    frame = frames[-1]._replace(is_grouped=True) if frames else frame_of(machine, Unknown())
+        return summary(machine, scored(machine, frames))
+    frame = frames[-1]._replace(groups=Groups()) if frames else frame_of(machine, Unknown())
     return summary_of(machine, frame, summarised(machine, frame).mixed())

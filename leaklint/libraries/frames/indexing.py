@@ -1,30 +1,39 @@
 """Reading and writing `table[key]`, also through `.loc` and `.iloc`."""
 
+from collections.abc import Hashable, Sequence
+
 from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.names import role_of
+from leaklint.flow.gaps import Reason
+from leaklint.flow.names import names_bundled_part, names_row_selector
 from leaklint.flow.relations import share_origin
 from leaklint.flow.rows import SplitKind
 from leaklint.flow.taints import NO_TAINTS, of_kind
-from leaklint.libraries.frames.coercion import known_frame, with_rows
+from leaklint.flow.windows import rows_swept
+from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import (
     add_to_columns,
     adopt_rows,
     assign_columns,
+    drop_columns,
     keys_in,
     select_columns,
     select_positions,
 )
 from leaklint.libraries.frames.selecting import select_rows
-from leaklint.libraries.frames.sweeps import rows_swept
-from leaklint.libraries.frames.table import Table, change, new_table
-from leaklint.libraries.python.numbers import Range
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Keywords, Slice, Value
+from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
-from leaklint.values.values import NONE, Const, Seq, Slice, Unknown, Value, identity
+from leaklint.values.numbers import Range
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, change, known_frame, new_table
+from leaklint.values.unknown import Unknown
+from leaklint.vocabulary import described_by
 
 _EVERYTHING = Slice(NONE, NONE)
+_PLAIN = described_by("indexer")
 _MISSING = ("numpy.nan", "pandas.na")
-_SELECTOR_WORDS = ("idx", "ind", "mask", "msk", "rows", "perm")
 
 
 class Indexer(Value):
@@ -38,6 +47,12 @@ class Indexer(Value):
     def parts(self) -> list[Value]:
         return [self.table]
 
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        return machine.hook([_PLAIN], "", [self, key], {}, read_item) or self
+
+    def set_item(self, machine: Machine, key: Value, value: Value) -> None:
+        machine.hook([_PLAIN], "", [self, key, value], {}, write_item)
+
 
 class View(Table):
     """A column taken from a table. Changing it in place changes the table, as its author means it to."""
@@ -48,6 +63,15 @@ class View(Table):
         super().__init__(frame)
         self.whole = whole
         self.key = key
+
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        before = self.frame.columns
+        value = super().call_method(machine, name, arguments, keywords)
+        if value is NONE and self.frame.columns is not before:
+            write_through(machine, self)
+        return value
 
 
 class Row(Table):
@@ -102,9 +126,7 @@ def _names_columns(frame: Frame, key: Value) -> bool:
     if tables := [part.frame for part in key.walk() if isinstance(part, Table) and part.frame.holds_data]:
         return all(_is_list_of_names(table, frame) for table in tables)
     if isinstance(key, Unknown):
-        says_rows = any(word in key.name.lower() for word in _SELECTOR_WORDS) or role_of(key.name)
-        says_columns = any(word in key.name.lower() for word in ("col", "feat", "var"))
-        return not key.amount and not key.condition and (says_columns or not says_rows)
+        return not key.amount and not key.condition and not names_row_selector(key.name)
     return bool(frame.rows) or not isinstance(key, Table)
 
 
@@ -124,7 +146,7 @@ def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:
     frame = select_rows(machine, frame, rows)
     if frame.rows and selection_in(rows.taints) and not isinstance(rows, Table):
         frame = frame.tainted(selection_in(rows.taints))
-    value = new_table(machine, frame._replace(mask=None))
+    value = new_table(machine, frame.unmasked)
     return Row(value.frame, table) if frame.is_one_row and frame.is_array else value
 
 
@@ -136,7 +158,7 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
         return
     given = known_frame(machine, value)
     # Values that are blanked are about to be dropped, or filled by a step of their own.
-    is_blanked = value is NONE or str(identity(value)).lower() in _MISSING
+    is_blanked = value is NONE or str(value.identity).lower() in _MISSING
     taints = (given.columns.blended.taints if given else value.taints) | (
         NO_TAINTS if is_blanked else rows.taints
     )
@@ -149,7 +171,7 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
     else:
         lineage = add_to_columns(frame.columns, keys_in(columns), taints)
     if given and given.is_one_row and not given.is_summary:
-        given = given._replace(rows=rows_swept(given.rows), is_one_row=False)
+        given = given.all_rows._replace(rows=rows_swept(given.rows))
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
         given = None
     elif given and frame.is_array and not given.is_summary and isinstance(rows, Const | Unknown):
@@ -170,3 +192,35 @@ def _note_fold_pieces(machine: Machine, rows: Value, value: Value) -> None:
     for learning in of_kind(value.taints, Learning):
         if any((cut.split.key or cut.split) in folds for part in learning.rows for cut in part.cuts):
             learning.spans_folds = True
+
+
+@handler
+def read_item(call: Call) -> Value:
+    machine, (target, key) = call.machine, call.arguments
+    assert isinstance(target, Table | Indexer)
+    if isinstance(target, Table) and _is_bundle(target.frame, key.identity):
+        return machine.symbol(target.frame.rows, Reason.DYNAMIC_LOOKUP).member(machine, key, Unknown)
+    return read(machine, target, key)
+
+
+def _is_bundle(frame: Frame, key: Hashable) -> bool:
+    """Whether what was taken for a table holds several, as in `loadmat(path)["Xval"]`."""
+    if not (isinstance(key, str) and names_bundled_part(key)):
+        return False
+    is_unexplained = all(not part.origin.root.is_known and not part.cuts for part in frame.rows)
+    return is_unexplained and frame.columns.rest is not None and key not in frame.columns.named
+
+
+@handler
+def write_item(call: Call) -> Value:
+    target, key, value = call.arguments
+    assert isinstance(target, Table | Indexer)
+    write(call.machine, target, key.resolved, value.resolved)
+    return NONE
+
+
+@handler
+def delete_column(call: Call) -> Value:
+    table = as_table(call.machine, call.first)
+    change(call.machine, table, drop_columns(call.machine, table.frame, call.arguments[1]))
+    return NONE

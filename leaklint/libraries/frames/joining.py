@@ -6,34 +6,38 @@ from itertools import combinations
 
 from leaklint.flow.columns import Column, Columns, Field, detached
 from leaklint.flow.events import Learning, LearningKind, resamplings_in
-from leaklint.flow.frames import Frame
+from leaklint.flow.frames import Frame, main_frame
+from leaklint.flow.linear import cursor_in
 from leaklint.flow.relations import Relation, relate, share_origin
 from leaklint.flow.rows import Interval, Part, SplitKind, counted_by, note_stacking, share_rows, union
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, from_columns, known_frame, with_rows
+from leaklint.flow.windows import rows_swept
+from leaklint.libraries.frames.coercion import from_columns, with_rows
 from leaklint.libraries.frames.columns import keys_in
 from leaklint.libraries.frames.selecting import drop_rows
-from leaklint.libraries.frames.sweeps import rows_swept
-from leaklint.libraries.frames.table import Table, main_frame, new_table, unexplained_subset
 from leaklint.libraries.frames.time_series import note_index
-from leaklint.libraries.python.numbers import amount_of, cursor_in
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.joining import join_all
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Dict, Seq, Unknown, Value, join_all
+from leaklint.values.numbers import amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, new_table
+from leaklint.values.unknown import Unknown
 
 
 def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     """Tables one below the other."""
     filled = [frame for frame in frames if frame.rows] or frames
-    columns = reduce(Columns.merged, (frame.columns for frame in filled))
+    columns = reduce(Columns.stacked_on, (frame.columns for frame in filled))
     columns = columns.tainted(
         frozenset().union(*(frame.columns.taints for frame in frames if not frame.rows))
     )
     rows = union(*(rows_swept(frame.rows) if _moves(frame) else frame.rows for frame in filled))
     note_stacking(rows)
     timeline = next(filter(None, (frame.timeline for frame in filled)), None)
-    stacked = filled[0]._replace(
-        rows=rows, columns=columns, timeline=timeline, mask=None, is_one_row=False, name=""
-    )
+    stacked = filled[0].unmasked.all_rows._replace(rows=rows, columns=columns, timeline=timeline, name="")
     copied = next(filter(None, (_copied(a, b) for a, b in combinations(filled[:8], 2))), None)
     # A piece that was made under a branch may stand in for the other, and not beside it.
     conditions = copied.step.context.conditions if copied and copied.step else ()
@@ -80,7 +84,7 @@ def side_by_side(frames: Sequence[Frame]) -> Frame:
         if not frame.is_summary:
             share_rows(main.rows, frame.rows)
     columns = reduce(Columns.beside, (frame.columns for frame in frames), Columns({}))
-    return main._replace(columns=columns, mask=None, is_positions=False)
+    return main._replace(columns=columns, selector=None)
 
 
 def _pieces(machine: Machine, tables: Value) -> list[Frame]:
@@ -158,8 +162,8 @@ def merge(call: Call) -> Value:
         and any(part.cuts for part in right.rows)
         and right.rows != left.rows
     ):
-        left = left._replace(rows=unexplained_subset(machine, left.rows, key=right.rows))
-    return new_table(machine, left._replace(columns=columns, timeline=timeline, mask=None))
+        left = left._replace(rows=machine.opaque_subset(left.rows, key=right.rows))
+    return new_table(machine, left.unmasked._replace(columns=columns, timeline=timeline))
 
 
 @handler
@@ -186,7 +190,7 @@ def construct(call: Call) -> Value:
     if index and (index.timeline or index.columns.blended.is_date):
         note_index(machine, index)
         frame = frame._replace(rows=frame.rows or index.rows, timeline=frame.timeline or machine.step())
-    return new_table(machine, frame._replace(is_array=False, mask=None))
+    return new_table(machine, frame.unmasked._replace(is_array=False))
 
 
 def relabelled(frame: Frame, names: Value) -> Columns:

@@ -4,18 +4,20 @@ from collections.abc import Hashable
 
 from leaklint.flow.columns import detached
 from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.linear import varies_by_pass
 from leaklint.flow.names import Role
 from leaklint.flow.relations import contain, share_origin
 from leaklint.flow.rows import Condition, Cut, Part, Rows, Split, SplitKind, complement, narrow, take
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import combine
-from leaklint.libraries.frames.table import Table, new_table, positions_of
 from leaklint.libraries.frames.time_series import holds_dates
-from leaklint.libraries.python.numbers import amount_of, varies_by_pass
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Seq, Value, identity
+from leaklint.values.numbers import amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, new_table
 
 
 def split_by_value(machine: Machine, column: Hashable, by: SplitKind = SplitKind.VALUE) -> Split:
@@ -31,8 +33,8 @@ def mask_of(machine: Machine, table: Table) -> Mask:
     """A table's true and false rows. It names the same rows each time that it is used."""
     frame = table.frame
     if frame.mask is None:
-        frame = frame._replace(mask=_mask(frame.rows, Cut(Split(SplitKind.FILTER, machine.step()), 1)))
-        table.cell.value = frame
+        frame = frame._replace(selector=_mask(frame.rows, Cut(Split(SplitKind.FILTER, machine.step()), 1)))
+        table.cell.value = frame  # it was this mask all along, in every branch
     assert frame.mask is not None
     return frame.mask
 
@@ -48,7 +50,7 @@ def both(machine: Machine, rows: Rows, first: Mask, second: Mask) -> Mask:
 
 def compared(machine: Machine, frame: Frame, operator: str, other: Value) -> Mask | None:
     """The mask that comparing a column with one value gives."""
-    column, value = frame.columns.only or frame.columns.blended, identity(other)
+    column, value = frame.columns.only or frame.columns.blended, other.identity
     is_current_item = isinstance(other, Table) and other.frame.is_one_row
     is_column = isinstance(other, Table) and other.frame.rows and not other.frame.is_summary
     if is_column and not is_current_item:
@@ -103,7 +105,7 @@ def is_among(call: Call) -> Value:
         left = complement(frame.rows, chosen)
         mask = Mask(chosen, left) if left and frame.rows != chosen else None
     columns = frame.columns.tainted(values.taints if others is None or others.is_summary else frozenset())
-    return new_table(machine, frame._replace(columns=columns, mask=mask, is_positions=False))
+    return new_table(machine, frame._replace(columns=columns, selector=mask))
 
 
 @handler
@@ -112,13 +114,13 @@ def is_missing(call: Call) -> Value:
     mask = unlabelled(frame) if frame.columns.only else None
     if mask is None and frame.columns.only and frame.rows:
         mask = compared(call.machine, frame, "==", Const("<missing>"))
-    return call.returning(frame._replace(columns=detached(frame.columns), mask=mask, is_positions=False))
+    return call.returning(frame._replace(columns=detached(frame.columns), selector=mask))
 
 
 @handler
 def is_present(call: Call) -> Value:
     frame = frame_of(call.machine, is_missing(call))
-    return Table(frame._replace(mask=frame.mask and inverted(frame.mask)))
+    return Table(frame._replace(selector=frame.mask and inverted(frame.mask)))
 
 
 @handler
@@ -127,7 +129,7 @@ def where(call: Call) -> Value:
     condition = call.first
     if len(call.arguments) > 1 or not isinstance(condition, Table) or not condition.frame.rows:
         return combine(call.machine, call.values)
-    chosen = positions_of(condition.frame)._replace(rows=mask_of(call.machine, condition).chosen)
+    chosen = condition.frame.positions._replace(rows=mask_of(call.machine, condition).chosen)
     return Seq.of(new_table(call.machine, chosen))
 
 

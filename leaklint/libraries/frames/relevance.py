@@ -6,11 +6,11 @@ from leaklint.flow.events import Evaluation, Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import union
 from leaklint.flow.taints import of_kind
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of
 from leaklint.libraries.frames.statistics import names_in
-from leaklint.libraries.frames.table import summary
-from leaklint.values.values import Const, Value, taints_of
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value, taints_of
+from leaklint.values.calls import Call
+from leaklint.values.tables import frame_of, summary
 
 
 @handler

@@ -1,14 +1,15 @@
 """Table methods that give it another shape."""
 
 from leaklint.flow.columns import Columns, Field, detached
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import (
     keys_in,
 )
 from leaklint.libraries.frames.rowwise import recast
-from leaklint.libraries.frames.table import new_table, unexplained_subset
-from leaklint.values.values import Seq, Value
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Value
+from leaklint.values.calls import Call
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import frame_of, known_frame, new_table
 
 
 @handler
@@ -42,9 +43,9 @@ def rearrange(call: Call) -> Value:
     """Rows become columns or columns rows, so that the result is another data set."""
     machine = call.machine
     frame = call.frame
-    rows = unexplained_subset(machine, frame.rows)
+    rows = machine.opaque_subset(frame.rows)
     return new_table(
-        machine, frame._replace(rows=rows, columns=detached(frame.columns.uncertain()).mixed(), mask=None)
+        machine, frame.unmasked._replace(rows=rows, columns=detached(frame.columns.uncertain()).mixed())
     )
 
 

@@ -1,18 +1,19 @@
 """Table methods that filter, order or list rows."""
 
+from leaklint.flow.choices import choose, rank, take_first
 from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.linear import ONE, ZERO, LinearExpr
 from leaklint.flow.rows import SplitKind
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import ANY_OTHER_NAME, keys_in, names_among, names_of, select_columns
 from leaklint.libraries.frames.selecting import between, drop_rows, select_rows
-from leaklint.libraries.frames.table import Table, new_table, positions_of, unexplained_subset
 from leaklint.libraries.frames.time_series import as_series, is_date
-from leaklint.libraries.learning.choosing import choose, rank, take_first
-from leaklint.libraries.python.iteration import items_of
-from leaklint.libraries.python.numbers import amount_of
-from leaklint.values.values import Const, Items, Seq, Unknown, Value
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Items, Value
+from leaklint.values.calls import Call
+from leaklint.values.numbers import amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, new_table
+from leaklint.values.unknown import Unknown
 
 
 @handler
@@ -26,14 +27,14 @@ def difference(call: Call) -> Value:
 @handler
 def some_rows(call: Call) -> Value:
     frame = call.frame
-    rows = unexplained_subset(call.machine, frame.rows, SplitKind.FILTER)
-    return call.returning(frame._replace(rows=rows, is_grouped=False))
+    rows = call.machine.opaque_subset(frame.rows, SplitKind.FILTER)
+    return call.returning(frame._replace(rows=rows, groups=None))
 
 
 @handler
 def thin(call: Call) -> Value:
     frame = call.frame
-    return call.returning(frame._replace(thinned=call.machine.step(), mask=None))
+    return call.returning(frame.unmasked._replace(thinned=call.machine.step()))
 
 
 @handler
@@ -41,10 +42,10 @@ def deduplicate(call: Call) -> Value:
     machine, frame = call.machine, call.frame
     if call.constant("keep") is False:  # this takes out of a table the rows that were stacked under it
         columns = frame.columns.each(lambda c: c._replace(taints=c.taints - resamplings_in(c.taints)))
-        frame = frame._replace(rows=unexplained_subset(machine, frame.rows[:1]), columns=columns)
+        frame = frame._replace(rows=machine.opaque_subset(frame.rows[:1]), columns=columns)
     if keys := call.get("subset") or (None if frame.columns.rest else names_of(frame)):
         frame = frame._replace(unique_by=names_among(keys))
-    return call.returning(frame._replace(thinned=machine.step(), mask=None))
+    return call.returning(frame.unmasked._replace(thinned=machine.step()))
 
 
 @handler
@@ -86,7 +87,7 @@ def sort(call: Call) -> Value:
         learnt = frozenset(taint for taint in taints if isinstance(taint, Learning))
         frame = frame.tainted(learnt | rank(machine, taints))
     elif call.get("n"):
-        frame = frame._replace(rows=unexplained_subset(machine, frame.rows))
+        frame = frame._replace(rows=machine.opaque_subset(frame.rows))
     return call.returning(frame)
 
 
@@ -108,7 +109,7 @@ def to_list(call: Call) -> Value:
     frame = call.frame
     if not frame.rows or frame.is_summary:
         return Seq.many(Unknown(frame.columns.taints, frame.step))
-    return Seq(Items((Table(frame._replace(is_one_row=True)),), False, over=frame.rows))
+    return Seq(Items((Table(frame.one_row),), False, over=frame.rows))
 
 
 @handler
@@ -121,15 +122,15 @@ def distinct(call: Call) -> Value:
 @handler
 def each_row(call: Call) -> Value:
     frame = call.frame
-    row = Table(frame._replace(is_one_row=bool(frame.rows)))
+    row = Table(frame.one_row if frame.rows else frame)
     return Seq(Items((row,), False, over=() if frame.is_summary else frame.rows))
 
 
 @handler
 def each_labelled_row(call: Call) -> Value:
-    rows = items_of(call.machine, each_row(call))
+    rows = call.machine.items_of(each_row(call))
     row = frame_of(call.machine, rows.values[0])
-    label = Table(positions_of(row)) if row.holds_data else Unknown(row.columns.taints)
+    label = Table(row.positions) if row.holds_data else Unknown(row.columns.taints)
     return Seq(rows._replace(values=(Seq.of(label, Table(row)),)))
 
 

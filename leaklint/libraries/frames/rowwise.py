@@ -4,14 +4,17 @@ from collections.abc import Sequence
 
 from leaklint.flow.columns import Column, blend
 from leaklint.flow.events import resamplings_in
+from leaklint.flow.frames import main_frame
 from leaklint.flow.taints import NO_TAINTS
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.columns import add_to_columns, keys_in
-from leaklint.libraries.frames.table import Table, main_frame, new_table
-from leaklint.libraries.unknown import derived_unknown
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, TRUE, Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
 from leaklint.values.machine import Machine
-from leaklint.values.values import NONE, TRUE, Const, Dict, Seq, Unknown, Value, identity
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, new_table
+from leaklint.values.unknown import Unknown, derived_unknown
 
 
 def combine(machine: Machine, values: Sequence[Value]) -> Value:
@@ -37,7 +40,7 @@ def combine(machine: Machine, values: Sequence[Value]) -> Value:
         columns = columns.tainted(NO_TAINTS.union(*(other.taints for other in others)))
     if any(column.constants for column in columns.named.values()):
         columns = columns.each(lambda column: column._replace(constants=()))
-    return new_table(machine, main._replace(columns=columns, mask=None, is_positions=False))
+    return new_table(machine, main._replace(columns=columns, selector=None))
 
 
 def _blend_into(column: Column, others: list[Column]) -> Column:
@@ -49,17 +52,6 @@ def _blend_into(column: Column, others: list[Column]) -> Column:
 def rowwise(call: Call) -> Value:
     value = combine(call.machine, call.values)
     return call.returning(value.frame) if isinstance(value, Table) and call.is_set("inplace") else value
-
-
-@handler
-def inert(call: Call) -> Value:
-    return Unknown()
-
-
-@handler
-def unchanged(call: Call) -> Value:
-    """Returns its first argument, as a progress bar does."""
-    return call.first
 
 
 @handler
@@ -78,7 +70,7 @@ def recast(call: Call) -> Value:
 @handler
 def to_array(call: Call) -> Value:
     data = call.first
-    if isinstance(data, Seq) and all(isinstance(identity(item), str) for item in data.items.values):
+    if isinstance(data, Seq) and all(isinstance(item.identity, str) for item in data.items.values):
         return data
     return call.returning(frame_of(call.machine, data)._replace(is_array=True))
 
@@ -113,7 +105,7 @@ def fill(call: Call) -> Value:
             columns = add_to_columns(columns, keys_in(subset), given.taints)
         else:
             columns = columns.tainted(given.taints - resamplings_in(given.taints))
-    return call.returning(frame._replace(columns=columns, mask=None))
+    return call.returning(frame.with_values(columns))
 
 
 @handler

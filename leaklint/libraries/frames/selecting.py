@@ -1,8 +1,9 @@
 """Selecting rows by slice, mask or position."""
 
+from leaklint.flow.choices import score_at, take_first
 from leaklint.flow.events import resamplings_in
 from leaklint.flow.frames import Frame
-from leaklint.flow.linear import ONE, ZERO, LinearExpr
+from leaklint.flow.linear import ONE, ZERO, LinearExpr, cursor_in, varies_by_pass
 from leaklint.flow.names import role_of
 from leaklint.flow.rows import (
     Condition,
@@ -17,13 +18,13 @@ from leaklint.flow.rows import (
     take,
 )
 from leaklint.flow.stacking import parts_between
-from leaklint.libraries.frames.coercion import as_table, known_frame
 from leaklint.libraries.frames.masks import mask_of, split_by_value
-from leaklint.libraries.frames.table import Table, unexplained_subset
-from leaklint.libraries.learning.choosing import score_at, take_first
-from leaklint.libraries.python.numbers import Range, amount_of, cursor_in, varies_by_pass
+from leaklint.values.base import NONE, Const, Slice, Value
 from leaklint.values.machine import Machine
-from leaklint.values.values import NONE, Const, Seq, Slice, Unknown, Value, identity
+from leaklint.values.numbers import Range, amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, known_frame
+from leaklint.values.unknown import Unknown
 
 
 def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
@@ -31,9 +32,9 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if isinstance(key, Slice) and key.is_everything and key.stride is NONE:
         return frame
     if not frame.rows or frame.is_summary:
-        if identity(key) in (0, -1) or (isinstance(key, Slice) and identity(key.stop) == 1):
+        if key.identity in (0, -1) or (isinstance(key, Slice) and key.stop.identity == 1):
             frame = frame.tainted(take_first(machine, frame.columns.taints))
-        frame = frame.tainted(key.taints | score_at(machine, frame.columns, key))
+        frame = frame.tainted(key.taints | score_at(machine, frame.columns, key.taints))
     if not frame.rows or frame.is_one_row:
         return frame
     if isinstance(key, Slice):
@@ -42,7 +43,7 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
         return frame._replace(rows=_labelled(machine, frame, key.value))
     if isinstance(key, Const) or (isinstance(key, Unknown) and key.amount and not key.condition):
         start = amount_of(key)
-        return between(machine, frame, start, start.plus(ONE))._replace(is_one_row=True)
+        return between(machine, frame, start, start.plus(ONE)).one_row
     if isinstance(key, Range):
         return between(machine, frame, key.start, key.stop)
     if isinstance(key, Unknown) and key.condition:
@@ -53,9 +54,8 @@ def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
     if selector.is_positions:
         shuffled = selector.shuffled or frame.shuffled
         frame = frame.tainted(resamplings_in(selector.columns.taints))
-        return frame._replace(
-            rows=take(frame.rows, selector.rows), shuffled=shuffled, is_one_row=selector.is_one_row
-        )
+        frame = frame.one_row if selector.is_one_row else frame
+        return frame._replace(rows=take(frame.rows, selector.rows), shuffled=shuffled)
     mask = mask_of(machine, key if isinstance(key, Table) else Table(selector))
     return frame._replace(rows=take(frame.rows, mask.chosen))
 
@@ -67,19 +67,20 @@ def drop_rows(machine: Machine, frame: Frame, labels: Value) -> Frame:
     left = (
         complement(frame.rows, take(frame.rows, removed.rows)) if removed and not removed.is_one_row else None
     )
-    return frame._replace(rows=left or unexplained_subset(machine, frame.rows))
+    return frame._replace(rows=left or machine.opaque_subset(frame.rows))
 
 
 def _named_by(machine: Machine, rows: Rows, key: Value) -> Rows:
     """The rows of a selector that nothing explains, so that only its name speaks for it."""
     name = key.name if isinstance(key, Unknown | Seq) else ""
     if (role := role_of(name)) is None:
-        return unexplained_subset(machine, rows, key=key)
+        return machine.opaque_subset(rows, key=key)
     moves = any(not loop.unrolled for loop in machine.context.loops)
     cut = Cut(
         Split(SplitKind.VALUE, machine.step(), respects_time=True, moves=moves, key=("named", rows)), role
     )
     cut.names.append(name)
+    machine.assume(f"`{name}` picks the rows that it is named for, and no others")
     return narrow(rows, cut)
 
 
@@ -91,17 +92,15 @@ def _labelled(machine: Machine, frame: Frame, label: str) -> Rows:
 
 def _sliced(machine: Machine, frame: Frame, key: Slice) -> Frame:
     if key.is_everything:
-        is_reversed = identity(key.stride) == -1
-        return frame if is_reversed else frame._replace(rows=unexplained_subset(machine, frame.rows))
+        is_reversed = key.stride.identity == -1
+        return frame if is_reversed else frame._replace(rows=machine.opaque_subset(frame.rows))
     if key.stride is not NONE:
-        return frame._replace(rows=unexplained_subset(machine, frame.rows))
+        return frame._replace(rows=machine.opaque_subset(frame.rows))
     bounds = ((key.start, False), (key.stop, True))
-    if any(isinstance(identity(bound), str) and isinstance(bound, Const) for bound, _ in bounds):
+    if any(isinstance(bound.identity, str) and isinstance(bound, Const) for bound, _ in bounds):
         split = split_by_value(machine, "index")
         cuts = [
-            Cut(split, Condition(True, identity(bound)), below)
-            for bound, below in bounds
-            if bound is not NONE
+            Cut(split, Condition(True, bound.identity), below) for bound, below in bounds if bound is not NONE
         ]
         return frame._replace(rows=narrow(frame.rows, *cuts))
     start = ZERO if key.start is NONE else amount_of(key.start)
@@ -116,7 +115,7 @@ def between(machine: Machine, frame: Frame, start: LinearExpr, stop: LinearExpr 
     if (start, stop) == (ZERO, total):
         return frame
     if cursor_in(start) or cursor_in(stop):
-        frame = frame._replace(is_one_row=True)
+        frame = frame.one_row
     elif not frame.shuffled and (parts := parts_between(frame.rows, start, stop)):
         return frame._replace(rows=parts)
     split = Split(

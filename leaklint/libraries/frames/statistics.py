@@ -2,21 +2,22 @@
 
 from collections.abc import Hashable
 
+from leaklint.flow.choices import choose
 from leaklint.flow.columns import Column, Columns, Field, detached, renewed
 from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
-from leaklint.flow.frames import Frame
+from leaklint.flow.frames import Extent, Frame
+from leaklint.flow.scores import record_score
 from leaklint.flow.taints import is_prediction, of_kind
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, known_frame
 from leaklint.libraries.frames.expressions import Expression
 from leaklint.libraries.frames.rowwise import combine
-from leaklint.libraries.frames.table import Table, new_table, source, summary
 from leaklint.libraries.frames.time_series import holds_dates
-from leaklint.libraries.learning.choosing import choose
-from leaklint.libraries.learning.scoring import record_score
-from leaklint.libraries.unknown import derived_unknown
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value, taints_of
+from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Seq, Unknown, Value, identity, taints_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, new_table, summary
+from leaklint.values.unknown import Unknown, derived_unknown
 from leaklint.vocabulary import Kind, Measure
 
 _DOWN_THE_ROWS = (0, "index", "rows")
@@ -55,15 +56,13 @@ def _is_group_statistic(column: Column, frame: Frame) -> bool:
 
 def summary_of(machine: Machine, frame: Frame, columns: Columns) -> Table:
     """A summary has no rows, unless it has one for each group: then it can be a data set of its own."""
-    rows = source(machine, machine.step(), "", is_known=False).rows if frame.is_grouped else ()
-    timeline = frame.grouped_by_date if frame.is_grouped else None
-    return new_table(machine, Frame(rows, columns, frame.step, timeline=timeline, is_summary=True))
+    rows = machine.source(machine.step(), "", is_known=False).rows if frame.is_grouped else ()
+    timeline = frame.groups.by_date if frame.groups else None
+    return new_table(machine, Frame(rows, columns, frame.step, timeline=timeline, extent=Extent.SUMMARY))
 
 
 def across_columns(machine: Machine, frame: Frame) -> Table:
-    return new_table(
-        machine, frame._replace(columns=renewed(Columns.single(frame.columns.blended)), mask=None)
-    )
+    return new_table(machine, frame.with_values(renewed(Columns.single(frame.columns.blended))))
 
 
 @handler
@@ -76,7 +75,7 @@ def statistic(call: Call) -> Value:
     frame = frame_of(machine, data)
     if scores := of_kind(frame.columns.taints, Score):
         return _of_scores(call, frame, scores)
-    axis = identity(call.get("axis", "dim") or Const(0))
+    axis = (call.get("axis", "dim") or Const(0)).identity
     if not frame.rows:
         return summary(machine, taints_of(call.values))
     if isinstance(data, Seq) and is_prediction(frame.columns.taints):  # an ensemble's predictions
@@ -123,7 +122,7 @@ def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
         and not any(score.means or score.is_curve for score in scores)
     )
     chosen = choose(machine, taints, is_kept=False) if picks else frozenset()
-    return new_table(machine, Frame((), frame.columns.tainted(chosen), is_summary=True))
+    return new_table(machine, Frame((), frame.columns.tainted(chosen), extent=Extent.SUMMARY))
 
 
 @handler
@@ -162,9 +161,7 @@ def normaliser(call: Call) -> Value:
         return combine(call.machine, call.values)
     subjects = names_in(frame.columns.blended)
     learning = Learning(LearningKind.STATISTIC, call.machine.step(), frame, subjects)
-    values = new_table(
-        call.machine, frame._replace(columns=frame.columns.tainted(frozenset({learning})), mask=None)
-    )
+    values = new_table(call.machine, frame.with_values(frame.columns.tainted(frozenset({learning}))))
     # What it could have been given, it returns beside the values.
     return Seq.of(values, summary(call.machine, frozenset({learning}))) if call.entry.given_by else values
 

@@ -1,24 +1,22 @@
 """Rows as a sequence in time: what shows them to be one, and what reads along it."""
 
-import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from leaklint.flow.columns import Column, Columns, detached, renewed
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ZERO, LinearExpr
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import known_frame
+from leaklint.flow.names import names_date
+from leaklint.flow.steps import Step
 from leaklint.libraries.frames.columns import keys_in, names_among, under_name
-from leaklint.libraries.frames.table import positions_of, source
-from leaklint.libraries.python.numbers import amount_of
-from leaklint.libraries.unknown import derived_unknown
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Keywords, Slice, Value
+from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
-from leaklint.values.values import Const, Seq, Value
-
-_DATE_NAME = re.compile(
-    r"(.*[_ ])?(date|datetime|date_time|timestamp)|time|ds|.*[a-z](?-i:Date)", re.IGNORECASE
-)
+from leaklint.values.numbers import amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import known_frame, new_table
+from leaklint.values.unknown import derived_unknown
 
 
 class Accessor(Value):
@@ -27,9 +25,29 @@ class Accessor(Value):
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
 
+    @property
+    def step(self) -> Step | None:
+        return self.frame.step
+
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        return new_table(machine, self.frame)
+
+    def get_attribute(self, machine: Machine, name: str) -> Value:
+        return new_table(machine, self.frame)
+
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        """`text.str[0]` is a table, while `df.rolling(3)["price"]` is still a window."""
+        return (
+            new_table(machine, self.frame)
+            if isinstance(key, Slice) or isinstance(key.identity, int)
+            else self
+        )
+
 
 def is_date(columns: Columns, name: Hashable) -> bool:
-    return isinstance(name, str) and (columns.get(name).is_date or bool(_DATE_NAME.fullmatch(name)))
+    return isinstance(name, str) and (columns.get(name).is_date or names_date(name))
 
 
 def holds_dates(frame: Frame) -> bool:
@@ -42,7 +60,7 @@ def holds_dates(frame: Frame) -> bool:
 def as_series(machine: Machine, frame: Frame) -> Frame:
     if frame.is_summary and frame.rows:  # an aggregate that is used as a series is a data set of its own
         named = {name: under_name(column, name) for name, column in frame.columns.named.items()}
-        frame = frame._replace(columns=frame.columns._replace(named=named), is_summary=False)
+        frame = frame.as_data._replace(columns=frame.columns._replace(named=named))
     return frame._replace(timeline=frame.timeline or machine.step())
 
 
@@ -63,7 +81,7 @@ def _along_time(
         columns = columns.tainted(
             frozenset({Learning(LearningKind.LOOK_AHEAD, machine.step(), frame, reach=ahead)})
         )
-    moved = frame._replace(columns=columns, mask=None, is_grouped=False)
+    moved = frame.unmasked._replace(columns=columns, groups=None)
     return as_series(machine, moved) if frame.rows and not frame.is_one_row else moved
 
 
@@ -124,24 +142,24 @@ def moving_statistic(call: Call) -> Value:
 def resample_time(call: Call) -> Value:
     if not call.frame.is_grouped:
         call.machine.flow.oldest_first.add(call.machine.step())
-    return Accessor(as_series(call.machine, call.frame)._replace(step=call.machine.step(), is_grouped=False))
+    return Accessor(as_series(call.machine, call.frame)._replace(step=call.machine.step(), groups=None))
 
 
 @handler
 def running_total(call: Call) -> Value:
     frame = call.frame
-    return call.returning(frame._replace(columns=renewed(frame.columns), is_grouped=False, mask=None))
+    return call.returning(frame.unmasked._replace(columns=renewed(frame.columns), groups=None))
 
 
 @handler
 def from_other_rows(call: Call) -> Value:
     frame = call.frame
-    return call.returning(frame._replace(columns=detached(frame.columns), is_grouped=False, mask=None))
+    return call.returning(frame.unmasked._replace(columns=detached(frame.columns), groups=None))
 
 
 @handler
 def fill_backwards(call: Call) -> Value:
-    frame = call.frame._replace(is_grouped=False)
+    frame = call.frame._replace(groups=None)
     if frame.timeline and not call.along_columns:
         ahead = Learning(LearningKind.LOOK_AHEAD, call.machine.step(), frame, reach=ZERO)
         frame = frame.tainted(frozenset({ahead}))
@@ -170,9 +188,9 @@ def set_index(call: Call) -> Value:
 def date_range(call: Call) -> Value:
     if isinstance(frequency := call.constant("freq", "D"), str) and not frequency.startswith("-"):
         call.machine.flow.oldest_first.add(call.machine.step())
-    frame = source(call.machine, call.machine.step(), "", is_known=False)
-    dates = positions_of(as_series(call.machine, frame))
-    return call.returning(dates._replace(is_positions=False, timeline=None))
+    frame = call.machine.source(call.machine.step(), "", is_known=False)
+    dates = as_series(call.machine, frame).positions
+    return call.returning(dates._replace(timeline=None, selector=None))
 
 
 @handler

@@ -6,16 +6,19 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.taints import NO_TAINTS, Taints
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame
 from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
-from leaklint.libraries.frames.table import Table, new_table, summary
-from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.splitting import aligned_frames, oversampled
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Keywords, Value
+from leaklint.values.calls import Call
+from leaklint.values.estimators import Estimator, Fitted, cloned
+from leaklint.values.joining import OneOf
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Instance, Keywords
-from leaklint.values.values import NONE, Const, OneOf, Seq, Unknown, Value, identity
+from leaklint.values.objects import Instance
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, frame_of, known_frame, new_table, summary
+from leaklint.values.unknown import Unknown
 from leaklint.vocabulary import Kind, Learns
 
 _KINDS = {
@@ -46,7 +49,7 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
     names = transformer.setting(transformer.entry.columns_parameter, "inputCols", "inputCol")
     output = transformer.setting("outputCol")
     if names and output:
-        columns = columns.assign(identity(output), columns.select(keys_in(names)).blended.tainted(learnings))
+        columns = columns.assign(output.identity, columns.select(keys_in(names)).blended.tainted(learnings))
     elif names:
         columns = add_to_columns(columns, keys_in(names), learnings)
     elif transformer.learns is Learns.SELECTION:
@@ -55,9 +58,7 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
         columns = (columns if transformer.entry.keeps_columns else columns.mixed()).tainted(learnings)
     is_array = not transformer.entry.columns_parameter and not output
     machine.step(transformer.fitted.step)
-    return new_table(
-        machine, frame._replace(columns=columns, is_array=is_array, mask=None, is_positions=False)
-    )
+    return new_table(machine, frame._replace(columns=columns, is_array=is_array, selector=None))
 
 
 def resampled(machine: Machine, resampler: Estimator, data: Sequence[Value]) -> list[Value]:
@@ -79,7 +80,7 @@ def steps_of(pipeline: Estimator) -> list[Value]:
 
 
 def _is_resampler(step: Value) -> bool:
-    options = step.options if isinstance(step, OneOf) else [step]
+    options = step.parts if isinstance(step, OneOf) else [step]
     return any(isinstance(option, Estimator) and option.entry.kind is Kind.RESAMPLER for option in options)
 
 
@@ -103,7 +104,7 @@ def through_pipeline(
         machine.heap.set(pipeline.cell, Fitted(step=machine.step()))
     if isinstance(last, Estimator):
         last.name = pipeline.name or last.name
-        last.chosen_by(pipeline.own_taints)
+        last.chosen_by(machine, pipeline.own_taints)
     keywords = {name.rpartition("__")[2]: value for name, value in keywords.items()}
     return machine.call_method(last, method, [features, *labels], keywords)
 
@@ -124,7 +125,7 @@ def _share_of(machine: Machine, table: Table, columns: Value) -> Table:
         return table
     if isinstance(columns, Seq) and not all(isinstance(name, int) for name in keys_in(columns)):
         return Table(select_columns(machine, table.frame, columns))
-    if isinstance(identity(columns), str):
+    if isinstance(columns.identity, str):
         return Table(select_columns(machine, table.frame, columns))
     return Table(table.frame._replace(columns=table.frame.columns.uncertain()))
 
@@ -134,7 +135,7 @@ def fit_union(machine: Machine, union: Estimator, data: Sequence[Value]) -> None
     assigned = _assigned(union)
     if remainder := union.setting("remainder"):
         assigned.append((remainder, NONE))
-    parts = tuple((cloned(worker), columns) for worker, columns in assigned if identity(worker) != "drop")
+    parts = tuple((cloned(worker), columns) for worker, columns in assigned if worker.identity != "drop")
     for worker, share in _shares(machine, union, parts, table):
         if not isinstance(worker, Const):
             machine.call_method(worker, "fit", [share, *data[1:]])
@@ -163,7 +164,7 @@ def apply_union(machine: Machine, union: Estimator, data: Value) -> Value:
     columns = side_by_side(frames).columns if frames else table.frame.columns.uncertain()
     anonymous = Columns({object(): column for column in columns.all})
     machine.step(union.fitted.step)
-    return new_table(machine, table.frame._replace(columns=anonymous, is_array=True, mask=None))
+    return new_table(machine, table.frame.unmasked._replace(columns=anonymous, is_array=True))
 
 
 @handler

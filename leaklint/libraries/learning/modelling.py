@@ -1,30 +1,29 @@
 """Fitting models, predicting with them, and watching rows while they train."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Hashable, Sequence
+
+from msgspec import structs
 
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Choice, Escape, Evaluation, Fit
 from leaklint.flow.frames import Frame
+from leaklint.flow.gaps import Reason
 from leaklint.flow.names import Role
 from leaklint.flow.relations import apart
 from leaklint.flow.rows import Part, Rows, Split, SplitKind
+from leaklint.flow.scores import note_if_unconnected, record_score, scored
 from leaklint.flow.taints import NO_TAINTS, of_kind
-from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.frames.coercion import frame_of
-from leaklint.libraries.frames.table import Table, new_table, source, summary
-from leaklint.libraries.learning.estimator import UNKNOWN_MODEL, Estimator, Fitted
 from leaklint.libraries.learning.fitting import learnt_by
-from leaklint.libraries.learning.scoring import record_score, score_of
 from leaklint.libraries.learning.splitting import aligned_frames, side_of
-from leaklint.libraries.showing import text_of
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Keywords, Value, constant_of
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.estimators import Estimator, Fitted
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Keywords
-from leaklint.values.values import NONE, Const, Dict, Seq, Unknown, Value
-from leaklint.vocabulary import Kind, Task
-
-_WATCH_LISTS = ("eval_set", "validation_data", "valid_sets", "evals")
-_PATIENCE = ("early_stopping_rounds", "early_stopping_round", "od_wait")
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, new_table, summary
+from leaklint.vocabulary import Entry, Kind, Task
 
 
 class Labelled(Table):
@@ -35,6 +34,10 @@ class Labelled(Table):
     def __init__(self, frame: Frame, labels: Value | None) -> None:
         super().__init__(frame)
         self.labels = labels
+
+    @property
+    def join_key(self) -> Hashable:
+        return self
 
 
 @handler
@@ -50,7 +53,8 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
         data = [first, first.labels]
     features, *labels = aligned_frames(machine, list(data[:2]))
     features = features._replace(columns=_as_seen_inside(model, features.columns))
-    watched = [frame_of(machine, value) for value in _watched(options)]
+    method = machine.libraries.methods(model.entry, "fit")[0]
+    watched = [frame_of(machine, value) for value in _watched(method, options)]
     if constant_of(options.get("validation_split"), 0) and not watched:
         is_random = features.shuffled is not None
         split = Split(
@@ -70,10 +74,12 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     )
     fits = (fit,) if features.rows else ()
     machine.flow.fits += fits
+    if not fits:
+        machine.leave_loose(machine.gap(Reason.UNCONNECTED_TRAINING))
     machine.flow.escapes += [Escape(features, fit.step) for fit in fits]
     machine.heap.set(model.cell, Fitted(learnt_by(machine, model, features), fits, step=fit.step))
     evaluations = [evaluation for frame in watched for evaluation in _evaluate(machine, model, frame)]
-    if evaluations and _stops_early(model, options):
+    if evaluations and _stops_early(model, method, options):
         machine.flow.choices.append(
             Choice(fit.step, evaluations[-1].rows, fit.step, frozenset(fits), stops_early=True)
         )
@@ -91,9 +97,9 @@ def _as_seen_inside(model: Estimator, columns: Columns) -> Columns:
     return columns
 
 
-def _watched(options: Keywords) -> list[Value]:
+def _watched(method: Entry, options: Keywords) -> list[Value]:
     given = next(
-        (options[name].resolved for name in _WATCH_LISTS if options.get(name, NONE) is not NONE), None
+        (options[name].resolved for name in method.watches if options.get(name, NONE) is not NONE), None
     )
     if not isinstance(given, Seq):
         return [given] if isinstance(given, Table) else []
@@ -105,11 +111,11 @@ def _watched(options: Keywords) -> list[Value]:
     return items[:1]
 
 
-def _stops_early(model: Estimator, options: Keywords) -> bool:
+def _stops_early(model: Estimator, method: Entry, options: Keywords) -> bool:
     def option(*names: str) -> Value | None:
         return next((options[name] for name in names if name in options), None) or model.setting(*names)
 
-    if constant_of(option(*_PATIENCE), 0) or constant_of(
+    if constant_of(option(*method.patience), 0) or constant_of(
         option("use_best_model"), model.entry.keeps_best_iteration
     ):
         return True
@@ -120,7 +126,7 @@ def _stops_early(model: Estimator, options: Keywords) -> bool:
 def _chooses(callback: Estimator) -> bool:
     entry = callback.entry
     is_on = not entry.requires or constant_of(callback.setting(entry.requires)) is True
-    watches = text_of(callback.setting("monitor") or Const("val"))
+    watches = (callback.setting("monitor") or Const("val")).text
     return entry.kind is Kind.CALLBACK and is_on and watches.startswith("val")
 
 
@@ -134,10 +140,13 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
         recent = [
             fit
             for fit in machine.flow.fits[-1:]
-            if fit.step.context.uncalled in (None, step.context.uncalled)
+            if fit.step.context.uncalled in (None, step.context.uncalled) and not fit.step.excludes(step)
         ]
         fits = [fit for fit in recent if apart(fit.features.rows, frame.rows) and frame.rows[0].role]
-        if not fits and all(part.role is Role.TEST for part in frame.rows):
+        if fits:
+            machine.assume("the model that is loaded is the one that was trained last")
+        elif all(part.role is Role.TEST for part in frame.rows):
+            machine.lose_track(machine.gap(Reason.UNSEEN_MODEL))
             fits = [Fit(step, _trained_elsewhere(machine, frame.rows), is_supervised=False)]
         machine.flow.escapes.append(Escape(frame, step))
     evaluations = [Evaluation(fit, frame, step) for fit in fits]
@@ -147,14 +156,14 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
 
 def _trained_elsewhere(machine: Machine, held_out: Rows) -> Frame:
     """What a model that is only tested here was trained on: the other side of the split, or another file."""
-    unseen = source(machine, "elsewhere", "training", is_known=True)
+    unseen = machine.source("elsewhere", "training", is_known=True)
     if side := held_out[0].side:
         return unseen._replace(rows=tuple(Part(part.origin, (side.complement,)) for part in held_out))
     return unseen
 
 
 def predict(machine: Machine, model: Estimator, data: Value) -> Table:
-    frame = frame_of(machine, data)._replace(is_summary=False)
+    frame = frame_of(machine, data).as_data
     if model.entry.task is Task.UNSUPERVISED:
         taints = model.fitted.learnings and model.fitted.learnings | frame.columns.uncertain().blended.taints
         machine.step(model.fitted.step)
@@ -163,26 +172,32 @@ def predict(machine: Machine, model: Estimator, data: Value) -> Table:
     else:
         taints = frozenset(_evaluate(machine, model, frame))
     columns = Columns.single(Column(taints))
-    return new_table(
-        machine, frame._replace(columns=columns, mask=None, is_array=True, is_positions=False, name="")
-    )
+    return new_table(machine, frame._replace(columns=columns, is_array=True, name="", selector=None))
 
 
 def score(machine: Machine, model: Estimator, data: Value) -> Table:
     frame = frame_of(machine, data)
     is_predicted = bool(of_kind(frame.columns.taints, Evaluation)) and not model.fitted.step
-    return score_of(machine, [frame if is_predicted else predict(machine, model, data).frame])
+    taints = scored(machine, [frame if is_predicted else predict(machine, model, data).frame])
+    note_if_unconnected(machine, taints)
+    return summary(machine, taints)
 
 
-def unknown_model() -> Estimator:
-    return Estimator(UNKNOWN_MODEL, Dict({}), None)
+def unknown_entry(machine: Machine) -> Entry:
+    entry = machine.libraries.find("unknown.model")
+    assert entry is not None
+    return entry
+
+
+def unknown_model(machine: Machine, settings: Keywords | None = None) -> Estimator:
+    return Estimator(unknown_entry(machine), Dict.of(settings or {}), None)
 
 
 def booster(call: Call) -> Estimator:
     """The model that `train` and `cv` make from a dictionary of parameters."""
     parameters = call.given("params")
     settings = Dict(parameters.entries) if isinstance(parameters, Dict) else Dict.of({"params": parameters})
-    return Estimator(replace(call.entry, kind=Kind.PREDICTOR), settings, call.machine.step())
+    return Estimator(structs.replace(call.entry, kind=Kind.PREDICTOR), settings, call.machine.step())
 
 
 @handler
@@ -191,14 +206,3 @@ def train_booster(call: Call) -> Value:
     options = {name: value for name in (*call.entry.parameters, *call.keywords) if (value := call.get(name))}
     fit_model(call.machine, model, [call.given("dtrain", "train_set", "pool")], options)
     return model
-
-
-@handler
-def batches(call: Call) -> Value:
-    """A data set or loader: the rows of its first table, whose other tables are their labels."""
-    machine = call.machine
-    data = call.first.items.values if isinstance(call.first, Seq) and call.first.is_tuple else [call.first]
-    frame = frame_of(machine, data[0] if data else Unknown())
-    if sampler := call.get("sampler", "indices"):
-        frame = frame_of(machine, machine.item(Table(frame._replace(is_array=True)), sampler))
-    return new_table(machine, frame._replace(is_array=True))

@@ -1,98 +1,18 @@
 """Scores: predictions set against the truth."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-from leaklint.flow.events import Escape, Evaluation, Score
-from leaklint.flow.frames import Frame
-from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.rows import Rows
-from leaklint.flow.taints import is_prediction, of_kind
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import known_frame
-from leaklint.libraries.frames.table import Table, summary
-from leaklint.values.machine import Machine
-from leaklint.values.values import Seq, Value
-
-
-def record_score(
-    machine: Machine, evaluations: Sequence[Evaluation], *, is_curve: bool = False, is_monitored: bool = False
-) -> Score:
-    step = machine.step(*(evaluation.step for evaluation in evaluations))
-    score = Score(step, tuple(evaluations), is_curve, is_monitored)
-    for evaluation in evaluations:
-        evaluation.scores.append(score)
-    return score
-
-
-def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None) -> Rows:
-    """Predictions may have been cut since, or been rolled forward to stand for other rows."""
-    rows = evaluation.rows
-    if truth and not truth.is_one_row and apart(evaluation.training_rows, truth.rows):
-        given = evaluation.rows_given
-        is_forecast = not any(part.origin.root.is_known or part.role for part in rows)
-        is_rolled = share_origin(truth.rows, evaluation.training_rows) and (
-            given.timeline or truth.timeline or given.is_one_row
-        )
-        if (is_forecast or is_rolled) and not overlap(rows, truth.rows):
-            return truth.rows
-    is_cut = any(not cut.is_incidental or cut.role for part in predictions.rows for cut in part.cuts)
-    is_narrower = contain(rows, predictions.rows) and not contain(predictions.rows, rows)
-    return predictions.rows if is_cut and is_narrower and not predictions.is_one_row else rows
-
-
-def evaluations_in(machine: Machine, predictions: Frame, truth: Frame | None) -> list[Evaluation]:
-    """The evaluations whose predictions these are, on the rows that are being scored."""
-    evaluations = of_kind(predictions.columns.taints, Evaluation)
-    for number, evaluation in enumerate(evaluations):
-        if (rows := _rows_scored(evaluation, predictions, truth)) != evaluation.rows:
-            evaluations[number] = replace(
-                evaluation, rows_given=evaluation.rows_given._replace(rows=rows), scores=[]
-            )
-            machine.flow.evaluations.append(evaluations[number])
-    return evaluations
-
-
-def may_be_truth(frame: Frame, predictions: Frame) -> bool:
-    """Whether a table that meets predictions in the author's own code could hold their labels."""
-    evaluations = of_kind(predictions.columns.taints, Evaluation)
-    if evaluations and all(_is_only_an_id(frame, evaluation) for evaluation in evaluations):
-        return False
-    is_data = any(part.origin.root.is_known or part.role for part in frame.rows)
-    return is_data or share_origin(frame.rows, predictions.rows)
-
-
-def _is_only_an_id(frame: Frame, evaluation: Evaluation) -> bool:
-    """Whether it is a column other than the target that goes with the predictions for a separate file."""
-    labels, column = evaluation.fit.labels, frame.columns.only
-    if not labels or not column or any(part.cuts for part in evaluation.rows):
-        return False
-    targets, names = (
-        {f.name for f in c.fields if isinstance(f.name, str)} for c in (labels.columns.blended, column)
-    )
-    return bool(targets and names) and targets.isdisjoint(names) and not is_prediction(column.taints)
-
-
-def record_comparison(
-    machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False, is_monitored: bool = False
-) -> Score:
-    """The score that comes of setting predictions against the truth, which are among these frames."""
-    truth = next((frame for frame in frames if frame.rows and not is_prediction(frame.columns.taints)), None)
-    evaluations = [evaluation for frame in frames for evaluation in evaluations_in(machine, frame, truth)]
-    if truth and not evaluations:
-        machine.flow.unexplained_scores.append(Escape(truth, machine.step()))
-    return record_score(machine, evaluations, is_curve=is_curve, is_monitored=is_monitored)
-
-
-def score_of(machine: Machine, frames: Sequence[Frame], *, is_curve: bool = False) -> Table:
-    kept = (taint for frame in frames for taint in frame.columns.taints if taint.reaches_scores)
-    return summary(machine, frozenset({record_comparison(machine, frames, is_curve=is_curve), *kept}))
+from leaklint.flow.scores import note_if_unconnected, scored
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Value
+from leaklint.values.calls import Call
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, known_frame, summary
 
 
 @handler
 def metric(call: Call) -> Value:
     machine = call.machine
     frames = [known_frame(machine, value) or summary(machine, value.taints).frame for value in call.values]
-    scores = score_of(machine, frames, is_curve=call.entry.curve)
+    scores = summary(machine, scored(machine, frames, is_curve=call.entry.curve))
+    note_if_unconnected(machine, scores.taints)
     # A curve's two rates are scores, and its thresholds are not.
     return Seq.of(scores, Table(scores.frame), summary(machine, frozenset())) if call.entry.curve else scores

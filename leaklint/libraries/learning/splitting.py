@@ -1,6 +1,7 @@
 """Splitting, sampling and shuffling rows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from leaklint.flow.columns import Column, Columns, Field
@@ -8,16 +9,20 @@ from leaklint.flow.events import IgnoredGroups, Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ZERO
 from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, narrow, share_rows
-from leaklint.libraries.call import Call, constant_of, handler
-from leaklint.libraries.frames.coercion import as_table, frame_of, known_frame, with_rows
+from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
-from leaklint.libraries.frames.table import Table, change, new_table, positions_of
-from leaklint.libraries.learning.estimator import Estimator
-from leaklint.libraries.python.numbers import Range, amount_of
-from leaklint.libraries.unknown import derived_unknown
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Items, Slice, Value, constant_of
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.estimators import Estimator
 from leaklint.values.machine import Machine
-from leaklint.values.values import NONE, Const, Dict, Seq, Slice, Unknown, Value, identity
+from leaklint.values.numbers import Range, amount_of
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, as_table, change, frame_of, known_frame, new_table
+from leaklint.values.unknown import Unknown, derived_unknown
+from leaklint.values.unknown_calls import gap_of_call
 from leaklint.vocabulary import Kind, Scheme
 
 
@@ -27,23 +32,23 @@ def aligned_frames(machine: Machine, values: list[Value]) -> list[Frame]:
     for frame in frames[1:]:
         share_rows(frames[0].rows, frame.rows)
     timeline = next(filter(None, (frame.timeline for frame in frames)), None)
-    return [frame._replace(timeline=timeline, is_summary=False, is_grouped=False) for frame in frames]
+    return [frame.as_data._replace(timeline=timeline, groups=None) for frame in frames]
 
 
 def _as_data(machine: Machine, value: Value) -> Frame:
     """A table that was filled cell by cell has rows of its own, once it is fitted on or split."""
     table = as_table(machine, value)
     if not table.frame.rows and not table.frame.is_summary:
-        table.cell.value = with_rows(machine, table.frame, table)
+        machine.heap.set(table.cell, with_rows(machine, table.frame, table))
     return table.frame
 
 
 def side_of(frame: Frame, cut: Cut) -> Frame:
-    return frame._replace(rows=narrow(frame.rows, cut), mask=None, name="", is_one_row=False)
+    return frame.unmasked.all_rows._replace(rows=narrow(frame.rows, cut), name="")
 
 
 def _given(value: Value | None) -> Hashable:
-    return identity(value) if value else None
+    return value.identity if value else None
 
 
 @handler
@@ -58,7 +63,7 @@ def holdout(call: Call) -> Value:
         SplitKind.HOLDOUT,
         machine.step(),
         is_random=shuffles is True or frames[0].shuffled is not None,
-        respects_time=shuffles is ...,
+        respects_time=None if shuffles is ... else False,
         is_stratified=is_stratified,
         seed=None if seed is None and shuffles else (seed, is_stratified),
     )
@@ -94,11 +99,23 @@ def split_at_random(call: Call) -> Value:
 class Folds(Value):
     """Equal pieces of a table. One of them is held out, and any collection of them is the others."""
 
+    is_lazy = True
+
     def __init__(self, frame: Frame, split: Split) -> None:
         self.frame = frame
         self.split = split
         self.one = Table(side_of(frame, split.held_out))
         self.others = Table(side_of(frame, split.training))
+
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        return Seq.many(self.others) if isinstance(key, Slice) else self.one
+
+    def iterate(self, machine: Machine) -> Items:
+        return Items((self.one,), False)
+
+    def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
+        split = replace(self.split, kind=SplitKind.HOLDOUT, respects_time=not self.split.is_random)
+        return [Table(side_of(self.frame, Cut(split, piece))) for piece in range(len(names))]
 
 
 @handler
@@ -127,8 +144,9 @@ def folds_of(
     elif isinstance(cv, Estimator) and cv.entry.kind is Kind.SPLITTER:
         _configure(split, cv, frame)
     else:
-        split.respects_time = split.respects_groups = split.is_stratified = True
-    if groups and not split.respects_groups:
+        split.respects_time = split.respects_groups = split.is_stratified = None
+        machine.lose_track(gap_of_call(machine, cv))
+    if groups and split.respects_groups is False:
         machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split))
     elif groups and (labels := known_frame(machine, groups)):
         split.column = name_of(labels)
@@ -140,7 +158,7 @@ def _configure(split: Split, splitter: Estimator, frame: Frame) -> None:
     shuffles = constant_of(splitter.setting("shuffle"), entry.shuffles)
     split.splitter = splitter.step
     split.is_random |= shuffles is True
-    split.respects_time = entry.scheme is not Scheme.FOLDS or shuffles is ...
+    split.respects_time = entry.scheme is not Scheme.FOLDS or (None if shuffles is ... else False)
     split.respects_groups = entry.scheme in (Scheme.GROUPS, Scheme.GIVEN)
     split.is_stratified = entry.stratifies
     if entry.shuffles and constant_of(splitter.setting("n_splits")) == 1:
@@ -148,14 +166,14 @@ def _configure(split: Split, splitter: Estimator, frame: Frame) -> None:
     seed = _given(splitter.setting("random_state"))
     if seed is not None or not shuffles:
         split.seed = (seed, entry.stratifies)
-        split.key = (frame.rows, entry.names, tuple(map(identity, splitter.settings.parts)))
+        split.key = (frame.rows, entry.names, tuple(each.identity for each in splitter.settings.parts))
 
 
 def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups: Value | None) -> Seq:
     """What `splitter.split(X, y)` yields."""
     frames = aligned_frames(machine, data)
     split = folds_of(machine, splitter, frames[0], groups, stratifies=False)
-    positions = positions_of(frames[0])
+    positions = frames[0].positions
     return Seq.many(
         Seq.of(*(new_table(machine, side_of(positions, cut)) for cut in (split.training, split.held_out)))
     )
@@ -163,7 +181,7 @@ def fold_positions(machine: Machine, splitter: Value, data: list[Value], groups:
 
 def oversampled(machine: Machine, frames: list[Frame], *, is_fitted: bool = False) -> list[Frame]:
     copies = frozenset({Learning(LearningKind.RESAMPLING, machine.step(), frames[0], is_fitted=is_fitted)})
-    return [frame._replace(columns=frame.columns.tainted(copies), mask=None) for frame in frames]
+    return [frame.with_values(frame.columns.tainted(copies)) for frame in frames]
 
 
 def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: bool) -> Value:
@@ -178,7 +196,7 @@ def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: 
         frames = (
             oversampled(machine, [drawn[0]._replace(name=frames[0].name), *drawn[1:]]) if replaces else drawn
         )
-    tables = [new_table(machine, frame._replace(is_grouped=False)) for frame in frames]
+    tables = [new_table(machine, frame._replace(groups=None)) for frame in frames]
     return tables[0] if len(tables) == 1 else Seq.of(*tables)
 
 

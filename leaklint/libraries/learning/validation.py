@@ -1,27 +1,32 @@
 """Cross-validation, and the searches that are built on it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from msgspec import structs
+
+from leaklint.flow.choices import choose
 from leaklint.flow.columns import Columns
 from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import Part, Split, take, union
+from leaklint.flow.scores import record_score
 from leaklint.flow.steps import Loop
 from leaklint.flow.taints import of_kind
-from leaklint.libraries.call import Call, handler
-from leaklint.libraries.frames.coercion import frame_of, known_frame
-from leaklint.libraries.frames.table import Table, summary
-from leaklint.libraries.learning.choosing import BestPosition, SearchResults, choose, read_best_score
-from leaklint.libraries.learning.estimator import Estimator, Fitted, cloned
 from leaklint.libraries.learning.fitting import steps_of
 from leaklint.libraries.learning.modelling import booster, unknown_model
-from leaklint.libraries.learning.scoring import record_score
 from leaklint.libraries.learning.splitting import aligned_frames, folds_of, side_of
+from leaklint.libraries.registry import handler
 from leaklint.queries.facts import split_of
+from leaklint.values.base import NONE, Keywords, Value
+from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
+from leaklint.values.estimators import Estimator, Fitted, cloned
+from leaklint.values.joining import OneOf, join_all
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Instance, Keywords
-from leaklint.values.values import NONE, Dict, OneOf, Seq, Unknown, Value, join_all
+from leaklint.values.objects import Instance
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, summary
+from leaklint.values.unknown import Unknown
 from leaklint.vocabulary import Kind, Scheme, Task
 
 
@@ -31,8 +36,8 @@ def _is_classifier(model: Value) -> bool:
     return not isinstance(model, Estimator) or model.entry.task is not Task.REGRESSOR
 
 
-def _fresh(model: Value | None) -> Value:
-    return cloned(model) if isinstance(model, Estimator | Instance | OneOf) else unknown_model()
+def _fresh(machine: Machine, model: Value | None) -> Value:
+    return cloned(model) if isinstance(model, Estimator | Instance | OneOf) else unknown_model(machine)
 
 
 def _sides(
@@ -59,7 +64,7 @@ def _cross_predict(
 ) -> list[Evaluation]:
     frames = aligned_frames(machine, list(data))
     training, held_out = _sides(machine, model, frames, cv, groups)
-    model = _fresh(model)
+    model = _fresh(machine, model)
     machine.call_method(
         model,
         "fit",
@@ -91,7 +96,7 @@ def cross_boost(call: Call) -> Value:
     cv = call.get("folds")
     if cv is None:
         settings = Dict.of({"shuffle": call.get("shuffle") or NONE})
-        cv = Estimator(replace(call.entry, kind=Kind.SPLITTER), settings, machine.step())
+        cv = Estimator(structs.replace(call.entry, kind=Kind.SPLITTER), settings, machine.step())
     data = call.given("dtrain", "train_set", "pool")
     evaluations = _cross_predict(machine, booster(call), [data], cv, None)
     return summary(machine, frozenset({record_score(machine, evaluations)}))
@@ -103,35 +108,15 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     for split in filter(None, map(split_of, evaluations)):
         split.splitter = split.splitter or search.made_at
     learning = Learning(LearningKind.SEARCH, machine.step(), frame_of(machine, data[0]))
-    winner = _fresh(model)
-    for option in winner.options if isinstance(winner, OneOf) else [winner]:
+    winner = _fresh(machine, model)
+    for option in winner.parts if isinstance(winner, OneOf) else [winner]:
         if isinstance(option, Estimator):
-            option.chosen_by(frozenset({learning}))
+            option.chosen_by(machine, frozenset({learning}))
     machine.call_method(winner, "fit", data, options)
     score = record_score(machine, evaluations, is_monitored=True)
-    machine.heap.set(search.cell, Fitted(frozenset({learning}), (), ((winner, NONE),), score, machine.step()))
-
-
-def search_attribute(machine: Machine, search: Estimator, name: str) -> Value | None:
-    fitted = search.fitted
-    scores = frozenset({fitted.score}) if fitted.score else frozenset[Score]()
-    if name in ("best_estimator_", "bestModel"):
-        return fitted.parts[0][0] if fitted.parts else search.setting("estimator")
-    if name in ("best_params_", "best_params", "params"):
-        return Dict({object(): (Unknown(), Unknown(fitted.learnings, fitted.step))})
-    if name in ("best_trial", "best_trials"):
-        return search
-    if name in ("best_score_", "best_value", "value", "values"):
-        machine.step(fitted.step)
-        return summary(machine, scores | read_best_score(machine, of_kind(fitted.learnings, Learning)))
-    if name in ("cv_results_", "grid_scores_", "trials_dataframe", "trials", "best_index_"):
-        tables = frozenset(
-            SearchResults(machine.step(), learning) for learning in of_kind(fitted.learnings, Learning)
-        )
-        if name == "best_index_":
-            return Unknown(frozenset({BestPosition(machine.step())}))
-        return summary(machine, scores | tables)
-    return None
+    machine.heap.set(
+        search.cell, Fitted(frozenset({learning}), (), ((winner, NONE),), frozenset({score}), machine.step())
+    )
 
 
 def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
@@ -152,7 +137,9 @@ def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
         )
     else:
         choose(machine, taints)
-    machine.heap.set(study.cell, Fitted(frozenset(learnings), score=scores[0], step=machine.step()))
+    machine.heap.set(
+        study.cell, Fitted(frozenset(learnings), scores=frozenset(scores[:1]), step=machine.step())
+    )
 
 
 def _before(part: Part, split: Split) -> Part:
@@ -168,10 +155,24 @@ class Optimum(Unknown):
         super().__init__(study.fitted.learnings, study.step)
         self.study = study
 
+    def get_attribute(self, machine: Machine, name: str) -> Value:
+        return (
+            self.study.get_attribute(machine, "best_score_")
+            if name == "fun"
+            else super().get_attribute(machine, name)
+        )
+
+
+@handler
+def optimise_study(call: Call) -> Value:
+    if isinstance(call.first, Estimator):
+        optimise(call.machine, call.first, call.given("func"))
+    return NONE
+
 
 @handler
 def train_by_minimising(call: Call) -> Value:
     """A function that tunes an objective, and returns the best parameters."""
-    study = Estimator(replace(call.entry, kind=Kind.SEARCH), Dict({}), call.machine.step())
+    study = Estimator(structs.replace(call.entry, kind=Kind.SEARCH), Dict({}), call.machine.step())
     optimise(call.machine, study, call.first)
     return Optimum(study)

@@ -1,0 +1,134 @@
+"""Choices: the best of several scored candidates is kept."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.events import BestScore, Choice, Fit, Learning, Score
+from leaklint.flow.recorder import Recorder
+from leaklint.flow.relations import contain
+from leaklint.flow.steps import Step
+from leaklint.flow.taints import NO_TAINTS, Taint, Taints, of_kind
+
+
+@dataclass(eq=False, slots=True)
+class Ranking(Taint):
+    """Candidates are in order of score. That is no choice until the first is taken."""
+
+    step: Step
+    by: Taints
+
+
+@dataclass(eq=False, slots=True)
+class Contest(Taint):
+    """A score was compared with something to see which is the higher."""
+
+    step: Step
+
+
+def contest(recorder: Recorder, taints: Taints) -> Taints:
+    return frozenset({Contest(recorder.step())}) if of_kind(taints, Score) else NO_TAINTS
+
+
+@dataclass(eq=False, slots=True)
+class SearchResults(Taint):
+    """A search's table of scores, the top of which is its best score."""
+
+    step: Step
+    search: Learning
+    scores_prefix: str
+    """How the names of the columns that hold the scores start."""
+
+
+@dataclass(eq=False, slots=True)
+class BestPosition(Taint):
+    """Where a search's winner is in its table of scores."""
+
+    step: Step
+
+
+def read_best_score(recorder: Recorder, searches: Iterable[Learning]) -> Taints:
+    read = [BestScore(recorder.step(), search) for search in searches]
+    recorder.flow.best_scores += read
+    return frozenset(read)
+
+
+def choose(recorder: Recorder, taints: Taints, *, is_kept: bool = True, among_passes: bool = False) -> Taints:
+    """Record a choice, if these taints hold the scores of several candidates on one set of rows."""
+    if results := of_kind(taints, SearchResults):
+        return read_best_score(recorder, (table.search for table in results))
+    scores = [score for score in of_kind(taints, Score) if score.evaluations]
+    scores = [score for score in scores if not score.is_monitored] or [
+        s for s in scores if _is_across_fits(s, recorder)
+    ]
+    # Scores from branches that exclude each other never meet, so each run has a choice of its own.
+    runs = dict.fromkeys(
+        tuple(other for other in scores if not other.step.excludes(score.step)) for score in scores
+    )
+    return NO_TAINTS.union(*(_choose_among(recorder, run, is_kept, among_passes) for run in runs))
+
+
+def _choose_among(recorder: Recorder, scores: Sequence[Score], is_kept: bool, among_passes: bool) -> Taints:
+    here = recorder.step()
+    evaluations = [evaluation for score in scores for evaluation in score.evaluations]
+    rows = evaluations[0].rows
+    if not all(contain(rows, other.rows) and contain(other.rows, rows) for other in evaluations):
+        return NO_TAINTS
+    if _have_different_targets({evaluation.fit for evaluation in evaluations}):
+        return NO_TAINTS
+    outside = None if among_passes else here
+    # One model that is scored for each class, feature or resample has no rivals.
+    varies = any(e.is_thresholded or e.fit.step.repeats_without(outside) for e in evaluations)
+    repeated = varies and any(score.step.repeats_without(outside) for score in scores)
+    models = {score.evaluations[0].fit for score in scores}
+    curves = {score for score in scores if score.is_curve}
+    if not (repeated or len(models) > 1 or curves):
+        return NO_TAINTS
+    innermost = max(scores, key=lambda score: len(score.step.context.loops))
+    choice = Choice(innermost.step, rows, here, frozenset(models | curves), is_kept and not curves)
+    recorder.flow.choices.append(choice)
+    return frozenset({choice})
+
+
+def _have_different_targets(fits: set[Fit]) -> bool:
+    """Models of different things are no rivals. A target that a loop names stands for several."""
+    targets = [(fit, fit.labels.columns.blended) for fit in fits if fit.labels]
+    names = {frozenset(field.name for field in target.fields) - {None} for _, target in targets}
+    return len(names - {frozenset()}) > 1 or any(
+        field.name in loop.items
+        for fit, target in targets
+        for field in target.fields
+        for loop in fit.step.context.loops
+    )
+
+
+def _is_across_fits(score: Score, recorder: Recorder) -> bool:
+    """Whether a training history is one of several. Its own best epoch is only looked at."""
+    is_history = score.step is score.evaluations[0].fit.step
+    return is_history and score.step.repeats_without(recorder.step())
+
+
+def rank(recorder: Recorder, taints: Taints) -> Taints:
+    return frozenset({Ranking(recorder.step(), taints)}) if of_kind(taints, Score) else NO_TAINTS
+
+
+def take_first(recorder: Recorder, taints: Taints) -> Taints:
+    rankings = of_kind(taints, Ranking)
+    if not rankings:
+        return NO_TAINTS
+    return choose(recorder, rankings[-1].by.difference(of_kind(rankings[-1].by - taints, SearchResults)))
+
+
+def score_at(recorder: Recorder, results: Columns, position: Taints) -> Taints:
+    """The best score, read as in `results["mean_test_score"][best_index]`. Other columns hold no score."""
+    if not of_kind(position, BestPosition):
+        return NO_TAINTS
+    prefixes = tuple(table.scores_prefix for table in of_kind(results.taints, SearchResults))
+    is_score = any(isinstance(name, str) and name.startswith(prefixes) for name in results.named)
+    return choose(recorder, results.taints) if is_score else NO_TAINTS
+
+
+def keep_choices(taints: Taints) -> None:
+    """A maximum that is searched for picks its candidate."""
+    for choice in of_kind(taints, Choice):
+        choice.is_kept = True

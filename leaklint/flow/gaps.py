@@ -1,0 +1,37 @@
+"""Places where the analysis lost track, and why."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from leaklint.flow.steps import Site
+
+
+class Reason(StrEnum):
+    UNKNOWN_CALL = "unknown-call"
+    UNREADABLE_MODULE = "unreadable-module"
+    UNDEFINED_NAME = "undefined-name"
+    NO_CALLER = "no-caller"  # a parameter of a function that nothing calls
+    DYNAMIC_LOOKUP = "dynamic-lookup"
+    RUN_TIME_INPUT = "run-time-input"
+    LIMIT = "limit"
+    UNTRACKED_ROWS = "untracked-rows"  # a table was built in a way that is not followed row by row
+    SAME_ROWS = "same-rows"  # the only score that was found is on the training rows
+    UNRELATED_ROWS = "unrelated-rows"  # the training and the judged rows may or may not overlap
+    UNRELATED_LEARNING = "unrelated-learning"  # so may the judged rows and those that a step learnt from
+    UNCONNECTED_SCORE = "unconnected-score"
+    UNCONNECTED_TRAINING = "unconnected-training"
+    UNCONNECTED_SPLIT = "unconnected-split"
+    UNSEEN_MODEL = "unseen-model"
+    UNSEEN_SCORE = "unseen-score"
+
+    @property
+    def is_about_overlap(self) -> bool:
+        return self in (Reason.SAME_ROWS, Reason.UNRELATED_ROWS, Reason.UNRELATED_LEARNING)
+
+
+class Gap(NamedTuple):
+    reason: Reason
+    site: "Site"
+    subject: str = ""
+    """What it is about, where the site does not say: a dotted name, a parameter or a limit."""

@@ -1,0 +1,144 @@
+"""Functions that make, combine and order iterables."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from leaklint.flow.choices import choose
+from leaklint.flow.linear import ONE, ZERO
+from leaklint.flow.rows import counted_by, length
+from leaklint.flow.taints import NO_TAINTS
+from leaklint.interpreter.builtins.lists import ordering_of, sorted_items
+from leaklint.interpreter.builtins.registry import builtin
+from leaklint.values.base import Const, Items, Literal, Value, taints_of
+from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
+from leaklint.values.joining import join_all
+from leaklint.values.machine import Machine
+from leaklint.values.numbers import Range, amount_of
+from leaklint.values.sequences import Seq, bounded
+from leaklint.values.tables import Table, frame_of, known_frame, new_table
+from leaklint.values.unknown import Unknown, derived_unknown, tainted_item
+
+
+@builtin("range", "xrange")
+def make_range(call: Call) -> Value:
+    if any(isinstance(value, Const) and isinstance(value.value, float) for value in call.arguments):
+        return Unknown()
+    bounds = [amount_of(value) for value in call.arguments]
+    start, stop = bounds[:2] if len(bounds) > 1 else (ZERO, amount_of(call.first))
+    return Range(start, stop, is_consecutive=len(bounds) < 3 or bounds[2] == ONE)
+
+
+@builtin("enumerate", parameters=("iterable", "start"))
+def enumerated(call: Call) -> Value:
+    items = call.machine.items_of(call.first)
+    start = call.constant("start", 0)
+    if items.is_exact and isinstance(start, int):
+        pairs = tuple(Seq.of(Const(number), item) for number, item in enumerate(items.values, start))
+    else:
+        stop = length(items.over) if items.over else amount_of(Unknown())
+        counter = Range(ZERO, stop).counter(len(call.machine.context.loops) + 1)
+        pairs = tuple(Seq.of(counter, item) for item in items.values)
+    return Seq(items._replace(values=pairs))
+
+
+@builtin("zip")
+def zipped(call: Call) -> Value:
+    columns = [call.machine.items_of(value) for value in call.arguments]
+    exact = [len(items.values) for items in columns if items.is_exact]
+    if not exact or any(items.over for items in columns):
+        return combinations_of(call)
+    padded = [items.values if items.is_exact else [join_all(items.values)] * min(exact) for items in columns]
+    return Seq(Items(tuple(Seq.of(*row) for row in zip(*padded, strict=False))))
+
+
+@builtin("itertools.product", "itertools.zip_longest")
+def combinations_of(call: Call) -> Value:
+    columns = [call.machine.items_of(value) for value in call.arguments]
+    row = Seq.of(*(join_all(items.values) for items in columns))
+    return Seq(Items((row,), False, over=next((items.over for items in columns if items.over), ())))
+
+
+@builtin("map")
+def mapped(call: Call) -> Value:
+    items = bounded(call.machine.items_of(call.last))
+    values = tuple(call.machine.invoke(call.first, [item]) for item in items.values)
+    return Seq(items._replace(values=values, sure=frozenset()))
+
+
+@builtin("filter")
+def filtered(call: Call) -> Value:
+    items = call.machine.items_of(call.last)
+    return Seq(items.some()._replace(is_partial=True))
+
+
+@builtin("next")
+def first_item(call: Call) -> Value:
+    first = [*call.machine.items_of(call.first).values, Unknown()][0]
+    positions = (part.frame for part in first.parts if isinstance(part, Table) and part.frame.is_positions)
+    for cut in (cut for frame in positions for part in frame.rows for cut in part.cuts[-1:]):
+        cut.split.key = cut.split.seed = None  # one fold does not keep step with a loop over them all
+    return first
+
+
+@builtin("list", "tuple")
+def listed(call: Call) -> Value:
+    """A list of positions is still a table of them."""
+    machine, value = call.machine, call.first if call.arguments else Seq.of()
+    if isinstance(value, Range) and counted_by(value.stop):
+        value = new_table(machine, frame_of(machine, value))
+    if isinstance(value, Table) and value.frame.is_positions:
+        return new_table(machine, value.frame)
+    if value.is_lazy:
+        return value
+    return Seq(machine.items_of(value), loops=len(machine.context.loops))
+
+
+@builtin("set", "frozenset")
+def make_set(call: Call) -> Value:
+    """The set of a column's values is only a list of categories."""
+    frame = known_frame(call.machine, call.first)
+    return Unknown() if frame and frame.holds_data and not frame.is_positions else listed(call)
+
+
+@builtin("iter", "reversed", holds_arguments=True)
+def same_items(call: Call) -> Value:
+    return call.first
+
+
+@builtin("itertools.chain")
+def chained(call: Call) -> Value:
+    machine = call.machine
+    lists: list[Value] = [machine.sequence(machine.items_of(iterable)) for iterable in call.arguments]
+    return reduce(lambda whole, more: machine.operate("+", whole, more), lists) if lists else Seq.of()
+
+
+@builtin("sorted")
+def in_order(call: Call) -> Value:
+    if isinstance(call.first, Table) and call.first.frame.is_positions:
+        return call.first
+    return Seq(sorted_items(call.machine, call.machine.items_of(call.first), call.get("key")))
+
+
+@builtin("max", "min")
+def extreme(call: Call) -> Value:
+    """Of rows a statistic, of candidates a choice, and of numbers a number."""
+    machine, key = call.machine, call.get("key")
+    if len(call.arguments) > 1:
+        return _extreme_of_numbers(machine, call.arguments)
+    items = machine.items_of(call.first)
+    if key or any(isinstance(item, Seq) for item in items.values):
+        return tainted_item(join_all(items.values), choose(machine, ordering_of(machine, items, key)))
+    return DECLINED
+
+
+def _extreme_of_numbers(machine: Machine, numbers: Sequence[Value]) -> Value:
+    """A literal among them is a bound, and a variable's first value is the best so far."""
+    constants = [number for number in numbers if isinstance(number, Const)]
+    chosen = NO_TAINTS
+    if not any(isinstance(constant, Literal) for constant in constants):
+        chosen = choose(machine, taints_of(numbers), is_kept=False, among_passes=bool(constants))
+    value = derived_unknown(machine, [*numbers, Unknown(chosen)])
+    amounts = [amount_of(number) for number in numbers if not isinstance(number, Const)]
+    value.amount = amounts[0] if len(amounts) == 1 else None
+    return value

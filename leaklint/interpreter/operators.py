@@ -1,0 +1,205 @@
+"""Arithmetic and comparisons."""
+
+import operator as python
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+from leaklint.flow.choices import contest, keep_choices
+from leaklint.flow.linear import LinearExpr
+from leaklint.flow.taints import NO_TAINTS
+from leaklint.flow.windows import rows_swept
+from leaklint.interpreter.builtins.strings import concatenated, is_text, percent_formatted
+from leaklint.interpreter.conditions import conditions_of, is_equal, negated, question, tested
+from leaklint.values.base import NONE, TRUE, Const, Items, Method, Value
+from leaklint.values.dictionaries import Dict, OptionalKey
+from leaklint.values.hooks import External
+from leaklint.values.machine import Machine
+from leaklint.values.numbers import Range, amount_of
+from leaklint.values.objects import Instance
+from leaklint.values.sequences import Seq, bounded
+from leaklint.values.tables import Table, frame_of
+from leaklint.values.unknown import Unknown, derived_unknown
+
+_ON_CONSTANTS: dict[str, Callable[[Any, Any], Hashable]] = {
+    "+": python.add,
+    "-": python.sub,
+    "*": python.mul,
+    "/": python.truediv,
+    "//": python.floordiv,
+    "%": python.mod,
+    "==": python.eq,
+    "!=": python.ne,
+    "<": python.lt,
+    "<=": python.le,
+    ">": python.gt,
+    ">=": python.ge,
+    "in": lambda part, whole: part in whole,
+}
+_ON_AMOUNTS = {
+    "+": LinearExpr.plus,
+    "-": LinearExpr.minus,
+    "*": LinearExpr.times,
+    "/": LinearExpr.over,
+    "//": LinearExpr.over,
+}
+COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+_LARGEST = 1e15
+
+
+def operate(machine: Machine, operator: str, operands: Sequence[Value]) -> Value:
+    left, right = operands[0], operands[-1]
+    if operator == "not":
+        return negated(left)
+    if operator in ("is not", "not in"):
+        return negated(operate(machine, "is" if operator == "is not" else "in", operands))
+    if operator == "is":
+        return _is(left, right)
+    if operator == "in":
+        return _membership(machine, left, right)
+    if len(operands) == 1 and operator != "~":
+        return operate(machine, "*", [left, Const(-1)]) if operator == "-" else left
+    if operator == "%" and is_text(left):
+        return percent_formatted(machine, left, right)
+    if operator in ("==", "!=") and isinstance(left, Const) and right.options:
+        left, right = right, left
+    if operator in ("==", "!=") and left.options and isinstance(right, Const) and not left.taints:
+        return _compared(machine, operator, left, right)
+    if operator == "==":
+        keep_choices(left.taints | right.taints)
+    expert = right if right.operator_priority > left.operator_priority else left
+    if expert.operator_priority and (value := expert.operate(machine, operator, operands)):
+        return value
+    if len(operands) == 1:
+        return (
+            left.as_table(machine).operate(machine, "~", [left.resolved]) or left
+            if isinstance(left, Unknown)
+            else left
+        )
+    if operator in COMPARISONS:
+        return _compared(machine, operator, left, right)
+    return _arithmetic(machine, operator, left, right)
+
+
+def _arithmetic(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    if operator in ("+", "/") and (is_text(left) or is_text(right)):
+        return concatenated(machine, [left, right] if operator == "+" else [left, Const("/"), right])
+    match left, right:
+        case Const(), Const():
+            return Unknown() if is_text(left) or is_text(right) else _folded(operator, left, right)
+        case Dict(), Dict():
+            return Dict({**left.entries, **right.entries})
+        case (Seq(), _) | (_, Seq()):
+            return _on_lists(machine, operator, left, right)
+    value = derived_unknown(machine, [left, right], next(filter(_may_be_table, (left, right)), None))
+    if operator in _ON_AMOUNTS:
+        value.amount = _ON_AMOUNTS[operator](amount_of(left), amount_of(right))
+    return value
+
+
+def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    if all(isinstance(side, Seq) and side.is_row_list for side in (left, right)):
+        tables = [side.as_table(machine) for side in (left, right)]
+        if tables[0].frame.holds_data and tables[1].frame.rows:
+            return tables[0].call_method(
+                machine, "difference" if operator == "-" else "append", tables[1:], {}
+            )
+    first, second = (v.items if isinstance(v, Seq) else Items((v,), False, v.taints) for v in (left, right))
+    taints, is_exact = first.taints | second.taints, first.is_exact and second.is_exact
+    if operator in ("+", "|"):
+        values = first.values + second.values
+        items = Items(
+            values if is_exact else tuple(dict.fromkeys(values)), is_exact, taints, first.over or second.over
+        )
+        return machine.sequence(bounded(items._replace(sure=first.certain | second.certain)))
+    if operator == "-":
+        removed = {value.identity for value in second.values}
+        return Seq(Items(tuple(v for v in first.values if v.identity not in removed), is_exact, taints))
+    return Seq.many(*(first if isinstance(left, Seq) else second).values, taints=taints)
+
+
+def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    if isinstance(left, Const) and isinstance(right, Const):
+        return _folded(operator, left, right)
+    taints = left.taints | right.taints
+    if operator not in ("==", "!=") and (contested := contest(machine, taints)):
+        return Unknown(taints | contested, machine.step())
+    if operator in ("==", "!=") and isinstance(right, Const):
+        test = tested(left, lambda value: _equals(value, right), is_equal(left, right.value))
+    else:
+        test = Unknown(taints)
+        test.condition = question("==" if operator == "!=" else operator, left.identity, right.identity)
+    test = negated(test) if operator == "!=" else test
+    if isinstance(test, Unknown) and _may_be_table(left):
+        test.reveal = lambda: machine.operate(operator, Table(frame_of(machine, left)), right)
+    return test
+
+
+def _equals(value: Value, constant: Const) -> bool | None:
+    return value.value == constant.value if isinstance(value, Const) else None
+
+
+def _is(left: Value, right: Value) -> Value:
+    if isinstance(left, Const):
+        left, right = right, left
+    if not isinstance(right, Const):
+        return TRUE if left is right else tested(left, lambda _: None, question("is", left, right))
+
+    def holds(value: Value) -> bool | None:
+        is_object = right is NONE and not isinstance(value, Const | Unknown | External | Method)
+        return False if is_object else _equals(value, right)
+
+    return tested(left, holds, is_equal(left, right.value))
+
+
+def _membership(machine: Machine, part: Value, whole: Value) -> Value:
+    if isinstance(whole, Instance) and (own := whole.special(machine, "__contains__", part)):
+        return own
+    if isinstance(part, Const) and isinstance(whole, Const):
+        return _folded("in", part, whole)
+
+    def holds(value: Value) -> bool | None:
+        if not (isinstance(value, Const) and isinstance(whole, Seq | Dict)):
+            return None
+        items = whole.iterate(machine)
+        if value.value in items.certain:
+            return (
+                None
+                if isinstance(whole, Dict) and isinstance(whole.entries[value.value][0], OptionalKey)
+                else True
+            )
+        is_complete = (
+            items.is_exact and items.values and all(isinstance(item, Const) for item in items.values)
+        )
+        return False if is_complete else None
+
+    is_fixed = isinstance(whole, External) or (isinstance(whole, Seq) and whole.items.is_exact)
+    test = tested(part, holds, question("in", part.identity, whole.identity if is_fixed else object()))
+    if isinstance(test, Unknown):
+        test.own_taints |= whole.taints if isinstance(whole, Table | Seq | Unknown) else NO_TAINTS
+        test.condition, test.implies = None, (conditions_of(test, False), conditions_of(test, True))
+    return test
+
+
+def accumulated(machine: Machine, operator: str, total: Value, added: Value) -> Value:
+    """`total += value`. Adding up the rows one by one makes a statistic of them."""
+    loops, is_scalar = machine.context.loops, not (isinstance(total, Table) and total.frame.rows)
+    adds_rows_up = operator == "+" and is_scalar and not is_text(total) and loops and loops[-1].over
+    if adds_rows_up and isinstance(added, Table) and added.frame.is_one_row:
+        every_row = added.frame.all_rows._replace(rows=rows_swept(added.frame.rows))
+        return machine.call_method(Table(every_row), "sum")
+    value = machine.operate(operator, total, added)
+    if isinstance(value, Const) and not is_text(value) and not all(loop.unrolled for loop in loops):
+        return Range(amount_of(total), amount_of(Unknown())).counter(len(loops))
+    return value
+
+
+def _may_be_table(value: Value) -> bool:
+    return isinstance(value, Unknown) and bool(value.reveal or not value.amount)
+
+
+def _folded(operator: str, left: Const, right: Const) -> Value:
+    try:
+        value = _ON_CONSTANTS[operator](left.value, right.value)
+    except (KeyError, TypeError, ArithmeticError):
+        return Unknown()
+    return Unknown() if isinstance(value, int | float) and not abs(value) < _LARGEST else Const(value)

@@ -1,0 +1,118 @@
+"""Arithmetic and comparisons on tables."""
+
+from leaklint.flow.choices import contest
+from leaklint.flow.columns import detached
+from leaklint.flow.events import Evaluation
+from leaklint.flow.frames import Frame, Mask
+from leaklint.flow.lineage import target_of
+from leaklint.flow.linear import ONE
+from leaklint.flow.scores import may_be_truth, record_comparison
+from leaklint.flow.taints import NO_TAINTS, of_kind
+from leaklint.libraries.frames.masks import both, compared, inverted, mask_of
+from leaklint.libraries.frames.rowwise import combine
+from leaklint.libraries.frames.selecting import drop_rows
+from leaklint.libraries.frames.statistics import names_in
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
+from leaklint.values.machine import Machine
+from leaklint.values.tables import Table, as_table, frame_of, known_frame, new_table
+from leaklint.values.unknown import Unknown
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+@handler
+def table_operator(call: Call) -> Value:
+    machine, operator, operands = call.machine, call.name, [value.resolved for value in call.arguments]
+    if len(operands) == 1:
+        table = as_table(machine, call.first)
+        return (
+            new_table(machine, table.frame._replace(selector=inverted(mask_of(machine, table))))
+            if table.frame.rows
+            else table
+        )
+    left, right = operands
+    if operator in _MIRRORED or operator in ("==", "!="):
+        return _compared(machine, operator, left, right)
+    has_rows = any((frame := known_frame(machine, value)) and frame.rows for value in operands)
+    return (
+        _on_tables(machine, operator, left, right)
+        if has_rows or not (left.is_collection or right.is_collection)
+        else DECLINED
+    )
+
+
+def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    if isinstance(left, Table) and left.frame.rows:
+        for evaluation in of_kind(left.taints, Evaluation) if operator in _MIRRORED else ():
+            evaluation.is_thresholded = True
+        value = _on_tables(machine, operator, left, right)
+        return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
+    if isinstance(right, Table) and right.frame.rows:
+        return _compared(machine, _MIRRORED.get(operator, operator), right, left)
+    contested = contest(machine, left.taints | right.taints) if operator in _MIRRORED else NO_TAINTS
+    return combine(machine, [left, right, Unknown(contested, amount=ONE)])
+
+
+def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Value:
+    if operator == "-" and all(isinstance(side, Table) and side.frame.is_positions for side in (left, right)):
+        return new_table(machine, drop_rows(machine, frame_of(machine, left), right))  # as sets
+    value = combine(machine, [left, right])
+    if not isinstance(value, Table) or not value.frame.rows:
+        return value
+    if operator == "-" and _takes_own_value_out(left, right):
+        return Table(value.frame._replace(columns=detached(value.frame.columns)))
+    if operator in ("-", "==", "!=") or (operator == "&" and _takes_in_the_target(value.frame)):
+        value = _with_errors(machine, value, left, right)
+    if operator in ("&", "|") and isinstance(left, Table) and isinstance(right, Table):
+        masks = [mask_of(machine, left), mask_of(machine, right)]
+        if operator == "&":
+            return _masked(value.frame, both(machine, value.frame.rows, *masks))
+        return _masked(value.frame, inverted(both(machine, value.frame.rows, *map(inverted, masks))))
+    return value
+
+
+def _takes_own_value_out(total: Value, value: Value) -> bool:
+    """As in `group_sum - y`, which leaves the sum of the other rows."""
+    sums, own = (side.frame.columns.only if isinstance(side, Table) else None for side in (total, value))
+    return bool(sums and own and own.field and own.field != sums.field and own.field.key in names_in(sums))
+
+
+def _takes_in_the_target(frame: Frame) -> bool:
+    """Predictions are also masked by features, which scores nothing."""
+    column = frame.columns.blended
+    targets = (target_of(evaluation.fit) for evaluation in of_kind(column.taints, Evaluation))
+    return any(target is None or target.name is None or target.key in names_in(column) for target in targets)
+
+
+def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
+    """Predictions set against the truth are scored, even before the errors are summed up."""
+    predicted = [operand for operand in operands if of_kind(operand.taints, Evaluation)]
+    if len(predicted) != 1 or any(isinstance(operand, Const) for operand in operands):
+        return value
+    if any(isinstance(operand, Table) and not operand.frame.rows for operand in operands):
+        return value
+    frames = [frame_of(machine, operand) for operand in operands]
+    if not all(may_be_truth(frame, frame_of(machine, predicted[0])) for frame in frames):
+        return value
+    score = record_comparison(machine, frames, is_monitored=True)
+    return Table(value.frame._replace(columns=value.frame.columns.tainted(frozenset({score}))))
+
+
+def _masked(frame: Frame, mask: Mask | None) -> Table:
+    return Table(frame._replace(selector=mask))
+
+
+@handler
+def invert(call: Call) -> Value:
+    return call.machine.operate("~", call.first)
+
+
+@handler
+def comparison(call: Call) -> Value:
+    return call.machine.operate(_BY_NAME[call.name], call.first, call.given("other"))
+
+
+_BY_NAME = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

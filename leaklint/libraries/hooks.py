@@ -1,0 +1,19 @@
+"""The libraries, as the interpreter reaches them."""
+
+from leaklint.libraries.catalogue import Catalogue
+from leaklint.libraries.frames.coercion import tabulated
+from leaklint.libraries.registry import handlers
+from leaklint.values.base import Value
+from leaklint.values.calls import Call
+from leaklint.values.machine import Machine
+from leaklint.values.tables import Table
+from leaklint.vocabulary import CLASSES
+
+
+class Hooks(Catalogue):
+    def handle(self, call: Call) -> Value:
+        entry = call.entry
+        return handlers()[entry.handler or ("instantiate" if entry.kind in CLASSES else entry.kind)](call)
+
+    def tabulate(self, machine: Machine, value: Value) -> Table:
+        return Table(tabulated(machine, value))

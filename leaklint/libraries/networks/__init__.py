@@ -1,0 +1,1 @@
+"""Neural networks: their data sets, training loops and trainers."""

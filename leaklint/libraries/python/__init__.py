@@ -1,1 +1,0 @@
-"""What Python's own values and builtins do."""

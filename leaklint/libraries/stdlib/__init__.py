@@ -1,0 +1,1 @@
+"""What the standard library does with data and results: files, output and concurrency."""

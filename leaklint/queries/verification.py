@@ -1,0 +1,159 @@
+"""Which evaluations a program holds, and what stands between each and being verified."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from leaklint.flow.events import Evaluation, Fit, Learning, LearningKind, LooseEnd
+from leaklint.flow.gaps import Gap, Reason
+from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
+from leaklint.flow.relations import apart, are_proved_apart, contain, overlap, share_origin
+from leaklint.flow.rows import Origin, Rows
+from leaklint.flow.steps import Step
+from leaklint.queries.facts import Facts, held_out_side, is_monitored
+
+_ABOUT_OTHER_ROWS = (LearningKind.LOOK_AHEAD, LearningKind.CORRELATION)
+
+
+class Doubts(NamedTuple):
+    gaps: list[Gap]
+    assumptions: list[str]
+
+
+def judged_at(evaluation: Evaluation) -> Step:
+    return evaluation.scores[0].step if evaluation.scores else evaluation.step
+
+
+def origins_of(*all_rows: Rows) -> list[Origin]:
+    return list(dict.fromkeys(part.origin for rows in all_rows for part in rows))
+
+
+def learnings_of(evaluation: Evaluation) -> list[Learning]:
+    """What was learnt on the way to the model, or to the rows that judge it."""
+    fit = evaluation.fit
+    applied = learnings_in(evaluation.rows_given, target_of(fit))
+    return [
+        each
+        for each in dict.fromkeys([*learnings_behind(fit), *applied])
+        if not each.step.excludes(evaluation.step)
+    ]
+
+
+def evaluations_to_judge(facts: Facts, is_leaking: Callable[[Evaluation], bool]) -> list[Evaluation]:
+    """Those that someone could take for an estimate. Scores that only steer training are left out."""
+    estimates = [e for e in facts.estimates if not e.is_assumed]
+    final = [e for e in estimates if not _only_steers(e, facts)] or [e for e in estimates if not _has_seen(e)]
+    others = [
+        evaluation
+        for evaluation in facts.flow.evaluations
+        if evaluation.scores and evaluation not in estimates and _may_pass_for_estimate(evaluation, facts)
+    ]
+    escaped = [e for e in facts.estimates if e.is_assumed and (e.step.gap or _is_trained_on(e, facts))]
+    leaking = filter(is_leaking, (*facts.flow.evaluations, *facts.held_out))
+    return list(dict.fromkeys([*final, *others, *escaped, *leaking]))
+
+
+def _only_steers(evaluation: Evaluation, facts: Facts) -> bool:
+    """Whether it is an inner score, such as that of a search's folds, which nobody takes for the result."""
+    if evaluation.scores and is_monitored(evaluation) and not evaluation.is_reported:
+        return True
+    return any(
+        not evaluation.is_reported or facts.has_untouched_score(each.rows) for each in _has_seen(evaluation)
+    )
+
+
+def _has_seen(evaluation: Evaluation) -> list[Learning]:
+    """The steps that were fitted on a training part before that part was split again for this evaluation."""
+    return [
+        learning
+        for learning in learnings_of(evaluation)
+        if learning.kind not in _ABOUT_OTHER_ROWS
+        and all(part.side or part.role for part in learning.rows)
+        and contain(learning.rows, evaluation.rows + evaluation.training_rows)
+    ]
+
+
+def _may_pass_for_estimate(evaluation: Evaluation, facts: Facts) -> bool:
+    """A score on the training rows is plainly that, if the same data also yields an estimate."""
+    fit = evaluation.fit
+    if not contain(evaluation.training_rows, evaluation.rows):
+        return fit.is_supervised or not overlap(evaluation.training_rows, evaluation.rows)
+    has_estimate = any(share_origin(other.training_rows, evaluation.rows) for other in facts.estimates)
+    return not has_estimate and (fit.is_supervised or _is_on_a_training_part(fit))
+
+
+def _is_trained_on(escaped: Evaluation, facts: Facts) -> bool:
+    return any(overlap(fit.features.rows, escaped.training_rows) for fit in facts.flow.fits)
+
+
+def _is_on_a_training_part(fit: Fit) -> bool:
+    return all(part.side and part.side.is_training for part in fit.features.rows)
+
+
+def loose_ends(facts: Facts, judged: list[Evaluation]) -> Iterator[LooseEnd]:
+    """Training, scoring and splitting that was seen, and belongs to no evaluation."""
+    flow = facts.flow
+    evaluated = {evaluation.fit.step for evaluation in judged}
+    runs_that_train = {fit.step.context.uncalled for fit in flow.fits}
+    for end in flow.loose_ends:
+        # A helper that only computes metrics of its arguments is no experiment.
+        is_helper = end.gap.reason is Reason.UNCONNECTED_SCORE and end.step.context.uncalled not in {
+            None,
+            *runs_that_train,
+        }
+        if end.fitted_at not in evaluated and not is_helper:
+            yield end
+    for fit in flow.fits:
+        is_judged = any(share_origin(e.training_rows, fit.features.rows) for e in judged)
+        if _is_on_a_training_part(fit) and not is_judged and (side := fit.features.rows[0].side):
+            yield LooseEnd(fit.step, Gap(Reason.UNCONNECTED_SPLIT, side.split.step.site))
+
+
+def doubts_about(evaluation: Evaluation, facts: Facts) -> Doubts:
+    """The gaps and assumptions in its backward slice, in its rows, and in how those lie to each other."""
+    fit, learnings = evaluation.fit, learnings_of(evaluation)
+    ends = [evaluation.step, fit.step, fit.features.step, *(learning.step for learning in learnings)]
+    steps = [step for step in facts.graph.doubts_behind(ends) if not step.excludes(evaluation.step)]
+    origins = origins_of(evaluation.training_rows, evaluation.rows, *(each.rows for each in learnings))
+    doubts = Doubts(
+        [*(origin.gap for origin in origins if origin.gap), *(step.gap for step in steps if step.gap)],
+        [step.assumption for step in steps if step.assumption],
+    )
+    _doubt_the_split(evaluation, doubts)
+    _doubt_the_learnings(evaluation, learnings, doubts)
+    if any(overlap(choice.rows, evaluation.rows) for choice in facts.flow.choices):
+        doubts.assumptions.append("these rows also choose among models, so their score is a validation score")
+    if fit.labels and (target_of(fit) is None or not all(c.is_certain for c in fit.features.columns.all)):
+        doubts.assumptions.append(
+            "the target is not among the features, whose columns could not all be named"
+        )
+    return Doubts(list(dict.fromkeys(doubts.gaps)), list(dict.fromkeys(doubts.assumptions)))
+
+
+def _doubt_the_split(evaluation: Evaluation, doubts: Doubts) -> None:
+    trained, judged, site = evaluation.training_rows, evaluation.rows, evaluation.step.site
+    if evaluation.is_assumed:
+        doubts.gaps.append(evaluation.step.gap or Gap(Reason.UNSEEN_SCORE, site))
+    elif contain(trained, judged):
+        doubts.gaps.append(Gap(Reason.SAME_ROWS, site))
+    elif not apart(trained, judged):
+        doubts.gaps.append(Gap(Reason.UNRELATED_ROWS, site))
+    elif not share_origin(trained, judged):
+        first, second = (_called(origins_of(rows)[0]) for rows in (trained, judged))
+        doubts.assumptions.append(f"{first} and {second} hold different rows")
+    elif not are_proved_apart(trained, judged):
+        doubts.assumptions.append("the bounds that cut the two parts leave no row in both")
+
+
+def _called(origin: Origin) -> str:
+    return f"`{origin.name.strip() or origin.site.text}`"
+
+
+def _doubt_the_learnings(evaluation: Evaluation, learnings: list[Learning], doubts: Doubts) -> None:
+    side = held_out_side(evaluation)
+    for learning in learnings:
+        if learning.kind in _ABOUT_OTHER_ROWS or apart(learning.rows, evaluation.rows):
+            continue
+        if side and side.split.column in learning.data.grouped_by:
+            doubts.assumptions.append(f"each `{side.split.column}` lies wholly in one part")
+        else:
+            doubts.gaps.append(Gap(Reason.UNRELATED_LEARNING, learning.step.site))

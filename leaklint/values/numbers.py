@@ -1,0 +1,63 @@
+"""Values as symbolic numbers: lengths, bounds and loop counters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.flow import limits
+from leaklint.flow.linear import Cursor, LinearExpr
+from leaklint.flow.rows import counted_by
+from leaklint.values.base import Const, Items, Slice, Value
+from leaklint.values.tables import Table
+from leaklint.values.unknown import Unknown
+
+if TYPE_CHECKING:
+    from leaklint.values.machine import Machine
+
+
+class Range(Value):
+    is_lazy = True
+
+    def __init__(self, start: LinearExpr, stop: LinearExpr, *, is_consecutive: bool = True) -> None:
+        self.start = start
+        self.stop = stop
+        self.is_consecutive = is_consecutive
+
+    def counter(self, depth: int) -> Unknown:
+        return Unknown(amount=LinearExpr.of(Cursor(self.start, self.stop, self.is_consecutive, depth)))
+
+    def iterate(self, machine: Machine) -> Items:
+        count = self.stop.minus(self.start)
+        is_known = self.is_consecutive and not (self.start.terms or count.terms)
+        if is_known and 0 < count.constant <= limits.UNROLLED_NUMBERS:
+            return Items(tuple(map(Const, range(int(self.start.constant), int(self.stop.constant)))))
+        over = () if self.start.terms else counted_by(self.stop)
+        return Items((self.counter(len(machine.context.loops) + 1),), False, over=over)
+
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        return self.as_table(machine).get_item(machine, key) if isinstance(key, Slice | Table) else Unknown()
+
+    def length(self, machine: Machine) -> Value:
+        return self.as_table(machine).length(machine)
+
+
+class Shape(Value):
+    """A table's `shape`, of which only the number of rows is known."""
+
+    def __init__(self, rows: Value) -> None:
+        self.rows = rows
+
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        return self.rows if key.identity == 0 else Unknown()
+
+    def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
+        return [self.rows, *(Unknown() for _ in names[1:])]
+
+
+def amount_of(value: Value) -> LinearExpr:
+    if isinstance(value, Const) and isinstance(value.value, int | float):
+        return LinearExpr(value.value)
+    if isinstance(value, Unknown) and value.amount:
+        return value.amount
+    return LinearExpr.of(value)

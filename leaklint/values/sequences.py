@@ -1,0 +1,221 @@
+"""Lists, tuples, sets and generators."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from leaklint.flow import limits
+from leaklint.flow.choices import take_first
+from leaklint.flow.events import selection_in
+from leaklint.flow.frames import Frame
+from leaklint.flow.linear import LinearExpr
+from leaklint.flow.rows import join_rows
+from leaklint.flow.steps import earliest
+from leaklint.flow.taints import NO_TAINTS, Taints
+from leaklint.values.base import BUILTIN_TYPES, Const, Items, Keywords, Slice, Value
+from leaklint.values.heap import Guards, HeapCell
+from leaklint.values.hooks import LibraryObject
+from leaklint.values.joining import join, join_all
+from leaklint.values.tables import Table
+from leaklint.values.unknown import Unknown, tainted_item
+from leaklint.vocabulary import described_by
+
+if TYPE_CHECKING:
+    from leaklint.values.machine import Machine
+
+_COLLECTIONS = ("builtins.list", "builtins.set", "builtins.tuple")
+
+
+def bounded(items: Items) -> Items:
+    """The same items, with the oldest joined into one if there are too many."""
+    if len(items.values) <= limits.ITEMS:
+        return items
+    cut = len(items.values) - limits.ITEMS // 2
+    values = (join_all(dict.fromkeys(items.values[:cut])), *items.values[cut:])
+    return items._replace(values=values, is_exact=False, sure=items.certain)
+
+
+def join_items(first: Items, second: Items, guards: Guards) -> Items:
+    taints, shuffled = first.taints | second.taints, earliest(first.shuffled, second.shuffled)
+    is_as_long = len(first.values) == len(second.values)
+    if is_as_long and first.is_exact and second.is_exact:
+        pairs = zip(first.values, second.values, strict=True)
+        return Items(tuple(join(a, b, guards) for a, b in pairs), True, taints, shuffled=shuffled)
+    values = tuple(dict.fromkeys(first.values + second.values))
+    if first.over and second.over and first.over != second.over and is_as_long and len(values) == 2:
+        values = (join(values[0], values[1], guards),)  # the current row of one table or of the other
+    is_partial = first.is_partial or second.is_partial or not is_as_long
+    over = join_rows(first.over, second.over) if first.over and second.over else first.over or second.over
+    return bounded(Items(values, False, taints, over, is_partial, shuffled, first.certain & second.certain))
+
+
+class Seq(LibraryObject):
+    """A list, tuple, set or generator. One with an item for each row of a table stands for that table."""
+
+    __slots__ = ("cell", "is_tuple", "loops", "name")
+    entry = described_by("list")
+    is_collection = True
+    options = ()
+
+    def __init__(self, items: Items, *, is_tuple: bool = False, loops: int = 0) -> None:
+        self.cell = HeapCell(items, join_items)
+        self.is_tuple = is_tuple
+        self.name = ""
+        self.loops = loops
+        """How many loops enclosed its making. An append from deeper inside happens many times."""
+
+    @staticmethod
+    def of(*values: Value) -> Seq:
+        return Seq(Items(values), is_tuple=True)
+
+    @staticmethod
+    def many(*values: Value, taints: Taints = NO_TAINTS) -> Seq:
+        return Seq(Items(values, False, taints))
+
+    def holding(self, items: Items) -> Seq:
+        """Another sequence of this kind."""
+        return Seq(items, is_tuple=self.is_tuple, loops=self.loops)
+
+    @property
+    def items(self) -> Items:
+        return self.cell.value
+
+    @property
+    def parts(self) -> Sequence[Value]:
+        return self.cell.value.values
+
+    @property
+    def identity(self) -> Hashable:
+        items = self.cell.value
+        if not items.is_exact:
+            return self
+        return tuple(item.value if isinstance(item, Const) else item for item in items.values)
+
+    @property
+    def own_taints(self) -> Taints:
+        return self.cell.value.taints
+
+    def tainted(self, taints: Taints) -> Value:
+        items = self.items
+        return self if taints <= items.taints else self.holding(items._replace(taints=items.taints | taints))
+
+    @property
+    def has_many_rows(self) -> bool:
+        return bool(self.items.over)
+
+    @property
+    def is_row_list(self) -> bool:
+        if self.items.is_exact:
+            return False
+        is_row = (isinstance(part, Table) and part.frame.is_one_row for part in self.walk())
+        return bool(self.items.over) or any(is_row)
+
+    @property
+    def join_key(self) -> Hashable:
+        return Seq, len(self.parts) if self.is_tuple and self.items.is_exact else None
+
+    def merged(self, other: Value, guards: Guards) -> Value:
+        assert isinstance(other, Seq)
+        items = join_items(self.items, other.items, guards)
+        return Seq(items, is_tuple=self.is_tuple and other.is_tuple, loops=min(self.loops, other.loops))
+
+    @property
+    def truth(self) -> bool | None:
+        """A list that seems empty may have been filled out of sight."""
+        return True if self.items.is_exact and self.items.values else None
+
+    def is_instance(self, kind: Value) -> bool | None:
+        return False if kind.identity in BUILTIN_TYPES and kind.identity not in _COLLECTIONS else None
+
+    def extend(self, machine: Machine, added: Items) -> None:
+        items, loops = self.items, machine.context.loops[self.loops :]
+        is_exact = items.is_exact and added.is_exact and all(loop.unrolled for loop in loops)
+        over = items.over or next((loop.over for loop in loops if loop.over), added.over)
+        values = (*items.values, *(storable(value, self) for value in added.values))
+        # A condition that only keeps or drops a row does not shape its values.
+        are_codes = all(isinstance(value, Const) for value in added.values)
+        control = machine.control_taints if are_codes else selection_in(machine.control_taints)
+        sure = frozenset() if is_exact else items.certain | added.certain
+        taints = items.taints | added.taints | control
+        grown = items._replace(values=values, is_exact=is_exact, taints=taints, over=over, sure=sure)
+        machine.heap.set(self.cell, bounded(grown))
+
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        own = machine.call_builtin(f"builtins.list.{name}", [self, *arguments], keywords)
+        return own or super().call_method(machine, name, arguments, keywords)
+
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        items, position = self.items, key.identity
+        if self.is_row_list and (frame := self.as_table(machine).frame).rows:
+            return Table(frame._replace(is_array=True)).get_item(machine, key)
+        best = take_first(machine, items.taints) if position in (0, -1) else NO_TAINTS
+        taints = items.taints | key.taints | best
+        if isinstance(key, Slice):
+            return self._sliced(key)
+        if (place := items.place_of(position)) is not None:
+            return tainted_item(items.values[place], taints)
+        is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.condition)
+        if is_mask and not any(item.step for item in items.values):
+            return Seq.many(*items.values, taints=taints)
+        item = join_all(items.values)
+        if isinstance(item, Unknown) and isinstance(key, Const) and not item.reveal:
+            return Unknown(item.taints | taints, item.step, gap=item.gap, text=item.text)  # each its own
+        if isinstance(item, Table) and item.frame.holds_data and not items.is_exact:  # with its own rows
+            return Table(
+                item.frame._replace(rows=machine.opaque_subset(item.frame.rows, key=("item", position)))
+            )
+        return tainted_item(item, taints)
+
+    def _sliced(self, key: Slice) -> Seq:
+        items = self.items
+        bounds: list[Any] = [bound.identity for bound in (key.start, key.stop, key.stride)]
+        if items.is_exact and all(isinstance(bound, int | None) for bound in bounds) and bounds[2] != 0:
+            return Seq(items._replace(values=items.values[slice(*bounds)]), is_tuple=self.is_tuple)
+        return Seq(items.some())
+
+    def set_item(self, machine: Machine, key: Value, value: Value) -> None:
+        if (place := self.items.place_of(key.identity)) is None:
+            self.extend(machine, Items((value,), False))
+            return
+        values = list(self.items.values)
+        values[place] = storable(value, self)
+        machine.heap.set(self.cell, self.items._replace(values=tuple(values)))
+
+    def delete_item(self, machine: Machine, key: Value) -> None:
+        machine.heap.set(self.cell, self.items.some())
+
+    def iterate(self, machine: Machine) -> Items:
+        return self.cell.value
+
+    def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
+        values, count = self.items.values, len(names)
+        if values and not self.items.is_exact and not self.items.over:
+            return [join_all(values)] * count
+        if self.items.is_exact and starred is not None and len(values) >= count - 1:
+            after = len(values) - (count - starred - 1)
+            return [*values[:starred], Seq(Items(values[starred:after])), *values[after:]]
+        if self.items.is_exact and len(values) == count:
+            return values
+        return [machine.unknown([self]) for _ in names]
+
+    def length(self, machine: Machine) -> Value:
+        if self.items.is_exact:
+            return Const(len(self.items.values))
+        frame = self.known_frame(machine)
+        if frame and frame.rows and not frame.is_one_row:
+            return Table(frame).length(machine)
+        return Unknown(amount=LinearExpr.of(("length", self)))
+
+    def known_frame(self, machine: Machine) -> Frame | None:
+        items = self.items
+        is_table = items.over or items.shuffled or any(isinstance(part, Table) for part in self.walk())
+        return self.as_table(machine).frame if is_table else None
+
+
+def storable(value: Value, container: Value) -> Value:
+    """No container holds itself, so whatever looks inside one comes to an end."""
+    is_nested = isinstance(value, LibraryObject) and value.parts and container in value.walk()
+    return Unknown(value.taints) if is_nested or value is container else value

@@ -1,0 +1,111 @@
+"""Calls that are not understood, and the data that escapes into them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.events import Escape
+from leaklint.flow.frames import Frame
+from leaklint.flow.gaps import Gap, Reason
+from leaklint.flow.names import role_of
+from leaklint.flow.scores import may_be_truth, scored
+from leaklint.flow.taints import NO_TAINTS, is_prediction, surviving_doubt
+from leaklint.values.base import Items, Value, taints_of
+from leaklint.values.dictionaries import Dict
+from leaklint.values.estimators import Estimator
+from leaklint.values.hooks import External
+from leaklint.values.joining import OneOf
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, change, frame_of, summary
+from leaklint.values.unknown import Unknown, derived_unknown
+from leaklint.vocabulary import Kind
+
+if TYPE_CHECKING:
+    from leaklint.values.machine import Machine
+
+_MODELS = (Kind.PREDICTOR, Kind.PIPELINE, Kind.SEARCH)
+
+
+def unknown_call(
+    machine: Machine, values: Sequence[Value], callee: Value | None = None, gap: Gap | None = None
+) -> Value:
+    """It passes on what its inputs learnt, and keeps their rows if they have the same.
+
+    Given many rows, it may also learn from them, split them or copy them, which is a gap.
+    """
+    gap = gap or gap_of_call(machine, callee)
+    frames = [part.frame for value in values for part in _shallow(value) if isinstance(part, Table)]
+    frames = [frame for frame in frames if frame.holds_data]
+    predicted = [frame for frame in frames if is_prediction(frame.columns.taints)]
+    if predicted and any(may_be_truth(frame, predicted[0]) for frame in frames if frame not in predicted):
+        return summary(machine, scored(machine, frames))
+    inside = [part for value in values for part in value.walk()]
+    has_many_rows = any(part.has_many_rows for part in inside)
+    if has_many_rows:
+        _lose_track(machine, gap, inside)
+    _allow_for_changes(machine, values, callee)
+    if len({frame.rows for frame in frames}) != 1:
+        escape(machine, values)
+        unknowns = [value for value in values if isinstance(value.resolved, Unknown) and value.taints]
+        result = derived_unknown(
+            machine, values, unknowns[0] if len(unknowns) == 1 and not frames else None, gap
+        )
+        result.own_taints = surviving_doubt(result.own_taints)
+        return result
+    first, step = frames[0], machine.step()
+    rows = first.rows if first.is_one_row else machine.opaque_subset(first.rows)
+    taints = NO_TAINTS.union(*(frame.columns.uncertain().blended.taints for frame in frames))
+    taints |= taints_of(value for value in values if not isinstance(value.resolved, Table))
+    like = Frame(rows, Columns.open(object()), step, extent=first.extent, timeline=first.timeline)
+    return Unknown(taints, step, gap=gap, reveal=lambda: Table(like), has_many_rows=has_many_rows)
+
+
+def gap_of_call(machine: Machine, callee: Value | None) -> Gap:
+    """The gap that calling a function, or a method of an object, leaves. It names what made the object."""
+    if isinstance(callee, External):
+        return machine.gap(Reason.UNKNOWN_CALL, callee.name)
+    made_by = callee.gap if isinstance(callee, Unknown) else None
+    if made_by and made_by.reason in (Reason.UNREADABLE_MODULE, Reason.UNDEFINED_NAME, Reason.UNKNOWN_CALL):
+        return machine.gap(made_by.reason, made_by.subject)
+    return machine.gap(Reason.UNKNOWN_CALL)
+
+
+def _shallow(value: Value) -> list[Value]:
+    value = value.resolved
+    return value.walk() if isinstance(value, Seq | OneOf) else [value]
+
+
+def _lose_track(machine: Machine, gap: Gap, given: Sequence[Value]) -> None:
+    """Given a model beside the data, the call may be what trains or scores it."""
+    machine.lose_track(gap)
+    for model in given:
+        if isinstance(model, Estimator) and model.entry.kind in _MODELS:
+            machine.leave_loose(gap, model.fitted.step)
+
+
+def _allow_for_changes(machine: Machine, values: Sequence[Value], callee: Value | None) -> None:
+    """An empty container may come back filled. A call whose result is dropped may have changed its tables."""
+    for value in (value.resolved for value in values):
+        if isinstance(value, Seq) and not value.parts:
+            machine.heap.set(value.cell, Items((), False))
+        elif isinstance(value, Dict) and not value.entries:
+            value.set_item(machine, Unknown(), Unknown())
+        elif (
+            isinstance(value, Table)
+            and value.has_many_rows
+            and machine.is_result_discarded
+            and value is not callee
+        ):
+            change(machine, value, value.frame)
+
+
+def escape(machine: Machine, values: Sequence[Value]) -> None:
+    """Record that the tables among these values go where they cannot be followed."""
+    for value in values:
+        for part in value.walk():
+            if isinstance(part, Unknown) and part.taints and role_of(part.name):
+                part = Table(frame_of(machine, part))
+            if isinstance(part, Table) and (frame := part.frame).rows and frame.rows[0].role:
+                machine.flow.escapes.append(Escape(frame, machine.step(frame.step)))
