@@ -6,7 +6,7 @@ from pathlib import Path
 
 from leaklint.findings import Finding
 from leaklint.reports import Report, excerpts, markdown_audit, markup, mermaid
-from leaklint.reports.text import advice, closing_line, counted, position, printable
+from leaklint.reports.text import closing_line, counted, position, printable
 
 _SUMMARY_BYTES = 1_000_000
 
@@ -44,10 +44,6 @@ def _section(finding: Finding, cwd: Path) -> Iterator[str]:
         yield markup.fenced("mermaid", mermaid.flowchart(finding.trace))
     if finding.excerpt:
         yield markup.excerpt(excerpts.steps_of(finding), cwd)
-    prose, code = advice(finding.suggestion)
-    if prose:
-        yield f"**Help:** {markup.prose(prose)}"
-    if code:
-        yield markup.quoted_code("python", code)
+    yield from markup.help_blocks(finding.suggestion)
     if finding.fix:
         yield "Fixable with `leaklint --fix`."

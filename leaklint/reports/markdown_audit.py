@@ -6,7 +6,7 @@ from pathlib import Path
 from leaklint import __version__
 from leaklint.findings import Gap, Location, Note, Verdict
 from leaklint.reports import Report, audit, excerpts, markup
-from leaklint.reports.text import advice, position, printable
+from leaklint.reports.text import position, printable
 
 _METHOD = (
     f"leaklint {__version__} read the code without running it. It did not see the data, so it cannot tell "
@@ -75,11 +75,7 @@ def _gap(gap: Gap, cwd: Path) -> Iterator[str]:
     yield _gap_line(gap, cwd)
     if gap.excerpt:
         yield markup.excerpt(audit.marked(gap), cwd)
-    prose, code = advice(gap.remedy)
-    if prose:
-        yield f"**Help:** {markup.prose(prose)}"
-    if code:
-        yield markup.quoted_code("toml" if code[0].startswith("[") else "python", code)
+    yield from markup.help_blocks(gap.remedy)
 
 
 def _gap_line(gap: Gap, cwd: Path) -> str:

@@ -1,13 +1,13 @@
 """Pieces of GitHub-flavoured Markdown in which the author's text stays text."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from leaklint.findings import Note
 from leaklint.reports import excerpts
 from leaklint.reports.palette import Palette
-from leaklint.reports.text import joined
+from leaklint.reports.text import advice, joined
 
 _INLINE = re.compile(
     r"`(?P<quoted>[^\s`][^`]*)`"
@@ -39,9 +39,14 @@ def fenced(language: str, lines: Iterable[str]) -> str:
     return f"{fence}{language}\n{body}{fence}"
 
 
-def quoted_code(language: str, lines: Iterable[str]) -> str:
-    """Quoted, so that no line of the author's starts a line of the CI log."""
-    return "\n".join(f"> {line}".rstrip() for line in fenced(language, lines).split("\n"))
+def help_blocks(text: str) -> Iterator[str]:
+    """Yield the prose of a suggestion or remedy, then its code or table entry."""
+    words, code = advice(text)
+    if words:
+        yield f"**Help:** {prose(words)}"
+    if code:  # Quoted, so that no line of the author's starts a line of the CI log.
+        block = fenced("toml" if code[0].startswith("[[tool.") else "python", code)
+        yield "\n".join(f"> {line}".rstrip() for line in block.split("\n"))
 
 
 def excerpt(steps: Sequence[Note], cwd: Path) -> str:
