@@ -74,6 +74,7 @@ class _RuleOptions(TypedDict, total=False):
     select: Words
     extend_select: Words
     ignore: Words
+    strict: bool | None
 
 
 class _RunOptions(_RuleOptions, total=False):
@@ -86,7 +87,7 @@ class _RunOptions(_RuleOptions, total=False):
 def check(paths: StrPath | Iterable[StrPath] = ".", **options: Unpack[_RunOptions]) -> list[Finding]:
     """Return the findings in files and folders, sorted by position.
 
-    The options are `select`, `extend_select`, `ignore`, `exclude`, `baseline`, `jobs` and `cache`.
+    The options are `select`, `extend_select`, `ignore`, `strict`, `exclude`, `baseline`, `jobs` and `cache`.
     `jobs=None` uses every core. Raises `UsageError` for a missing path or a wrong setting.
     """
     return _check_paths(paths, **options).findings
@@ -103,7 +104,7 @@ def check_source(
     """Return the findings in the text of a script, or the JSON of a notebook.
 
     `filename` is where the text would be saved, which decides its settings and what it can import.
-    The options are `select`, `extend_select` and `ignore`.
+    The options are `select`, `extend_select`, `ignore` and `strict`.
     """
     return _check_text(text, filename, **options).findings
 
@@ -120,6 +121,7 @@ def _check_paths(
     select: Words = None,
     extend_select: Words = None,
     ignore: Words = None,
+    strict: bool | None = None,
     exclude: Words = None,
     baseline: StrPath | None = None,
     jobs: int | None = 1,
@@ -129,6 +131,7 @@ def _check_paths(
         select=_listed(select),
         extend_select=_listed(extend_select),
         ignore=_listed(ignore),
+        strict=strict,
         exclude=_listed(exclude),
         baseline=None if baseline is None else Path(baseline),
     )
@@ -145,9 +148,12 @@ def _check_text(
     select: Words = None,
     extend_select: Words = None,
     ignore: Words = None,
+    strict: bool | None = None,
 ) -> Result:
     path = unsaved_path("<string>", text) if filename is None else absolute(filename)
-    flags = Overrides(select=_listed(select), extend_select=_listed(extend_select), ignore=_listed(ignore))
+    flags = Overrides(
+        select=_listed(select), extend_select=_listed(extend_select), ignore=_listed(ignore), strict=strict
+    )
     checker = Checker(Configuration(flags), {path: from_text(text, path)}, jobs=1)
     result = checker.check([path]) if filename is None else check_named(checker, [path], [path])
     return _concluded(checker, result)

@@ -40,6 +40,7 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @_list_option("--select", "RULES", "Run only these rules: codes, prefixes or names, separated by commas.")
 @_list_option("--extend-select", "RULES", "Also run these rules.")
 @_list_option("--ignore", "RULES", "Do not run these rules.")
+@click.option("--strict/--no-strict", default=None, help="Report unverified evaluations as findings (LK002).")
 @click.option("--fail-on", type=click.Choice(FAIL_LEVELS), help="Least failing severity. [default: warning]")
 @_list_option("--exclude", "GLOBS", "Pass over these files and folders.")
 @click.option("--force-exclude/--no-force-exclude", default=None, help="Exclude even paths that are named.")

@@ -12,6 +12,7 @@ from leaklint.config.globs import Globs
 from leaklint.config.selection import choose, codes_of, default_codes
 from leaklint.errors import UsageError, unknown
 from leaklint.findings import Finding, Severity
+from leaklint.rules import UNVERIFIED
 from leaklint.workspace.options import Options
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Overrides:
     select: Sequence[str] | None = None
     extend_select: Sequence[str] | None = None
     ignore: Sequence[str] | None = None
+    strict: bool | None = None
     exclude: Sequence[str] | None = None
     force_exclude: bool | None = None
     fail_on: str | None = None
@@ -52,9 +54,11 @@ class Settings:
         if layer.baseline is not None:
             # An empty name, which click turns into `Path()`, sets the inherited baseline aside.
             baseline = None if Path(layer.baseline) == Path() else root / layer.baseline
+        inherited = self.codes if layer.strict is None else self.codes - {UNVERIFIED}
+        added = [*(layer.extend_select or ()), *([UNVERIFIED] if layer.strict else ())]
         return replace(
             self,
-            codes=choose(self.codes, layer.select, layer.extend_select or (), layer.ignore or ()),
+            codes=choose(inherited, layer.select, added, layer.ignore or ()),
             exclude=self.exclude if layer.exclude is None else Globs(root, layer.exclude),
             force_exclude=self.force_exclude if layer.force_exclude is None else layer.force_exclude,
             fail_on=layer.fail_on or self.fail_on,
@@ -134,6 +138,7 @@ class _Table(msgspec.Struct, rename="kebab"):
     select: list[str] | None = None
     extend_select: list[str] | None = None
     ignore: list[str] | None = None
+    strict: bool | None = None
     exclude: list[str] | None = None
     force_exclude: bool | None = None
     fail_on: str | None = None

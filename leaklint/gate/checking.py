@@ -29,6 +29,13 @@ def unsaved_path(name: str, text: str) -> Path:
     return Path.cwd() / (f"{name}.ipynb" if is_notebook else name)
 
 
+def _incomplete(outcome: Outcome) -> set[Path]:
+    """The files that may hold findings which the run did not reach."""
+    cut_short = [each for each in outcome.evaluations if any(gap.reason == "limit" for gap in each.gaps)]
+    unreadable = [finding for finding in outcome.findings if finding.code == UNREADABLE]
+    return {path for each in cut_short for path in each.paths} | {each.location.path for each in unreadable}
+
+
 @dataclass
 class Result:
     files: list[Path]
@@ -95,9 +102,10 @@ class Checker:
         result.evaluations = list(filter(is_included, outcome.evaluations))
         for finding in filter(is_included, outcome.findings):
             by_file.setdefault(finding.location.path, []).append(finding)
+        incomplete = _incomplete(outcome)
         for path, findings in by_file.items():
             codes = self.configuration.of(path).codes_for(path)
-            if path in given and not result.errors and all(f.code != UNREADABLE for f in findings):
+            if path in given and not result.errors and path not in incomplete:
                 result.judged[path] = codes
             result.findings += self._unsuppressed(path, [f for f in findings if f.code in codes], result)
         result.findings.sort(key=lambda finding: (finding.location.order, finding.code))
