@@ -31,7 +31,7 @@ def fingerprints(findings: Iterable[Finding], read: Reader) -> list[Fingerprint]
 
     def fingerprint(finding: Finding) -> Fingerprint:
         above = cells_of(finding.location.path).get(finding.location.cell, [])[: finding.statement.line]
-        steps = [_without_layout(_marked(note.location, note.excerpt)) for note in finding.trace]
+        steps = [_without_layout(marked_text(note.location, note.excerpt)) for note in finding.trace]
         return Fingerprint(_digest(essence(finding)), _digest(" ".join([*_enclosing_names(above), *steps])))
 
     return list(map(fingerprint, findings))
@@ -40,10 +40,13 @@ def fingerprints(findings: Iterable[Finding], read: Reader) -> list[Fingerprint]
 def essence(finding: Finding) -> str:
     """The reported code, without anything that a formatter may change."""
     # Unreadable code has no trace. It marks a mere point, so its whole line counts.
-    return _without_layout(_marked(finding.location, finding.excerpt) if finding.trace else finding.excerpt)
+    return _without_layout(
+        marked_text(finding.location, finding.excerpt) if finding.trace else finding.excerpt
+    )
 
 
-def _marked(span: Location, excerpt: str) -> str:
+def marked_text(span: Location, excerpt: str) -> str:
+    """The text of `span`, cut from the whole lines that it covers."""
     *lines, last = excerpt.split("\n")[: span.end_line - span.line + 1]
     return "\n".join([*lines, last[: span.end_column - 1]])[span.column - 1 :]
 

@@ -1,11 +1,13 @@
 """What an audit says, whatever its format."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.findings import Evaluation, Gap, Location, Note
+from leaklint.findings import Evaluation, Finding, Gap, Location, Note
 from leaklint.reports import Report
-from leaklint.reports.text import printable
+from leaklint.reports.text import position, printable
 from leaklint.rules import rules
 
 NOTHING_EVALUATED = "No evaluation was found: no model here is seen to be judged on any rows."
@@ -27,15 +29,18 @@ class Entry(NamedTuple):
     known_gaps: list[tuple[Gap, int]]
     """The gaps that an earlier entry sets out, each with the number of that entry."""
 
+    def place(self, location: Location, cwd: Path) -> str:
+        """Name a file only if it is not the evaluation's own."""
+        if location.path != self.evaluation.location.path:
+            return position(location, cwd)
+        return ("" if location.cell is None else f"cell {location.cell}, ") + f"line {location.line}"
+
 
 def entries(report: Report) -> Iterator[Entry]:
-    accounts = _accounts(report)
+    known = _known_findings(report)
     first_shown: dict[Gap, int] = {}
     for number, evaluation in enumerate(report.evaluations, 1):
-        leaks = [
-            Leak(location, code, accounts.get((code, location)) or _unreported(code))
-            for code, location in evaluation.leaks
-        ]
+        leaks = list(dict.fromkeys(_leak(code, at, known[at.path, at.cell]) for code, at in evaluation.leaks))
         shown = [(gap, first_shown.setdefault(gap, number)) for gap in evaluation.gaps]
         new = [gap for gap, under in shown if under == number]
         yield Entry(number, evaluation, leaks, new, [(gap, under) for gap, under in shown if under != number])
@@ -62,14 +67,23 @@ def marked(subject: Evaluation | Gap) -> tuple[Note]:
     return (Note(subject.location, label, subject.excerpt),)
 
 
-def _accounts(report: Report) -> dict[tuple[str, Location], str]:
-    remarks = [
+def _known_findings(report: Report) -> dict[tuple[Path, int | None], list[tuple[Finding, str]]]:
+    """For each file or cell its findings, each with a remark on why it is hidden."""
+    known = defaultdict(list)
+    for finding, remark in (
         *((finding, "") for finding in report.findings),
         *((finding, " (accepted in the baseline)") for finding in report.accepted),
         *((each.finding, f" (suppressed: {each.reason or 'no reason given'})") for each in report.suppressed),
-    ]
-    return {(found.code, found.location): printable(found.message + remark) for found, remark in remarks}
+    ):
+        known[finding.location.path, finding.location.cell].append((finding, remark))
+    return known
 
 
-def _unreported(code: str) -> str:
-    return f"{rules()[code].name} (not reported under these settings)"
+def _leak(code: str, location: Location, nearby: list[tuple[Finding, str]]) -> Leak:
+    """One finding stands for all the leaks of its rule in a statement, and for those it supersedes."""
+    for finding, remark in nearby:
+        _, _, line, column, end_line, end_column = finding.statement
+        is_within = (line, column) <= (location.line, location.column) <= (end_line, end_column)
+        if is_within and (code == finding.code or code in rules()[finding.code].supersedes):
+            return Leak(finding.location, finding.code, printable(finding.message + remark))
+    return Leak(location, code, f"{rules()[code].name} (not reported under these settings)")

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from leaklint.findings import Finding, Note, Severity
+from leaklint.gate.fingerprints import marked_text
 from leaklint.reports.palette import Palette, Tone
 from leaklint.reports.text import cut, position, printable, printable_code
 
 LONGEST_LINE = 120
+LONGEST_STEP = 48
 TALLEST_SPAN = 4
 CONTEXT = 30
 """The characters kept on each side of a cut in a long line."""
@@ -63,9 +65,9 @@ def footer(blank: str, topic: str, text: str, palette: Palette) -> str:
 
 
 def one_line(note: Note) -> str:
-    """Return the lines that a note spans as one short, printable line."""
-    code = " ".join(line.strip() for line in note.excerpt.split("\n"))
-    return printable_code(cut(code, 2 * CONTEXT, CONTEXT))
+    """Return the code that a note marks, as one short, printable line."""
+    code = " ".join(line.strip() for line in marked_text(note.location, note.excerpt).split("\n"))
+    return printable_code(cut(code.replace("( ", "(").replace(" )", ")"), LONGEST_STEP, 0))
 
 
 def _marks(note: Note, is_cause: bool) -> list[_Mark]:
@@ -93,7 +95,7 @@ def _rows(marks: list[_Mark], blank: str, palette: Palette, tone: Tone) -> Itera
             yield f"{palette.aside(f'{mark.line:>{len(blank)}} |')} {code}".rstrip()
         last_line, last_code = mark.line, code
 
-        start, end = _width(before), _width(before + marked)
+        start, end = width(before), width(before + marked)
         underline = ("^" if mark.is_cause else "-") * max(1, end - start)
         label = f"{underline} {printable(mark.label)}".rstrip()
         label = palette.alarm(label, tone) if mark.is_cause else palette.aside(label)
@@ -108,7 +110,7 @@ def _clipped(mark: _Mark) -> tuple[str, str, str]:
     return cut(before, 0, CONTEXT), cut(marked, CONTEXT, CONTEXT), cut(after, CONTEXT, 0)
 
 
-def _width(code: str) -> int:
+def width(code: str) -> int:
     """Return the terminal columns that `code` takes up once it is printable."""
     shown = printable_code(code)
     if shown.isascii():

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from leaklint.findings import Gap, Note, Verdict
+from leaklint.findings import Gap, Verdict
 from leaklint.reports import Report, audit, excerpts
 from leaklint.reports.palette import Palette
-from leaklint.reports.text import advice, inert, joined, position, printable
+from leaklint.reports.text import advice, inert, joined, printable
 
 
 def blocks(report: Report) -> list[str]:
@@ -25,23 +25,30 @@ def _entry(entry: audit.Entry, cwd: Path, palette: Palette) -> Iterator[str]:
     blank = excerpts.margin(mark)
     if evaluation.provenance:
         yield excerpts.footer(blank, "steps", "", palette)
-        yield from (f"{blank}   {line}" for line in _steps(evaluation.provenance, cwd, palette))
+        yield from (f"{blank}     {line}" for line in _steps(entry, cwd, palette))
     for assumption in evaluation.assumptions:
         yield excerpts.footer(blank, "assumes", printable(assumption), palette)
     for location, code, account in entry.leaks:
-        yield excerpts.footer(blank, "leak", f"{position(location, cwd)}: {code} {account}", palette)
+        yield excerpts.footer(blank, "leak", f"{entry.place(location, cwd)}: {code} {account}", palette)
     for gap, number in entry.known_gaps:
-        reminder = f"{position(gap.location, cwd)}: {printable(gap.message)} (as in [{number}])"
+        reminder = f"{entry.place(gap.location, cwd)}: {printable(gap.message)} (as in [{number}])"
         yield excerpts.footer(blank, "gap", reminder, palette)
     for gap in entry.new_gaps:
         yield from _gap(gap, cwd, palette)
 
 
-def _steps(provenance: tuple[Note, ...], cwd: Path, palette: Palette) -> Iterator[str]:
-    places = [position(note.location, cwd) for note in provenance]
-    width, digits = max(map(len, places)), len(str(len(places)))
-    for number, (place, note) in enumerate(zip(places, provenance, strict=True), 1):
-        yield f"{palette.aside(f'{number:>{digits}}.')} {place:{width}}  {printable(note.message)}"
+def _steps(entry: audit.Entry, cwd: Path, palette: Palette) -> Iterator[str]:
+    notes = entry.evaluation.provenance
+    places = _aligned([inert(entry.place(note.location, cwd)) for note in notes])
+    codes = _aligned([excerpts.one_line(note) for note in notes])
+    for place, code, note in zip(places, codes, notes, strict=True):
+        yield f"{palette.aside(place)}  {code}  {printable(note.message)}"
+
+
+def _aligned(column: list[str]) -> list[str]:
+    widths = list(map(excerpts.width, column))
+    widest = max(widths)
+    return [text + " " * (widest - width) for text, width in zip(column, widths, strict=True)]
 
 
 def _gap(gap: Gap, cwd: Path, palette: Palette) -> Iterator[str]:

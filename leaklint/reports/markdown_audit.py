@@ -42,7 +42,7 @@ def _summary(entry: audit.Entry, cwd: Path) -> list[str]:
         str(entry.number),
         evaluation.verdict if evaluation.verdict is Verdict.VERIFIED else f"**{evaluation.verdict}**",
         *(markup.prose(audit.named(name) or audit.UNKNOWN) for name in names),
-        _place(evaluation.location, cwd),
+        markup.code_span(position(evaluation.location, cwd)),
     ]
 
 
@@ -51,36 +51,39 @@ def _section(entry: audit.Entry, cwd: Path) -> Iterator[str]:
     yield f"### {entry.number}. {evaluation.verdict.capitalize()}: {markup.prose(audit.headline(evaluation))}"
     yield markup.excerpt(audit.marked(evaluation), cwd)
     if evaluation.provenance:
-        yield markup.table(("Step", "Where", "Code"), (_step(note, cwd) for note in evaluation.provenance))
+        yield markup.table(
+            ("Where", "Code", "What happens"), (_step(note, entry, cwd) for note in evaluation.provenance)
+        )
     remarks = [
         *(f"- **Assumes:** {markup.prose(printable(text))}" for text in evaluation.assumptions),
         *(
-            f"- **{code}** at {_place(location, cwd)}: {markup.prose(account)}"
+            f"- **{code}** at {_place(location, entry, cwd)}: {markup.prose(account)}"
             for location, code, account in entry.leaks
         ),
-        *(f"- {_gap_line(gap, cwd)} (as in evaluation {number})" for gap, number in entry.known_gaps),
+        *(f"- {_gap_line(gap, entry, cwd)} (as in evaluation {number})" for gap, number in entry.known_gaps),
     ]
     if remarks:
         yield "\n".join(remarks)
     for gap in entry.new_gaps:
-        yield from _gap(gap, cwd)
+        yield from _gap(gap, entry, cwd)
 
 
-def _step(note: Note, cwd: Path) -> list[str]:
+def _step(note: Note, entry: audit.Entry, cwd: Path) -> list[str]:
     code = markup.code_span(excerpts.one_line(note))
-    return [markup.prose(printable(note.message)), _place(note.location, cwd), code]
+    return [_place(note.location, entry, cwd), code, markup.prose(printable(note.message))]
 
 
-def _gap(gap: Gap, cwd: Path) -> Iterator[str]:
-    yield _gap_line(gap, cwd)
+def _gap(gap: Gap, entry: audit.Entry, cwd: Path) -> Iterator[str]:
+    yield _gap_line(gap, entry, cwd)
     if gap.excerpt:
         yield markup.excerpt(audit.marked(gap), cwd)
     yield from markup.help_blocks(gap.remedy)
 
 
-def _gap_line(gap: Gap, cwd: Path) -> str:
-    return f"**Gap** at {_place(gap.location, cwd)}: {markup.prose(printable(gap.message))}"
+def _gap_line(gap: Gap, entry: audit.Entry, cwd: Path) -> str:
+    return f"**Gap** at {_place(gap.location, entry, cwd)}: {markup.prose(printable(gap.message))}"
 
 
-def _place(location: Location, cwd: Path) -> str:
-    return markup.code_span(position(location, cwd))
+def _place(location: Location, entry: audit.Entry, cwd: Path) -> str:
+    place = entry.place(location, cwd)
+    return place if location.path == entry.evaluation.location.path else markup.code_span(place)

@@ -12,9 +12,10 @@ def root(report: Report) -> Path:
     """Return the top of the work tree. A CI job may run below it, or check it out into a subfolder."""
     if around := git.work_tree(report.cwd):
         return around
-    below = {git.work_tree(finding.location.path.parent) for finding in report.findings}
+    findings = [*report.findings, *(each.finding for each in report.suppressed)]
+    below = {git.work_tree(finding.location.path.parent) for finding in findings}
     outermost = min(filter(None, below), key=lambda tree: len(tree.parts), default=report.cwd)
-    is_alone = all(finding.location.path.is_relative_to(outermost) for finding in report.findings)
+    is_alone = all(finding.location.path.is_relative_to(outermost) for finding in findings)
     return outermost if is_alone else report.cwd
 
 

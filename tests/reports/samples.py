@@ -143,10 +143,11 @@ def saying(text, folder, audit=False):
     if not audit:
         return Report([found], 1, folder)
     hidden = replace(found, code="LK201")
+    elsewhere = note(folder / f"{text}.ipynb", f"fit({text})", f"fit({text})", text, cell=1)
     said = evaluation(
         Verdict.LEAKING,
         step,
-        step,
+        elsewhere,
         **dict.fromkeys(["model", "training_rows", "judged_rows"], text),
         assumptions=(text,),
         gaps=(gap(step, found.suggestion),),

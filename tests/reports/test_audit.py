@@ -9,7 +9,7 @@ from leaklint.findings import Verdict
 from leaklint.reports import FINDINGS_ONLY, Report, render
 from leaklint.reports.text import closing_line
 
-from .samples import audited
+from .samples import audited, evaluation, finding, note
 
 AUDITS = ["full", "concise", "markdown"]
 
@@ -102,3 +102,15 @@ def test_json(report):
     }
     assert sound["assumptions"] == ["`churn.csv` repeats no row"]
     assert leaky["leaks"][2] == {"code": "LK101", "path": "sales.ipynb", "cell": 2, "line": 2, "column": 5}
+
+
+def test_a_finding_stands_for_the_leaks_that_were_merged_into_it(tmp_path):
+    text = "X = select(scale(X)) + choose(X)"
+    whole, first, scaled, second = (
+        note(tmp_path / "a.py", text, part) for part in (text, "select", "scale", "choose")
+    )
+    found = finding(first, code="LK102", statement=whole.location, message="picks columns")
+    leaks = (("LK102", first.location), ("LK101", scaled.location), ("LK102", second.location))
+    leaking = evaluation(Verdict.LEAKING, whole, leaks=leaks)
+    lines = render("full", Report([found], 1, tmp_path, evaluations=[leaking], audit=True)).splitlines()
+    assert [line for line in lines if "= leak" in line] == ["  = leak: line 1: LK102 picks columns"]

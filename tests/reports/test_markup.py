@@ -57,10 +57,11 @@ def test_the_authors_text_adds_no_markdown(text, tmp_path):
 def test_the_authors_text_adds_no_markdown_to_an_audit(text, tmp_path):
     tokens = parse(text, tmp_path, audit=True)
     assert structure(tokens) == structure(parse("plain", tmp_path, audit=True))
-    # A table drops surplus cells without a sign, so a stray bar shows only in the last of a row.
-    last_cells = [tokens[index - 2] for index, token in enumerate(tokens) if token.type == "tr_close"]
-    shown = [code for cell in last_cells for code in inline_code(cell)]
-    assert shown == [f"{text}.py:1:1"] * 2 + [f"fit({text})"] * 2
+    cells = [tokens[index + 1] for index, token in enumerate(tokens) if token.type == "td_open"]
+    assert inline_code(cells[5]) == [f"{text}.py:1:1"]
+    place, code, message = cells[-3:]
+    assert (inline_code(place), inline_code(code)) == ([f"{text}.ipynb:cell 1:1:1"], [f"fit({text})"])
+    assert "".join(child.content for child in message.children).replace("`", "") == text.replace("`", "")
 
 
 def test_mentions_and_addresses_are_set_as_code(tmp_path):
