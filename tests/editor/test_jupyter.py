@@ -17,7 +17,7 @@ OTHER_LEAK = f"{LOAD}X = MinMaxScaler().fit_transform(X)\n{SPLIT}{SCORE}"
 
 @pytest.fixture
 def run_cell(here, monkeypatch):
-    """Runs a cell, and returns what it wrote to standard error."""
+    """Runs a cell, and returns what it wrote to standard error or displayed as Markdown."""
     monkeypatch.setenv("IPYTHONDIR", str(here.root.parent / "ipython"))
     manager, client = start_new_kernel(kernel_name="python3", cwd=str(here.root))
 
@@ -27,7 +27,9 @@ def run_cell(here, monkeypatch):
             code, output_hook=messages.append, stop_on_error=False, timeout=120
         )
         assert reply["content"]["status"] == status, reply["content"]
-        return "".join(m["content"]["text"] for m in messages if m["content"].get("name") == "stderr")
+        contents = [message["content"] for message in messages]
+        shown = [each.get("data", {}).get("text/markdown", "") for each in contents]
+        return "".join([*(each["text"] for each in contents if each.get("name") == "stderr"), *shown])
 
     yield run
     client.stop_channels()
@@ -44,6 +46,8 @@ def test_a_session(here, run_cell):
     assert "cell 7:1:" in warning
     assert "Checked" not in warning
 
+    assert "| 1 | **leaking** | `LogisticRegression()` | `X_train` | `X_test` |" in run_cell("%leaklint")
+
     # The same leak is not new, however often its cells are run.
     for cell in (SCORE, LOAD, f"%time {SCALE}", SPLIT, SCORE):
         assert run_cell(cell) == ""
@@ -53,8 +57,10 @@ def test_a_session(here, run_cell):
     # A wrong setting is told once, fails no cell, and loses no warning.
     here.configure("selct = []")
     assert "did you mean `select`" in run_cell(OTHER_LEAK)
+    assert "did you mean `select`" in run_cell("%leaklint")
     assert run_cell("40 + 2") == ""
     here.configure("")
     assert "MinMaxScaler" in run_cell("assert _ == 42 and 'leaklint' not in dir()")
 
     assert run_cell("%unload_ext leaklint") == run_cell(OTHER_LEAK.replace("r()", "r((0, 2))")) == ""
+    assert "not found" in run_cell("%leaklint", "error")
