@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from leaklint.findings import Evaluation, Finding, Gap, Location, Note
-from leaklint.reports import Report
+from leaklint.findings import Finding, Gap, Location, Note
+from leaklint.reports import Report, audit
 from leaklint.reports.text import LOG_COMMAND_BRACKET, relative
 
 VERSION = 1
@@ -17,7 +17,7 @@ def render(report: Report) -> str:
             "version": VERSION,
             "files_checked": report.files_checked,
             "findings": [_finding(finding, report.cwd) for finding in report.findings],
-            "evaluations": [_evaluation(evaluation, report.cwd) for evaluation in report.evaluations],
+            "evaluations": [_evaluation(entry, report.cwd) for entry in audit.entries(report)],
         }
     )
 
@@ -42,7 +42,8 @@ def _finding(finding: Finding, cwd: Path) -> dict[str, object]:
     }
 
 
-def _evaluation(evaluation: Evaluation, cwd: Path) -> dict[str, object]:
+def _evaluation(entry: audit.Entry, cwd: Path) -> dict[str, object]:
+    evaluation = entry.evaluation
     return {
         **_start(evaluation.location, cwd),
         "verdict": evaluation.verdict,
@@ -52,7 +53,7 @@ def _evaluation(evaluation: Evaluation, cwd: Path) -> dict[str, object]:
         "assumptions": evaluation.assumptions,
         "gaps": [_gap(gap, cwd) for gap in evaluation.gaps],
         "provenance": [_note(note, cwd) for note in evaluation.provenance],
-        "leaks": [{"code": code, **_start(location, cwd)} for code, location in evaluation.leaks],
+        "leaks": [{"code": leak.code, **_start(leak.location, cwd)} for leak in entry.leaks],
     }
 
 

@@ -24,6 +24,8 @@ def test_every_way_in_gives_the_same_verdicts(here):
     report = json.loads(here.run("--format", "json").stdout)
     verdicts = [each["verdict"] for each in report["evaluations"]]
     assert verdicts == ["verified", "leaking", "unverified"]
+    (finding,), (leak,) = report["findings"], report["evaluations"][1]["leaks"]
+    assert leak.items() <= finding.items()
     assert [each.verdict for each in leaklint.audit().evaluations] == verdicts
     assert re.findall(r"(?m)^(\w+)\[\d\]", here.run("--audit").stdout) == verdicts
     assert here.run("--audit").stdout == here.run("--audit", "--no-cache").stdout
