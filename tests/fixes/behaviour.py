@@ -92,6 +92,9 @@ def _are_close(before, after):
     if isinstance(before, dict | str):
         return True
     old, new = (value.toarray() if issparse(value) else np.asarray(value) for value in (before, after))
+    if old.dtype == object:  # Aligning a mask with other rows gives floats this type.
+        with contextlib.suppress(ValueError, TypeError):
+            old, new = old.astype(float), new.astype(float)
     if old.dtype.kind != "f":
         return np.mean(old == new) > 0.9
     change = np.nanmean(np.abs(np.atleast_1d(old - new)), axis=0)
