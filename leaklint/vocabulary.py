@@ -76,6 +76,12 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     kind: Kind
     parameters: tuple[str, ...] = ()
     """The leading positional parameters, in order, as far as any of them matters."""
+    variadic: bool = False
+    """The last of `parameters` takes all the remaining positional arguments, as one list."""
+    synonyms: dict[str, str] = {}
+    """The library's own keywords, each with the keyword that it stands for."""
+    defaults: dict[str, bool | int | str] = {}
+    """What a keyword is when it is not given, where that differs from what its kind or handler assumes."""
     learns: Learns = Learns.NOTHING
     """What `fit` learns that `transform` then applies."""
     stateless_when: dict[str, object] = {}
@@ -86,9 +92,15 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each output column comes from the input column at the same place."""
     columns_parameter: str = ""
     """The argument that limits a transformer to some of the columns."""
+    output_parameter: str = ""
+    """The argument that names the column which a transformer adds."""
+    wraps: str = ""
+    """The argument that holds another estimator, which does the work."""
     task: Task = Task.SUPERVISED
     keeps_best_iteration: bool = False
     """An `eval_set` chooses the iteration even without early stopping."""
+    stops_on_any: bool = False
+    """Early stopping watches every set that is listed, and not only the last."""
     predicts_by_transform: bool = False
     """A model whose `transform` adds its predictions to the table."""
     returns_history: bool = False
@@ -126,7 +138,10 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     methods: "dict[str, Entry]" = {}
     attributes: "dict[str, Entry]" = {}
     features: tuple[str, ...] = ()
-    """The parameters that may hold a method's features, if they are not its first argument."""
+    """The parameters that may hold a method's features, if they are not its first argument.
+
+    For a model that is given one table, the parameters that name its columns of features. `labels` is alike.
+    """
     labels: tuple[str, ...] = ()
     watches: tuple[str, ...] = ()
     """The parameters that may hold rows which are scored during training."""

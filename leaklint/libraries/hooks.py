@@ -1,5 +1,6 @@
 """The libraries, as the interpreter reaches them."""
 
+from leaklint.libraries.arguments import respelled
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.frames.coercion import tabulated
 from leaklint.libraries.registry import handlers
@@ -13,6 +14,8 @@ from leaklint.vocabulary import CLASSES
 class Hooks(Catalogue):
     def handle(self, call: Call) -> Value:
         entry = call.entry
+        if entry.variadic or entry.synonyms or entry.defaults:
+            call = respelled(call)
         return handlers()[entry.handler or ("instantiate" if entry.kind in CLASSES else entry.kind)](call)
 
     def tabulate(self, machine: Machine, value: Value) -> Table:
