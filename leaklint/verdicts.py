@@ -1,6 +1,6 @@
 """Gives each evaluation its verdict, and says in words what that rests on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 from leaklint import findings, rules
 from leaklint.findings import Finding, Note, Severity, Verdict
@@ -40,18 +40,18 @@ def evaluations_of(
         for p in unread
     )
     judged = evaluations_to_judge(facts, lambda e: any(leak.bears_on(e) for _, leak in leaks))
-    return [
-        *(_judged(evaluation, facts, leaks, skipped) for evaluation in judged),
-        *map(_unfollowed, loose_ends(facts, judged)),
-    ]
+    # One model may be applied to the same rows several times, for a score and then for a plot.
+    distinct: dict[Hashable, findings.Evaluation] = {}
+    for evaluation in judged:
+        result = _judged(evaluation, facts, leaks, skipped)
+        distinct.setdefault((evaluation.fit, evaluation.rows, result.gaps, result.leaks), result)
+    return [*distinct.values(), *map(_unfollowed, loose_ends(facts, judged))]
 
 
 def _judged(
     evaluation: Evaluation, facts: Facts, leaks: Sequence[tuple[str, Leak]], skipped: Sequence[findings.Gap]
 ) -> findings.Evaluation:
-    bearing = [
-        (code, (leak.focus or leak.at.site).location) for code, leak in leaks if leak.bears_on(evaluation)
-    ]
+    bearing = [(code, leak.at.site.location) for code, leak in leaks if leak.bears_on(evaluation)]
     doubts = doubts_about(evaluation, facts)
     # Where a finding says what is wrong with the rows, that is no longer in doubt.
     gaps = [gap for gap in doubts.gaps if not (bearing and gap.reason.is_about_overlap)]
@@ -91,10 +91,15 @@ def _provenance(evaluation: Evaluation) -> Iterator[Note]:
     fit, side = evaluation.fit, held_out_side(evaluation)
     for origin in origins_of(evaluation.training_rows, evaluation.rows):
         if not origin.gap:
-            yield origin.site.note("the rows come from here")
+            yield origin.site.note(f"the rows of {origin.in_words} come from here")
     told = [(learning.step, _learnt_in_words(learning)) for learning in learnings_of(evaluation)]
     if side:
-        told.append((side.split.step, f"holds out {_quoted(evaluation.rows)}"))
+        told.append(
+            (
+                side.split.step,
+                "makes the folds" if side.split.is_a_fold else f"holds out {_quoted(evaluation.rows)}",
+            )
+        )
     if not evaluation.is_assumed:
         told.append((fit.step, f"trains the model on {_quoted(evaluation.training_rows)}"))
     yield from (step.site.note(words) for step, words in sorted(told, key=lambda pair: pair[0].index))
@@ -119,7 +124,7 @@ def _part_in_words(part: Part) -> str:
     side = part.side
     if side and side.names:
         return f"`{side.names[0]}`"
-    origin = f"`{part.origin.name.strip() or part.origin.site.text}`"
+    origin = part.origin.in_words
     if side is None:
         return f"some rows of {origin}" if part.cuts else f"all of {origin}"
     before = Part(part.origin, part.cuts[: part.cuts.index(side)])

@@ -72,20 +72,22 @@ def explained(gap: Gap) -> findings.Gap:
 
 
 def _unknown_call(gap: Gap) -> tuple[str, str]:
-    message = "{code} is not understood, and could learn from rows, split them or copy them"
-    if "." not in gap.subject or gap.subject.startswith("."):
-        return (
-            message,
-            "call a function whose source is in the project, or declare the class that it belongs to",
-        )
-    if is_fitting(gap.site) or gap.site.member == "transform":
-        advice, keys = (
-            'with `learns = "nothing"` if it keeps no statistics',
-            'kind = "transformer"\nlearns = "rows"',
-        )
-    elif gap.site.member == "split":
-        advice, keys = "with its `scheme`", 'kind = "splitter"'
+    """The entry to paste leaves out what only its author can know, so that pasting alone verifies nothing."""
+    if gap.is_at_source:
+        message = "the rows come from {code}, which is not understood, and may already have learnt from them"
+    elif gap.subject and gap.site.member not in gap.subject.split("."):
+        message = "{code} uses {subject}, which is not understood, and could learn from rows or split them"
     else:
-        advice, keys = "as a `rowwise`, `normaliser`, `holdout`, `reader` or `loader`", 'kind = "rowwise"'
+        message = "{code} is not understood, and could learn from rows, split them or copy them"
+    if "." not in gap.subject or gap.subject.startswith("."):
+        return message, "call a function whose source is in the project, or declare the class that it is of"
+    if gap.is_at_source:
+        keys = 'kind = ""  # reader, if it is given a path, or else loader'
+    elif gap.site.member in gap.subject.split("."):
+        keys = 'kind = ""  # rowwise, statistic, normaliser, holdout, metric or inert'
+    elif is_fitting(gap.site) or gap.site.member == "transform":
+        keys = 'kind = "transformer"\nlearns = ""  # nothing, categories, rows, selection or target'
+    else:
+        keys = 'kind = ""  # transformer, predictor or splitter'
     entry = f'[[tool.leaklint.model]]\nnames = ["{gap.subject}"]\n{keys}'
-    return message, f"say what it does in pyproject.toml, {advice}:\n{entry}"
+    return message, f"say what it does in pyproject.toml:\n{entry}"

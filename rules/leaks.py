@@ -54,10 +54,10 @@ class Leak(NamedTuple):
 
 
 def _spoils(learning: Learning, evaluation: Evaluation) -> bool:
-    """Whether it saw the judged rows, and reached them or the model. A search's folds are at its own step."""
+    """Whether it saw the judged rows, and reached them or the model, or is the search that they steered."""
     fit = evaluation.fit
     return overlap(learning.rows, evaluation.rows) and (
-        learning.step is evaluation.step
+        evaluation in learning.trials
         or learning in fit.settings
         or learning in learnings_behind(fit)
         or learning in learnings_in(evaluation.rows_given, target_of(fit))

@@ -42,6 +42,8 @@ class Learning(Taint):
     """It is applied by keeping some columns, though it saw no labels."""
     spans_folds: bool = False
     """Learnt once for each fold, with the pieces written back to make a whole column."""
+    trials: "tuple[Evaluation, ...]" = ()
+    """For a search, the evaluations by which it chose."""
 
     @property
     def rows(self) -> Rows:

@@ -35,3 +35,5 @@ class Gap(NamedTuple):
     site: "Site"
     subject: str = ""
     """What it is about, where the site does not say: a dotted name, a parameter or a limit."""
+    is_at_source: bool = False
+    """Whether the rows start here, as opposed to passing through."""

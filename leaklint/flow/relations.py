@@ -46,7 +46,9 @@ def _are_opposite(first: Cut, second: Cut) -> bool:
     a, b = first.piece, second.piece
     if isinstance(a, Interval) and isinstance(b, Interval):
         return b.start.at_least(a.stop) or a.start.at_least(b.stop)
-    return a == b or not (isinstance(a, Condition) and a.is_bound)
+    if a != b and isinstance(a, Condition) and isinstance(b, Condition):
+        return not (a.is_bound or b.is_bound) and all(isinstance(c.value, str | int) for c in (a, b))
+    return True
 
 
 def border(first: Rows, second: Rows) -> bool:

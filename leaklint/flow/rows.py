@@ -42,6 +42,10 @@ class Origin:
     def role(self) -> Role | None:
         return role_of(self.name)
 
+    @property
+    def in_words(self) -> str:
+        return f"`{self.name.strip() or self.site.text}`"
+
 
 class SplitKind(Enum):
     """How a split tells its sides apart."""

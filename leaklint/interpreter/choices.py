@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from leaklint.flow.choices import Contest, choose
 from leaklint.flow.events import Learning, Score, selection_in
 from leaklint.flow.taints import Taints, of_kind
+from leaklint.interpreter.conditions import conditions_of
 from leaklint.values.base import Const, Items, Value
 from leaklint.values.estimators import Estimator
 from leaklint.values.heap import Branch, Changes
@@ -53,7 +54,9 @@ def _is_candidate(value: Value, rivals: Sequence[Score]) -> bool:
 
 def control_taints_of(test: Value) -> Taints:
     """What a condition passes on to the values that it picks, if it is about one row or one column."""
-    is_row_by_row = isinstance(test, Table) and test.frame.is_one_row
+    # Under `not`, `and` and `or`, the comparisons are the subjects of the test's conditions.
+    asked = (condition.subject for outcome in (True, False) for condition in conditions_of(test, outcome))
+    is_row_by_row = test.taints and any(isinstance(part, Table) and part.frame.is_one_row for part in asked)
     return frozenset(of_kind(test.taints, Learning)) if is_row_by_row else selection_in(test.taints)
 
 

@@ -40,6 +40,9 @@ class Function(Routine):
         self.parameters = [*self.positional, *parameters.kwonly_params]
         self.defaults = {p.name.value: it.evaluate(p.default) for p in self.parameters if p.default}
 
+    def get_attribute(self, machine: Machine, name: str) -> Value:
+        return Const(self.name) if name == "__name__" else super().get_attribute(machine, name)
+
     def bound_to(self, instance: Value | None, owner: Value) -> Value:
         return Bound(self, [instance]) if instance else self
 

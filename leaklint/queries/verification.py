@@ -9,6 +9,7 @@ from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
 from leaklint.flow.relations import apart, are_proved_apart, contain, overlap, share_origin
 from leaklint.flow.rows import Origin, Rows
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import of_kind
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
 
 _ABOUT_OTHER_ROWS = (LearningKind.LOOK_AHEAD, LearningKind.CORRELATION)
@@ -75,8 +76,9 @@ def _has_seen(evaluation: Evaluation) -> list[Learning]:
 def _may_pass_for_estimate(evaluation: Evaluation, facts: Facts) -> bool:
     """A score on the training rows is plainly that, if the same data also yields an estimate."""
     fit = evaluation.fit
-    if not contain(evaluation.training_rows, evaluation.rows):
-        return fit.is_supervised or not overlap(evaluation.training_rows, evaluation.rows)
+    trained, rows = evaluation.training_rows, evaluation.rows
+    if not (contain(trained, rows) or contain(rows, trained)):
+        return fit.is_supervised or not overlap(trained, rows)
     has_estimate = any(share_origin(other.training_rows, evaluation.rows) for other in facts.estimates)
     return not has_estimate and (fit.is_supervised or _is_on_a_training_part(fit))
 
@@ -115,18 +117,38 @@ def doubts_about(evaluation: Evaluation, facts: Facts) -> Doubts:
     steps = [step for step in facts.graph.doubts_behind(ends) if not step.excludes(evaluation.step)]
     origins = origins_of(evaluation.training_rows, evaluation.rows, *(each.rows for each in learnings))
     doubts = Doubts(
-        [*(origin.gap for origin in origins if origin.gap), *(step.gap for step in steps if step.gap)],
-        [step.assumption for step in steps if step.assumption],
+        [step.gap for step in steps if step.gap], [step.assumption for step in steps if step.assumption]
     )
+    _doubt_the_origins(evaluation, origins, doubts)
     _doubt_the_split(evaluation, doubts)
     _doubt_the_learnings(evaluation, learnings, doubts)
     if any(overlap(choice.rows, evaluation.rows) for choice in facts.flow.choices):
-        doubts.assumptions.append("these rows also choose among models, so their score is a validation score")
-    if fit.labels and (target_of(fit) is None or not all(c.is_certain for c in fit.features.columns.all)):
+        doubts.assumptions.append(
+            "this score is taken for a validation score, as these rows also choose the model"
+        )
+    if fit.labels and _may_hold_target(fit):
         doubts.assumptions.append(
             "the target is not among the features, whose columns could not all be named"
         )
     return Doubts(list(dict.fromkeys(doubts.gaps)), list(dict.fromkeys(doubts.assumptions)))
+
+
+def _may_hold_target(fit: Fit) -> bool:
+    columns, target = fit.features.columns, target_of(fit)
+    is_dropped = target is not None and target.name in columns.dropped
+    return not is_dropped and not all(column.is_certain for column in columns.all)
+
+
+def _doubt_the_origins(evaluation: Evaluation, origins: list[Origin], doubts: Doubts) -> None:
+    """A function that splits its own argument is an experiment, to which that argument is the source."""
+    is_split_here = are_proved_apart(evaluation.training_rows, evaluation.rows)
+    for origin in reversed(origins):
+        if origin.gap and origin.gap.reason is Reason.NO_CALLER and is_split_here:
+            doubts.assumptions.append(
+                f"nothing was learnt from `{origin.gap.subject}` before it was passed in"
+            )
+        elif origin.gap:
+            doubts.gaps.insert(0, origin.gap._replace(is_at_source=not origin.is_lost))
 
 
 def _doubt_the_split(evaluation: Evaluation, doubts: Doubts) -> None:
@@ -138,18 +160,17 @@ def _doubt_the_split(evaluation: Evaluation, doubts: Doubts) -> None:
     elif not apart(trained, judged):
         doubts.gaps.append(Gap(Reason.UNRELATED_ROWS, site))
     elif not share_origin(trained, judged):
-        first, second = (_called(origins_of(rows)[0]) for rows in (trained, judged))
+        first, second = (origins_of(rows)[0].in_words for rows in (trained, judged))
         doubts.assumptions.append(f"{first} and {second} hold different rows")
     elif not are_proved_apart(trained, judged):
-        doubts.assumptions.append("the bounds that cut the two parts leave no row in both")
-
-
-def _called(origin: Origin) -> str:
-    return f"`{origin.name.strip() or origin.site.text}`"
+        doubts.assumptions.append("the bounds or values that pick the two parts leave no row in both")
 
 
 def _doubt_the_learnings(evaluation: Evaluation, learnings: list[Learning], doubts: Doubts) -> None:
     side = held_out_side(evaluation)
+    for stacked in of_kind(evaluation.fit.features.columns.taints, Evaluation):  # another model's predictions
+        if not apart(stacked.training_rows, evaluation.rows):
+            doubts.gaps.append(Gap(Reason.UNRELATED_LEARNING, stacked.fit.step.site))
     for learning in learnings:
         if learning.kind in _ABOUT_OTHER_ROWS or apart(learning.rows, evaluation.rows):
             continue

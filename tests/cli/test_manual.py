@@ -13,13 +13,13 @@ def test_the_rule_reference_is_current():
     assert stored == manual.reference(), "run: python -m leaklint.cli.manual > docs/rules.md"
 
 
-def test_every_rule_is_listed_and_only_advice_is_off(here):
+def test_every_rule_is_listed_and_only_advice_and_strictness_are_off(here):
     lines = here.run("--list-rules").stdout.splitlines()
     modules = sorted(f"leaklint.rules.{file.stem}" for file in (CHECKOUT / "rules").glob("lk*.py"))
     assert [rule.module_name for rule in rules().values()] == modules
     for line, rule in zip(lines, rules().values(), strict=True):
         assert line.split()[:3] == [rule.code, rule.name, rule.severity]
-        assert line.endswith("(off by default)") == (rule.severity == "advice")
+        assert line.endswith("(off by default)") == (rule.severity == "advice" or rule.code == "LK002")
 
 
 @pytest.mark.parametrize("rule", rules().values(), ids=rules())

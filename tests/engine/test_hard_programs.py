@@ -1,4 +1,4 @@
-"""Programs that could make the interpreter hang or fill the memory. Each ends in its leak, or in LK001."""
+"""Programs that could make the interpreter hang or fill the memory. Each ends in its leak or a limit."""
 
 import json
 import resource
@@ -7,9 +7,11 @@ import sys
 
 import pytest
 
+import leaklint
+
 LOAD = 'df = pd.read_csv("a.csv")\nX, y = df.drop(columns="t"), df["t"]\n'
 LEAK = "X = StandardScaler().fit_transform(X)\nprint(cross_val_score(SVC(), X, y))\n"
-FOUND, REFUSED = "LK101", "LK001"
+FOUND, REFUSED, CUT_SHORT = "LK101", "LK001", "LK002"
 
 
 def doubling(argument):
@@ -36,21 +38,21 @@ PROGRAMS = {
     ),
     "mutual_recursion": ("def a(X):\n    return b(X)\ndef b(X):\n    return a(X) + a(X)\na(X)\n", FOUND),
     "doubling_numbers": (doubling("1"), FOUND),
-    "doubling_tables": (doubling("X"), REFUSED),
+    "doubling_tables": (doubling("X"), CUT_SHORT),
     "doubling_lambdas": (
         "f0 = lambda a: a\n"
         + "".join(f"f{n + 1} = lambda a: f{n}(a) + f{n}(a)\n" for n in range(30))
         + "f30(X)\n",
-        REFUSED,
+        CUT_SHORT,
     ),
     "doubling_expressions": (
         "import polars as pl\ne = pl.col('a')\n" + "e = e + e\n" * 40 + "df.with_columns(e)\n",
-        REFUSED,
+        CUT_SHORT,
     ),
     "doubling_stars": ("a = [1]\n" + "a = [*a, *a]\n" * 60, FOUND),
     "pipeline_within_itself": (
         "steps = []\np = Pipeline(steps)\nsteps.append(('p', p))\np.fit(X, y)\n",
-        REFUSED,
+        CUT_SHORT,
     ),
     "power_tower": (
         "a = 9 ** 9 ** 9\nb = 1 << 10 ** 12\nc = 'a' * 10 ** 12\nd = [0] * 1000000000000\n",
@@ -86,9 +88,24 @@ def test_ends_in_a_result_and_spares_the_other_files(name, tmp_path):
     code, expected = PROGRAMS[name]
     (tmp_path / "hard.py").write_text(LOAD + code + LEAK)
     (tmp_path / "other.py").write_text(LOAD + LEAK)
-    command = [sys.executable, "-m", "leaklint", "--no-cache", "--format", "json"]
+    command = [
+        sys.executable,
+        "-m",
+        "leaklint",
+        "--no-cache",
+        "--format",
+        "json",
+        *["--strict"] * (expected == CUT_SHORT),
+    ]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, preexec_fn=capped)
     findings = json.loads(run.stdout)["findings"]
     assert (run.returncode, run.stderr) == (1, "")
     assert [(f["path"], f["code"]) for f in findings] == [("hard.py", expected), ("other.py", FOUND)]
     assert expected == FOUND or "limit" in findings[0]["message"]
+
+
+def test_findings_made_before_the_step_limit_are_kept(monkeypatch):
+    monkeypatch.setattr("leaklint.flow.limits.STEPS", 500)
+    audit = leaklint.audit_source(LOAD + LEAK + doubling("df"))
+    assert [finding.code for finding in audit.findings] == [FOUND]
+    assert [gap.reason for evaluation in audit.evaluations for gap in evaluation.gaps] == ["limit"]

@@ -61,7 +61,7 @@ def preamble(code):
     return "\n".join(lines + helpers)
 
 
-def _module(*pieces):
+def module_of(*pieces):
     code = "\n\n".join(pieces)
     return f"{preamble(code)}\n\n{code}\n".lstrip()
 
@@ -84,7 +84,7 @@ def _interfaces(blocks):
         yield f"{block.purpose}_{n}", block.text, sorted(takes), sorted(leaves)
 
 
-def _definitions_and_calls(blocks, prefix=""):
+def definitions_and_calls(blocks, prefix=""):
     definitions, calls = [], []
     for name, text, takes, leaves in _interfaces(blocks):
         call, results = f"{name}({', '.join(takes)})", ", ".join(leaves)
@@ -94,19 +94,19 @@ def _definitions_and_calls(blocks, prefix=""):
 
 
 def _script(blocks):
-    return Program.script(_module("\n".join(block.text for block in blocks)))
+    return Program.script(module_of("\n".join(block.text for block in blocks)))
 
 
 def _functions(blocks):
-    definitions, calls = _definitions_and_calls(blocks)
+    definitions, calls = definitions_and_calls(blocks)
     start = _define('if __name__ == "__main__"', "main()")
-    return Program.script(_module(*definitions, _define("def main()", *calls), start))
+    return Program.script(module_of(*definitions, _define("def main()", *calls), start))
 
 
 def _modules(blocks):
-    definitions, calls = _definitions_and_calls(blocks, "stages.")
-    entry = _module("import stages", "\n".join([*calls[:-1], blocks[-1].text]))
-    return Program({"train.py": entry, "stages.py": _module(*definitions[:-1])})
+    definitions, calls = definitions_and_calls(blocks, "stages.")
+    entry = module_of("import stages", "\n".join([*calls[:-1], blocks[-1].text]))
+    return Program({"train.py": entry, "stages.py": module_of(*definitions[:-1])})
 
 
 def _class(blocks):
@@ -122,7 +122,7 @@ def _class(blocks):
         for name, text, *_ in interfaces
     ]
     run = _define("def run(self)", *(f"self.{name}()" for name, *_ in interfaces))
-    return Program.script(_module(_define("class Experiment", *methods, run), "Experiment().run()"))
+    return Program.script(module_of(_define("class Experiment", *methods, run), "Experiment().run()"))
 
 
 def _notebook(blocks):

@@ -1,13 +1,21 @@
 """Findings do not depend on how a program is spelt."""
 
 import ast
+import re
 from functools import cache
 
 import pytest
 
 import leaklint
 from tests.oracle.program import Program
-from tests.oracle.variants import FIXTURES, SCRIPTS, VARIANTS
+from tests.oracle.variants import FIXTURES, SCRIPTS, VARIANTS, with_swapped_arms
+from tests.test_fixtures import KINDS
+
+WITH_BRANCHES = [
+    path
+    for path in sorted(FIXTURES.rglob("*.py"))
+    if path.parent.name in KINDS and re.search(r"\bif\b", path.read_text(encoding="utf-8"))
+]
 
 
 def findings(program, folder):
@@ -40,6 +48,20 @@ def original_findings(path):
 def test_a_variant_gives_the_same_findings(path, variant):
     program = variant(ast.parse(path.read_text(encoding="utf-8")))
     assert findings(program, path.parent) == original_findings(path), str(program)
+
+
+@pytest.mark.parametrize("path", WITH_BRANCHES, ids=lambda path: path.relative_to(FIXTURES).as_posix())
+def test_the_order_of_the_arms_changes_no_finding_and_no_verdict(path):
+    text = path.read_text(encoding="utf-8")
+    plain, swapped = Program.script(ast.unparse(ast.parse(text))), with_swapped_arms(ast.parse(text))
+    assert outcome(swapped, path.parent) == outcome(plain, path.parent), str(swapped)
+
+
+def outcome(program, folder):
+    [(name, text)] = program.files.items()
+    audit = leaklint.audit_source(text, folder / name)
+    found = sorted((f.code, shape(program, f.statement)) for f in audit.findings)
+    return found, {evaluation.verdict for evaluation in audit.evaluations}
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: variant.__name__)

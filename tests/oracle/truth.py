@@ -34,13 +34,15 @@ class Truth:
     leaks: set[Leak] = field(default_factory=set)
     debatable: set[Leak] = field(default_factory=set)
     """Influences that the rules neither require nor forbid a report of."""
+    spoilt: set[Site] = field(default_factory=set)
+    """The statements that take a score which a leak bears on."""
 
     @property
     def codes(self):
         return {leak.code for leak in self.leaks}
 
     def __or__(self, other):
-        return Truth(self.leaks | other.leaks, self.debatable | other.debatable)
+        return Truth(self.leaks | other.leaks, self.debatable | other.debatable, self.spoilt | other.spoilt)
 
 
 def truth(program, trials=TRIALS):
@@ -71,6 +73,7 @@ def _experiment(program, seed):
         raise ValueError("the program scored no model on held-out rows")
 
     found = Truth({leak for group in by_site.values() for each in group for leak in _overlaps(each)})
+    found.spoilt = {site for site, group in by_site.items() if any(map(_overlaps, group))}
     if "LK202" in found.codes:
         # The held-out rows are training rows too, so changing them proves nothing about other steps.
         sites = {*run.learners, *run.resamplings}
@@ -88,6 +91,7 @@ def _experiment(program, seed):
             inner += [(leak, len(group) > 1) for leak in leaks]
         else:
             found.leaks |= leaks
+            found.spoilt |= {evaluation.scored_at} if leaks else set()
     return found | _within_training_part(inner, test_is_touched=bool(found.leaks))
 
 

@@ -124,6 +124,15 @@ def as_notebook(tree):
     return Program.notebook([ast.unparse(s) + (";" if isinstance(s, ast.Expr) else "") for s in tree.body])
 
 
+def with_swapped_arms(tree):
+    """`if c: a` / `else: b` becomes `if not c: b` / `else: a`, in statements and in expressions."""
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.If | ast.IfExp):
+            node.test = ast.UnaryOp(ast.Not(), node.test)
+            node.body, node.orelse = node.orelse or [ast.Pass()], node.body
+    return _script(tree)
+
+
 def _script(tree):
     return Program.script(ast.unparse(tree))
 

@@ -109,7 +109,10 @@ def test_the_documented_audit_and_its_remedy(here):
     here.write("train.py", re.search(r"(?s)```python\n(.*?)```", MANUAL)[1])
     audit = here.run("--audit").stdout
     assert f"```text\n{audit}```" in MANUAL
-    here.write("pyproject.toml", dedent(re.search(r"(?s) *\[\[tool.*?\n\n", audit)[0]))
+    entry = dedent(re.search(r"(?s) *\[\[tool.*?\n\n", audit)[0])
+    here.write("pyproject.toml", entry)
+    assert here.run().exit_code == 2, "an entry that is pasted unread must verify nothing"
+    here.write("pyproject.toml", entry.replace('kind = ""', 'kind = "rowwise"'))
     assert here.run().stdout.endswith("1 evaluation verified.\n")
 
 

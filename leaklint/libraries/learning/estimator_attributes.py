@@ -5,7 +5,7 @@ from dataclasses import replace
 from leaklint.flow.choices import BestPosition, SearchResults, read_best_score
 from leaklint.flow.events import Learning
 from leaklint.flow.taints import of_kind
-from leaklint.libraries.learning.estimator_methods import receiver_of
+from leaklint.libraries.learning.estimator_methods import doubt_if_unknown, receiver_of
 from leaklint.libraries.learning.fitting import steps_of
 from leaklint.libraries.learning.modelling import predict
 from leaklint.libraries.registry import handler
@@ -50,7 +50,8 @@ def learnt_attribute(call: Call) -> Value:
     is_supervised = estimator.entry.kind is Kind.PREDICTOR and estimator.entry.task is not Task.UNSUPERVISED
     if estimator.fitted.learnings and not is_supervised:
         return summary(call.machine, estimator.fitted.learnings)
-    return estimator.setting(call.name) or Unknown()
+    doubt_if_unknown(call.machine, estimator)
+    return estimator.setting(call.name) or call.machine.unknown([estimator])
 
 
 @handler

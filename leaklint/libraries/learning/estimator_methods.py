@@ -10,7 +10,7 @@ from leaklint.libraries.learning.fitting import (
     resampled,
     through_pipeline,
 )
-from leaklint.libraries.learning.modelling import fit_model, predict, score, unknown_model
+from leaklint.libraries.learning.modelling import fit_model, predict, score, unknown_entry, unknown_model
 from leaklint.libraries.learning.splitting import fold_positions
 from leaklint.libraries.learning.validation import fit_search
 from leaklint.libraries.registry import handler
@@ -25,6 +25,7 @@ from leaklint.values.objects import Routine
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, frame_of, known_frame, summary
 from leaklint.values.unknown import Unknown, derived_unknown
+from leaklint.values.unknown_calls import gap_of_call
 from leaklint.vocabulary import Kind, Task
 
 
@@ -41,8 +42,16 @@ def receiver_of(call: Call) -> Estimator:
     return call.first if isinstance(call.first, Estimator) else unknown_model(call.machine)
 
 
+def doubt_if_unknown(machine: Machine, estimator: Estimator) -> None:
+    """Any model only predicts, but what an unknown object makes of the data cannot be told."""
+    if estimator.entry is unknown_entry(machine):
+        machine.lose_track(gap_of_call(machine, estimator.setting("given")))
+
+
 @handler
 def use_estimator(call: Call) -> Value:
+    if call.name in ("transform", "fit_transform", "fit_resample"):
+        doubt_if_unknown(call.machine, receiver_of(call))
     return _use(call.machine, receiver_of(call), call.name, data_of(call), call.keywords)
 
 

@@ -42,7 +42,7 @@ def fit_transformer(machine: Machine, transformer: Estimator, data: Sequence[Val
 
 
 def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> Value:
-    if function := transformer.setting("func"):
+    if "func" in transformer.entry.parameters and (function := transformer.setting("func")):
         return machine.invoke(function, [data])
     frame = frame_of(machine, data)
     learnings, columns = transformer.learnings, frame.columns

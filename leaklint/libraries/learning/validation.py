@@ -107,7 +107,9 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
     for split in filter(None, map(split_of, evaluations)):
         split.splitter = split.splitter or search.made_at
-    learning = Learning(LearningKind.SEARCH, machine.step(), frame_of(machine, data[0]))
+    learning = Learning(
+        LearningKind.SEARCH, machine.step(), frame_of(machine, data[0]), trials=tuple(evaluations)
+    )
     winner = _fresh(machine, model)
     for option in winner.parts if isinstance(winner, OneOf) else [winner]:
         if isinstance(option, Estimator):
@@ -133,7 +135,12 @@ def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
     if split and split.is_a_fold and (split.is_internal or goes_over_folds):
         rows = union(tuple(_before(part, split) for part in evaluation.rows))
         learnings.add(
-            Learning(LearningKind.SEARCH, machine.step(), evaluation.fit.features._replace(rows=rows))
+            Learning(
+                LearningKind.SEARCH,
+                machine.step(),
+                evaluation.fit.features._replace(rows=rows),
+                trials=tuple(e for score in scores for e in score.evaluations),
+            )
         )
     else:
         choose(machine, taints)
