@@ -70,6 +70,26 @@ def names_bundled_part(key: str) -> bool:
     return key.lower().startswith(("x", "y")) and role_of(key) is not None
 
 
+def role_of_flag(parameter: str, value: bool) -> Role | None:
+    """The part that an argument like `is_train=False` or `test=True` asks for."""
+    role = role_of(parameter)
+    return role if value else {Role.TRAINING: Role.TEST, Role.TEST: Role.TRAINING}.get(role) if role else None
+
+
+def names_labels(key: str) -> bool:
+    """Whether a piece of a batch is like `labels`, and so is no input."""
+    return any(word.lower() in ("y", "label", "labels", "target", "targets") for word in _WORDS.findall(key))
+
+
+def names_loss(name: str) -> bool:
+    """Whether a piece of a network's output is like `loss`, and so is a score and no prediction."""
+    return "loss" in name.lower()
+
+
+def names_dataset(base_class: str) -> bool:
+    return "dataset" in base_class.lower()
+
+
 def names_unit_test(function: str) -> bool:
     return function.lstrip("_").startswith("test_")
 

@@ -3,10 +3,12 @@
 from leaklint.libraries.arguments import respelled
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.frames.coercion import tabulated
+from leaklint.libraries.networks.dataset_classes import instance_frame
 from leaklint.libraries.registry import handlers
 from leaklint.values.base import Value
 from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
 from leaklint.values.tables import Table
 from leaklint.vocabulary import CLASSES
 
@@ -19,4 +21,6 @@ class Hooks(Catalogue):
         return handlers()[entry.handler or ("instantiate" if entry.kind in CLASSES else entry.kind)](call)
 
     def tabulate(self, machine: Machine, value: Value) -> Table:
+        if isinstance(value, Instance):
+            return Table(instance_frame(machine, value))
         return Table(tabulated(machine, value))

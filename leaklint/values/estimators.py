@@ -155,5 +155,7 @@ def cloned(value: Value, within: Iterable[Value] = (), *, keeps_fit: bool = Fals
         case OneOf():
             return value.changed(part)
         case Instance():
-            return value.copy()
+            twin = value.copy()
+            twin.base_object = part(value.base_object) if keeps_fit and value.base_object else None
+            return twin
     return value

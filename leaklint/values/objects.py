@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from leaklint.flow.gaps import Reason
@@ -12,7 +12,6 @@ from leaklint.values.heap import now
 from leaklint.values.hooks import External, LibraryObject
 from leaklint.values.joining import Variable
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import Table
 from leaklint.values.unknown import Unknown
 from leaklint.vocabulary import described_by
 
@@ -155,6 +154,7 @@ class Class(Namespace):
 
     def call(self, machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Value:
         instance = Instance(self)
+        instance.made_with = dict([*enumerate(arguments), *keywords.items()])
         if initialiser := instance.find("__init__"):
             machine.invoke(initialiser, arguments, keywords)
             return instance
@@ -190,6 +190,8 @@ class Instance(Namespace):
         self.of = of
         self.base_object: Value | None = None
         """The library object that plays its part where its own code shows nothing."""
+        self.made_with: Mapping[int | str, Value] = {}
+        """The arguments of its constructor, by position or keyword."""
 
     @property
     def parts(self) -> Sequence[Value]:
@@ -200,6 +202,7 @@ class Instance(Namespace):
 
     def copy(self) -> Instance:
         copy = Instance(self.of)
+        copy.made_with = self.made_with
         copy.members = {name: Variable(variable.value, copy.born) for name, variable in self.members.items()}
         return copy
 
@@ -297,21 +300,6 @@ class Instance(Namespace):
         if operands[0] is self:
             return self.special(machine, f"__{name}__", *operands[1:])
         return self.special(machine, f"__r{name}__", operands[0])
-
-    def as_table(self, machine: Machine) -> Table:
-        """A data set class is the table of its items. The first part of an item is its input."""
-        items = self.iterate(machine)
-        inputs = Seq(
-            items._replace(values=tuple(map(_input_of, items.values))), loops=len(machine.context.loops)
-        )
-        return inputs.as_table(machine)
-
-
-def _input_of(item: Value) -> Value:
-    item = item.resolved
-    if isinstance(item, Dict):
-        return Seq.of(*item.parts[1::2])
-    return item.parts[0] if isinstance(item, Seq) and item.is_tuple and item.parts else item
 
 
 class Attributes(Dict):

@@ -98,7 +98,9 @@ def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
     if not all(may_be_truth(frame, frame_of(machine, predicted[0])) for frame in frames):
         return value
     score = record_comparison(machine, frames, is_monitored=True)
-    return Table(value.frame._replace(columns=value.frame.columns.tainted(frozenset({score}))))
+    return Table(
+        value.frame._replace(columns=value.frame.columns.tainted(frozenset({score, *score.evaluations})))
+    )
 
 
 def _masked(frame: Frame, mask: Mask | None) -> Table:

@@ -5,6 +5,7 @@ from leaklint.flow.events import resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ONE, ZERO, LinearExpr, cursor_in, varies_by_pass
 from leaklint.flow.names import role_of
+from leaklint.flow.passes import with_passes_on
 from leaklint.flow.rows import (
     Condition,
     Cut,
@@ -28,6 +29,11 @@ from leaklint.values.unknown import Unknown
 
 
 def select_rows(machine: Machine, frame: Frame, key: Value) -> Frame:
+    selected = _selected(machine, frame, key)
+    return selected if selected.rows == frame.rows else with_passes_on(selected, selected.rows)
+
+
+def _selected(machine: Machine, frame: Frame, key: Value) -> Frame:
     key = key.resolved
     if isinstance(key, Slice) and key.is_everything and key.stride is NONE:
         return frame

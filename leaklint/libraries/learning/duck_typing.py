@@ -133,9 +133,3 @@ def inherited_method(call: Call) -> Value:
     instance, name, *given = call.arguments
     assert isinstance(instance, Instance)
     return NONE if name.text == "__init__" else _inherited(call, instance, name.text, given)
-
-
-@handler
-def call_base_object(call: Call) -> Value:
-    assert isinstance(call.first, Instance)
-    return call.machine.invoke(base_object_of(call.machine, call.first), call.arguments[1:], call.keywords)

@@ -1,43 +1,142 @@
-"""Models that are trained by a hand-written loop: a call predicts, and `backward` makes it a fit."""
+"""Models that are trained by a hand-written loop: a call predicts, and a step on its loss makes it a fit."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from leaklint.flow.events import Evaluation
+from leaklint.flow.columns import Columns
+from leaklint.flow.events import Evaluation, Fit, Learning
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
+from leaklint.flow.names import HELD_OUT, names_labels, names_loss, names_row_selector
+from leaklint.flow.passes import ForwardPass, with_passes_on
+from leaklint.flow.relations import contain
+from leaklint.flow.scores import scored
 from leaklint.flow.steps import Step
-from leaklint.flow.taints import Taint, of_kind
+from leaklint.flow.taints import of_kind
 from leaklint.flow.windows import rows_swept
+from leaklint.libraries.frames.selecting import select_rows
 from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.learning.modelling import fit_model, predict
 from leaklint.libraries.registry import handler
-from leaklint.values.base import NONE, Value, taints_of
+from leaklint.values.base import NONE, Const, Keywords, Value, taints_of
 from leaklint.values.calls import Call
 from leaklint.values.estimators import Estimator
-from leaklint.values.tables import Table, frame_of
+from leaklint.values.hooks import DECLINED
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Routine
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of, known_frame, summary
+from leaklint.values.unknown import Unknown
 
 
-@dataclass(eq=False, slots=True)
-class ForwardPass(Taint):
-    step: Step
-    network: Estimator
-    batch: Frame
-    evaluations: list[Evaluation]
-    is_prediction = reaches_scores = True
+class Output(Table):
+    """What a network returns: its predictions, or a tuple or record of them that may hold its loss."""
+
+    __slots__ = ("was_given_labels",)
+
+    def __init__(self, frame: Frame, *, was_given_labels: bool) -> None:
+        super().__init__(frame)
+        self.was_given_labels = was_given_labels
+
+    def _piece(self, machine: Machine, *, is_loss: bool) -> Value:
+        return summary(machine, scored(machine, [self.frame])) if is_loss else Table(self.frame)
+
+    def get_attribute(self, machine: Machine, name: str) -> Value:
+        if names_loss(name):
+            return self._piece(machine, is_loss=True)
+        return super().get_attribute(machine, name)
+
+    def get_item(self, machine: Machine, key: Value) -> Value:
+        if isinstance(key, Const):
+            is_loss = names_loss(key.text) or (key.value == 0 and self.was_given_labels)
+            return self._piece(machine, is_loss=is_loss)
+        return super().get_item(machine, key)
+
+    def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
+        return [self._piece(machine, is_loss=names_loss(name)) for name in names]
 
 
 @handler
 def forward(call: Call) -> Value:
-    """Calling a network predicts. Given a network's output and something else, the callee is a loss."""
-    machine, network, given = call.machine, receiver_of(call), call.arguments[1:]
-    if not given or (of_kind(given[0].taints, ForwardPass) and len(given) > 1):
-        return machine.unknown_call(call.values[1:])
-    batch = frame_of(machine, given[0])
+    return forward_pass(call.machine, receiver_of(call), call.arguments[1:], call.keywords)
+
+
+def forward_pass(machine: Machine, network: Estimator, given: Sequence[Value], keywords: Keywords) -> Value:
+    """Calling a network predicts. If its input is another's output, the two are trained together."""
+    inputs = [*given, *(value for name, value in keywords.items() if not names_labels(name))]
+    batch = _batch_of(machine, inputs)
+    if batch is None:
+        return machine.unknown([network, *inputs])
+    taints, is_one_row = batch.columns.taints, batch.is_one_row
     batch = batch.all_rows._replace(rows=rows_swept(batch.rows))
-    output = predict(machine, network, Table(batch)).frame
-    this = ForwardPass(machine.step(), network, batch, of_kind(output.columns.taints, Evaluation))
-    return Table(output.tainted(frozenset({this})).one_row)
+    # Features that a network computed before they were split are plain data.
+    earlier = [each for each in of_kind(taints, ForwardPass) if contain(batch.rows, each.batch.rows)]
+    inherited = [evaluation for each in earlier for evaluation in each.evaluations]
+    step = machine.step(batch.step)
+    evaluations = _evaluations(machine, network, batch) if network.fitted.step or not earlier else []
+    this = ForwardPass(step, network, batch, evaluations or inherited)
+    carried = frozenset({this, *earlier, *this.evaluations, *of_kind(taints, Learning)})
+    output = batch._replace(columns=Columns.open(object(), carried), step=this.step, name="", is_array=True)
+    output = _masked(machine, output.unmasked, inputs[1:])
+    return Output(output.one_row if is_one_row else output, was_given_labels=any(map(names_labels, keywords)))
+
+
+def _evaluations(machine: Machine, network: Estimator, batch: Frame) -> list[Evaluation]:
+    """Doubts about where an untrained network comes from do not pass to what it computes."""
+    step = machine.step()
+    machine.current = step if network.fitted.step else None
+    predictions = predict(machine, network, Table(batch))
+    machine.current = step
+    return of_kind(predictions.taints, Evaluation)
+
+
+def _batch_of(machine: Machine, inputs: Sequence[Value]) -> Frame | None:
+    """The rows of the first input that has any, with what was learnt on the way to all of them."""
+    parts = [part for value in inputs for part in _tensors_in(value)]
+    frames = [part.frame for part in parts if isinstance(part, Table) and part.frame.holds_data]
+    frames += [frame_of(machine, p) for p in parts if not frames and isinstance(p, Unknown) and p.reveal]
+    if not frames and parts and (parts[0].has_many_rows or getattr(parts[0], "gap", None) or parts[0].step):
+        frames = [frame_of(machine, parts[0])]
+    if not frames:
+        return None
+    machine.step(*(part.step for part in parts))
+    main = min(frames, key=lambda frame: not frame.is_one_row)
+    return main.tainted(taints_of(parts) - main.columns.taints)
+
+
+def _tensors_in(value: Value) -> list[Value]:
+    value = value.resolved
+    if isinstance(value, Seq) and value.is_row_list:
+        return [value]
+    return [part for part in value.walk() if isinstance(part, Table | Unknown)]
+
+
+def _masked(machine: Machine, output: Frame, others: Sequence[Value]) -> Frame:
+    """A mask that is passed beside a whole table, as in `loss(output, labels, mask)`, picks what trains."""
+    for value in () if output.is_one_row else (value.resolved for value in others):
+        is_selector = isinstance(value, Table) and value.frame.selector is not None
+        if is_selector or (isinstance(value, Unknown) and names_row_selector(value.name)):
+            return with_passes_on(output, select_rows(machine, output, value).rows)
+    return output
+
+
+@handler
+def loss(call: Call) -> Value:
+    machine, values = call.machine, call.values[call.entry.is_member :]
+    settings = receiver_of(call).settings.entries if call.entry.is_member else {}
+    reduction = call.get("reduction") or settings.get("reduction", (NONE, NONE))[1]
+    score, output = loss_of(machine, values), known_frame(machine, values[0]) if values else None
+    if reduction.text != "none" or output is None or not output.holds_data or output.is_one_row:
+        return score
+    # A loss for each row of a whole table is about to be masked or weighted.
+    each_row = output._replace(columns=Columns.open(object(), score.taints))
+    return call.returning(with_passes_on(each_row, machine.opaque_subset(output.rows)))
+
+
+def loss_of(machine: Machine, values: Sequence[Value]) -> Value:
+    """A loss or a metric of a batch is a score."""
+    frames = [known_frame(machine, value) or summary(machine, value.taints).frame for value in values]
+    frames = [_masked(machine, frame, values[2:]) if frame.rows else frame for frame in frames]
+    return summary(machine, scored(machine, frames))
 
 
 class _Gradients(Value):
@@ -49,22 +148,57 @@ class _Gradients(Value):
 @handler
 def backward(call: Call) -> Value:
     """Gradients train a network only if an optimiser then takes a step. They also explain or attack one."""
-    machine = call.machine
-    passes = of_kind(call.first.taints or taints_of(call.arguments[1:2]), ForwardPass)
-    machine.heap.set(machine.state(_Gradients), _Gradients(machine.step(), passes))
+    machine, pending = call.machine, call.machine.state(_Gradients)
+    passes = of_kind(taints_of(call.arguments[:2]) or call.given("loss", "tensor").taints, ForwardPass)
+    machine.heap.set(pending, Seq.many(*_pending(machine), _Gradients(machine.step(), passes)))
+    return NONE
+
+
+def _pending(machine: Machine) -> list[_Gradients]:
+    return [each for each in (machine.state(_Gradients).value or NONE).walk() if isinstance(each, _Gradients)]
+
+
+@handler
+def clear_gradients(call: Call) -> Value:
+    call.machine.heap.set(call.machine.state(_Gradients), NONE)
     return NONE
 
 
 @handler
 def optimiser_step(call: Call) -> Value:
-    machine, pending = call.machine, call.machine.state(_Gradients)
-    for gradients in (pending.value or NONE).walk():
-        if isinstance(gradients, _Gradients):
-            machine.current = gradients.at
-            if not gradients.passes:
-                machine.leave_loose(machine.gap(Reason.UNCONNECTED_TRAINING))
-            for this in gradients.passes:
-                machine.flow.training_passes.update(this.evaluations)
-                fit_model(machine, this.network, [Table(this.batch)], {})
-    machine.heap.set(pending, NONE)
-    return NONE
+    machine, closure = call.machine, call.get("closure")
+    result = machine.invoke(closure) if isinstance(closure, Routine) else NONE
+    for gradients in _pending(machine):
+        machine.current = gradients.at
+        train_on(machine, gradients.passes)
+    clear_gradients(call)
+    return result
+
+
+@handler
+def own_optimiser_step(call: Call) -> Value:
+    """An optimiser that the user wrote takes its step as any other does, and then runs."""
+    optimiser_step(call._replace(arguments=call.arguments[:1], keywords={}))
+    return DECLINED
+
+
+def train_on(machine: Machine, passes: Sequence[ForwardPass]) -> None:
+    """Fit each network on the batch that it passed over."""
+    if not passes:
+        machine.leave_loose(machine.gap(Reason.UNCONNECTED_TRAINING))
+    for this in passes:
+        network = this.network
+        assert isinstance(network, Estimator)
+        machine.flow.training_passes.update(this.evaluations)
+        kept = tuple(fit for fit in network.fitted.fits if _outlasts(fit, this))
+        fit_model(machine, network, [Table(this.batch)], {})
+        machine.heap.set(network.cell, network.fitted._replace(fits=(*kept, *network.fitted.fits)))
+
+
+def _outlasts(fit: Fit, later: ForwardPass) -> bool:
+    """Weights remember held-out rows through later training. Folds are left out: each may start afresh."""
+    rows = fit.features.rows
+    is_held_out = all(
+        part.role in HELD_OUT and not (part.side and part.side.split.is_a_fold) for part in rows
+    )
+    return is_held_out and not contain(later.batch.rows, rows)

@@ -1,0 +1,88 @@
+"""The user's own data set classes, read as the table of their items."""
+
+from collections.abc import Sequence
+
+from leaklint.flow.frames import Frame
+from leaklint.flow.gaps import Reason
+from leaklint.flow.names import Role, names_dataset, role_of, role_of_flag
+from leaklint.flow.rows import Rows
+from leaklint.libraries.networks.items import columns_of, pieces_of
+from leaklint.values.base import Const, Value
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, frame_of
+from leaklint.values.unknown import Unknown
+
+
+def instance_frame(machine: Machine, instance: Instance) -> Frame:
+    """Its rows are those that an item is taken from, or else those that its length counts."""
+    items = instance.iterate(machine)
+    row = _current_row(machine, items.values)
+    listed = Seq(items._replace(values=(row,) if row else (Unknown(),)), loops=len(machine.context.loops))
+    frame = frame_of(machine, listed)
+    step = machine.step(frame.step, *(step for item in items.values for step in item.steps))
+    frame = frame._replace(columns=columns_of(items.values).tainted(items.taints), step=step, is_array=True)
+    if _are_unexplained(frame.rows) and _reads_its_own_data(instance):
+        return frame._replace(rows=_own_rows(machine, instance), name="")
+    return frame
+
+
+def _current_row(machine: Machine, items: Sequence[Value]) -> Table | None:
+    """The first piece of an item that is a row of some table, or was computed from one."""
+    for piece in (part for item in items for each in pieces_of(item).values() for part in each.walk()):
+        if isinstance(piece, Table) or (isinstance(piece, Unknown) and piece.reveal and piece.step):
+            frame = frame_of(machine, piece)
+            if frame.rows and frame.is_one_row:
+                return Table(frame)
+    return None
+
+
+def _are_unexplained(rows: Rows) -> bool:
+    return all(
+        part.origin.root.gap and not part.origin.root.is_lost and all(cut.is_incidental for cut in part.cuts)
+        for part in rows
+    )
+
+
+def _reads_its_own_data(instance: Instance) -> bool:
+    """Whether it is a data set that was given only paths and settings."""
+    is_a_dataset = instance.find("__getitem__") or any(map(names_dataset, instance.of.base_names))
+    given = (part for value in instance.made_with.values() for part in _shallow(value))
+    return bool(is_a_dataset) and not any(
+        part.has_many_rows or (isinstance(part, Seq) and not part.items.is_exact) for part in given
+    )
+
+
+def _shallow(value: Value) -> Sequence[Value]:
+    value = value.resolved
+    return [value, *(part.resolved for part in value.parts)]
+
+
+def _own_rows(machine: Machine, instance: Instance) -> Rows:
+    """A source of its own, named by the arguments, as in `Scans(root, split="test")`.
+
+    Two are taken to hold different rows only if they are named for different parts. With the same
+    arguments, they hold the same rows if those are constants, and otherwise the relation is not known.
+    """
+    given = {name: value.resolved for name, value in instance.made_with.items()}
+    state = [
+        (name, own.identity) for name in instance.members if isinstance(own := instance.own(name), Const)
+    ]
+    key = instance.of, *((name, value.identity) for name, value in given.items()), *state
+    first = machine.state(key)
+    is_constant = all(isinstance(value, Const) for value in given.values())
+    if first.value not in (None, instance) and not is_constant:
+        return machine.source(instance, "", is_known=False, gap=machine.gap(Reason.UNTRACKED_ROWS)).rows
+    machine.heap.set(first, instance)
+    roles = {role for name, value in given.items() if (role := _role_given(name, value))}
+    name = f"{instance.of.name} {roles.pop().value}" if len(roles) == 1 else ""
+    return machine.source(key, name if role_of(name) else "", is_known=False).rows
+
+
+def _role_given(name: int | str, value: Value) -> Role | None:
+    if isinstance(value, Const) and isinstance(value.value, bool):
+        return role_of_flag(str(name), value.value)
+    if isinstance(value, Unknown) and not value.text:
+        return None if value.step else role_of(value.name)
+    return role_of(value.text) if isinstance(value, Const | Unknown) else None

@@ -1,0 +1,25 @@
+"""Graphs whose nodes are the rows, and whose masks name the parts."""
+
+from leaklint.flow.names import role_of
+from leaklint.libraries.networks.datasets import Dataset
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Value
+from leaklint.values.calls import Call
+from leaklint.values.unknown import Unknown
+
+
+@handler
+def single_graph(call: Call) -> Value:
+    """A data set of one graph is taken for that graph."""
+    variant = call.given("name")
+    frame = call.machine.source((call.name, variant.text), variant.text or call.name, is_known=True)
+    return Dataset(frame._replace(step=call.machine.step(), is_array=True), ["graph"])
+
+
+@handler
+def graph_member(call: Call) -> Value:
+    """`graph.train_mask` and `graph.ndata["train_mask"]` pick rows. Anything else describes all of them."""
+    name = call.last.text if len(call.arguments) > 1 else call.name
+    if role_of(name):
+        return Unknown(name=name)
+    return call.returning(call.frame) if name else call.first

@@ -1,0 +1,133 @@
+"""Networks: which objects are one, and how their weights are saved and loaded."""
+
+from leaklint.flow.linear import ONE
+from leaklint.flow.passes import ForwardPass
+from leaklint.flow.taints import of_kind
+from leaklint.libraries.frames.files import save
+from leaklint.libraries.frames.rowwise import combine
+from leaklint.libraries.frames.statistics import best_position, statistic
+from leaklint.libraries.learning.duck_typing import as_model, base_object_of
+from leaklint.libraries.learning.modelling import unknown_entry, unknown_model
+from leaklint.libraries.networks.items import learnt_settings
+from leaklint.libraries.networks.training_loops import loss_of
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.estimators import Estimator, cloned
+from leaklint.values.hooks import DECLINED
+from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table
+from leaklint.values.unknown import Unknown
+from leaklint.vocabulary import Kind
+
+
+def network_of(machine: Machine, value: Value) -> Estimator:
+    """What holds the weights of a library's module, of the user's own, or of an unknown object."""
+    value = value.resolved
+    if isinstance(value, Instance):
+        value = base_object_of(machine, value)
+    elif isinstance(value, Unknown):
+        value = as_model(machine, value)
+    return value if isinstance(value, Estimator) else unknown_model(machine)
+
+
+@handler
+def use_as_network(call: Call) -> Value:
+    """Only a network has `parameters()`, `eval()` and the like."""
+    receiver, given = call.first, call.values[1:]
+    if not all(isinstance(value, Const) and not value.text for value in given):
+        return DECLINED
+    return network_of(call.machine, receiver).call_method(
+        call.machine, call.name, call.arguments[1:], call.keywords
+    )
+
+
+@handler
+def call_module(call: Call) -> Value:
+    """The user's module is a network. One with no layers that is given an output and more is a loss."""
+    machine, module, given = call.machine, call.first, call.arguments[1:]
+    assert isinstance(module, Instance)
+    network, values = network_of(machine, module), call.values[1:]
+    if call.name == "forward" and network.entry is unknown_entry(machine):
+        return DECLINED
+    if len(values) > 1 and not _has_layers(module) and any(of_kind(v.taints, ForwardPass) for v in values):
+        return loss_of(machine, values)
+    return machine.invoke(network, given, call.keywords)
+
+
+def _has_layers(module: Instance) -> bool:
+    return any(isinstance(part, Estimator) and part.entry.kind is Kind.PREDICTOR for part in module.walk())
+
+
+@handler
+def call_unknown(call: Call) -> Value:
+    """An unknown object that is given a network's output and more is taken for a loss."""
+    values = call.values[1:]
+    is_loss = len(values) > 1 and any(of_kind(value.taints, ForwardPass) for value in values)
+    return loss_of(call.machine, values) if is_loss else DECLINED
+
+
+@handler
+def apply_layer(call: Call) -> Value:
+    """A layer or an augmentation that learns nothing."""
+    value = combine(call.machine, call.values[1:])
+    taints = learnt_settings(call.first)
+    return combine(call.machine, [value, Unknown(taints, amount=ONE)]) if taints else value
+
+
+@handler
+def prepared(call: Call) -> Value:
+    """Gives back each of its arguments, wrapped in what changes neither rows nor weights."""
+    given = call.arguments[call.entry.is_member :]
+    return given[0] if len(given) == 1 else Seq.of(*given)
+
+
+@handler
+def weights_of(call: Call) -> Value:
+    return cloned(call.first, keeps_fit=True)
+
+
+@handler
+def load_weights(call: Call) -> Value:
+    """Weights that cannot be traced are taken for a checkpoint of this network's own training."""
+    machine, network = call.machine, network_of(call.machine, call.first)
+    saved = [part for value in call.values[1:2] for part in value.walk() if isinstance(part, Estimator)]
+    if fitted := [part.fitted for part in saved if part.fitted.step]:
+        machine.heap.set(network.cell, fitted[0])
+    elif saved and len(saved) == 1:  # the weights from before any training
+        machine.heap.set(network.cell, saved[0].fitted)
+    return Unknown()
+
+
+@handler
+def save_checkpoint(call: Call) -> Value:
+    value = call.first
+    if isinstance(value, Instance) and value.base_object:
+        call = call._replace(arguments=[cloned(value.base_object, keeps_fit=True), *call.arguments[1:]])
+    return save(call)
+
+
+@handler
+def tensor_size(call: Call) -> Value:
+    machine, frame = call.machine, call.frame
+    if frame.is_grouped or not frame.is_array:
+        return DECLINED
+    shape = machine.attribute(Table(frame), "shape")
+    return machine.item(shape, axis) if (axis := call.get("dim")) else shape
+
+
+@handler
+def extreme_of_tensor(call: Call) -> Value:
+    """Along an axis, `torch.max` gives the values and their positions. Of two tensors, it compares them."""
+    axis = call.get("axis")
+    if isinstance(axis, Table):
+        return combine(call.machine, call.values)
+    return Seq.of(statistic(call), best_position(call)) if axis else statistic(call)
+
+
+@handler
+def not_understood(call: Call) -> Value:
+    """Keeps a wider wildcard from claiming a name."""
+    return DECLINED

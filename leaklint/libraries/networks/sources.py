@@ -1,0 +1,71 @@
+"""Data sets that a library downloads, and folders of files."""
+
+from leaklint.flow.frames import Frame
+from leaklint.flow.names import Role, role_of
+from leaklint.libraries.networks.datasets import new_dataset
+from leaklint.libraries.networks.items import learnt_settings
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table
+from leaklint.values.unknown import Unknown
+
+
+@handler
+def published_part(call: Call) -> Value:
+    """The part of a published data set that `train=` or `split=` asks for, wherever it is stored."""
+    asked = call.get("split", "train")
+    if isinstance(asked, Seq):
+        return Seq.of(*(_part(call, each) for each in asked.parts))
+    return _part(call, asked)
+
+
+def _part(call: Call, asked: Value | None) -> Value:
+    if isinstance(asked, Const) and isinstance(asked.value, int):
+        asked = Const("train" if asked.value else "test")
+    is_known = asked is None or isinstance(asked, Const)
+    part, variant = asked.text if asked else "", call.given("name").text or call.given("year").text
+    key = call.name, variant, asked and asked.identity
+    name = " ".join(filter(None, (variant or call.name, part))) if is_known else ""
+    return _transformed(call, call.machine.source(key, name, is_known=is_known))
+
+
+def _transformed(call: Call, frame: Frame) -> Value:
+    return new_dataset(call, frame.tainted(learnt_settings(call.given("transform")))._replace(is_array=True))
+
+
+@handler
+def published_pairs(call: Call) -> Value:
+    """`(x_train, y_train), (x_test, y_test)`."""
+    package = call.machine.site().subject
+    frames = (
+        call.machine.source((package, role), f"{package} {role.value}", is_known=True)._replace(is_array=True)
+        for role in (Role.TRAINING, Role.TEST)
+    )
+    return Seq.of(*(Seq.of(*_inputs_and_labels(call, Table(frame))) for frame in frames))
+
+
+def _inputs_and_labels(call: Call, table: Table) -> list[Value]:
+    return [call.machine.attribute(table, "data"), call.machine.item(table, Const("target"))]
+
+
+def folder_rows(call: Call, path: Value) -> Table:
+    """The files under a path. It is named by its last piece that claims a part, as in `data/test/*.png`."""
+    pieces = [piece.strip() for piece in path.text.replace("\\", "/").split("/") if piece.strip()]
+    pieces = pieces or [path.name if isinstance(path, Unknown) else ""]
+    name = next((piece for piece in reversed(pieces[-3:]) if role_of(piece)), "/".join(pieces[-2:]))
+    frame = call.machine.source(("folder", path.identity), name, is_known=bool(path.text))
+    return Table(frame._replace(is_array=True))
+
+
+@handler
+def folder_dataset(call: Call) -> Value:
+    return _transformed(call, folder_rows(call, call.first).frame)
+
+
+@handler
+def folder_listing(call: Call) -> Value:
+    """The names of files, which are rows only once they are counted, cut or split."""
+    table = folder_rows(call, call.first)
+    return Unknown(reveal=lambda: table)
