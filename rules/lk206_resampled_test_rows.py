@@ -35,7 +35,7 @@ def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.estimates:
         for learning in facts.learnt_from_held_out(evaluation):
             is_bootstrap = not learning.is_fitted and learning.step.repeats_without(evaluation.fit.step)
-            if learning.kind is LearningKind.RESAMPLING and not is_bootstrap:
+            if learning.kind is LearningKind.RESAMPLING and not is_bootstrap and not evaluation.is_assumed:
                 yield Leak(
                     f"{actor(learning.step.site)} oversamples {held_out_rows(evaluation, learning.step)}, "
                     "which are then scored",

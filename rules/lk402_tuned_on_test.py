@@ -49,7 +49,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         contest = choice.candidates, choice.stops_early
         if not choice.is_kept or contest in contests or not all(map(_is_test_part, choice.rows)):
             continue
-        reported = next((e for e in facts.estimates if _reports_on(e, choice)), None)
+        reported = next((e for e in facts.estimates if _reports_on(e, choice, facts)), None)
         if reported and not any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
             contests.add(contest)
             best = "round of training" if choice.stops_early else "of several candidates"
@@ -113,13 +113,27 @@ def _is_test_part(part: Part) -> bool:
     return part.role is Role.TEST and not is_fold and not is_validation
 
 
-def _reports_on(evaluation: Evaluation, choice: Choice) -> bool:
-    return contain(choice.rows, evaluation.rows) and any(
+def _reports_on(evaluation: Evaluation, choice: Choice, facts: Facts) -> bool:
+    if not contain(choice.rows, evaluation.rows) or _is_a_piece_of_validation(evaluation):
+        return False
+    is_chosen = evaluation.fit in choice.candidates or not choice.stops_early
+    if not (is_chosen or facts.graph.reaches(choice.step, evaluation.fit.step)):
+        return False  # another model, which owes nothing to the one that was stopped
+    return any(
         score.reports
         and (not score.is_monitored or (score.step is choice.step and not choice.stops_early))
         and not score.step.excludes(choice.picked_at)
         and (score.step.index >= choice.step.index)
         for score in evaluation.scores
+    )
+
+
+def _is_a_piece_of_validation(evaluation: Evaluation) -> bool:
+    """Whether a helper's `test` is cut from validation rows, and its score is shown as a validation score."""
+    roles = ((part.origin.role, *(cut.role for cut in part.cuts)) for part in evaluation.rows)
+    shown = [report.text for score in evaluation.scores for report in score.reports]
+    return all(Role.VALIDATION in each for each in roles) and all(
+        role_of(text) is Role.VALIDATION for text in shown
     )
 
 

@@ -49,6 +49,13 @@ class Column(NamedTuple):
     is_date: bool = False
     constants: tuple[tuple[Hashable, Rows], ...] = ()
     """For a flag column, the rows that hold each value."""
+    is_from_dates: bool = False
+    """It is computed from dates and nothing else."""
+
+    @property
+    def is_calendar(self) -> bool:
+        """Whether it is known in advance, as a weekday or a holiday is."""
+        return self.is_date or self.is_from_dates
 
     @property
     def fields(self) -> frozenset[Field]:
@@ -71,7 +78,9 @@ def blend(columns: Iterable[Column]) -> Column:
     fields = {column.field for column in certain if column.field}
     sources = frozenset[Field]().union(*(column.fields for column in certain))
     field = next(iter(fields)) if len(fields) == 1 else Field.fresh() if fields else None
-    return Column(frozenset(taints), field, sources, is_date=len(certain) == 1 and certain[0].is_date)
+    is_date = len(certain) == 1 and certain[0].is_date
+    is_from_dates = bool(certain) and all(column.is_calendar for column in certain)
+    return Column(frozenset(taints), field, sources, is_date=is_date, is_from_dates=is_from_dates)
 
 
 class Columns(NamedTuple):
@@ -247,9 +256,17 @@ def _joined(first: Column, second: Column) -> Column:
 
 def renewed(columns: Columns) -> Columns:
     """Columns that are computed from these, but no longer hold the same values."""
-    return columns.each(lambda column: Column(column.taints, Field.fresh(), column.fields, column.is_certain))
+    return columns.each(
+        lambda column: Column(
+            column.taints, Field.fresh(), column.fields, column.is_certain, is_from_dates=column.is_calendar
+        )
+    )
 
 
 def detached(columns: Columns) -> Columns:
     """Columns whose values come from other rows, or from who knows where."""
-    return columns.each(lambda column: Column(column.taints, Field.fresh(), is_certain=column.is_certain))
+    return columns.each(
+        lambda column: Column(
+            column.taints, Field.fresh(), is_certain=column.is_certain, is_from_dates=column.is_calendar
+        )
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from leaklint.flow.events import Escape, Evaluation, Fit
+from leaklint.flow.frames import Frame
 from leaklint.flow.names import Role
 from leaklint.flow.relations import apart, overlap, separating_cut
 from leaklint.flow.rows import Rows
@@ -15,7 +16,9 @@ def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -
     evaluated = {evaluation.rows for evaluation in seen if evaluation.fit.features.step}
     training = [rows for rows in by_rows if _has_role(rows, Role.TRAINING)]
     return [
-        Evaluation(Fit(given.step, given.frame), held.frame, held.step, is_assumed=True)
+        Evaluation(
+            Fit(given.step, _without_split_column(given.frame)), held.frame, held.step, is_assumed=True
+        )
         for rows in by_rows
         if _has_role(rows, Role.TEST, Role.VALIDATION)
         and not any(overlap(rows, other) for other in evaluated)
@@ -25,6 +28,12 @@ def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -
         for held in _features(by_rows[rows])
         if given.step.context.uncalled in (None, held.step.context.uncalled)
     ]
+
+
+def _without_split_column(frame: Frame) -> Frame:
+    """A column that only says which part a row is in, such as a cluster or a fold, is no feature."""
+    used = {cut.split.column for part in frame.rows for cut in part.cuts}
+    return frame._replace(columns=frame.columns.drop([name for name in frame.columns.named if name in used]))
 
 
 def _has_role(rows: Rows, *roles: Role) -> bool:

@@ -73,8 +73,8 @@ class Facts:
 
     @cached_property
     def estimates(self) -> list[Evaluation]:
-        """All of those but separate files that are only predicted, which estimate nothing."""
-        return [e for e in self.held_out if e.scores or _is_split_off(e)]
+        """Those that estimate something: not a file that is only predicted, nor a wrapper's own part."""
+        return [e for e in self.held_out if (e.scores or _is_split_off(e)) and not _only_steers_a_fit(e)]
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -267,6 +267,15 @@ def _is_split_off(evaluation: Evaluation) -> bool:
     """Not a separate file, and not rows that a final refit has taken in."""
     trained, rows = evaluation.training_rows, evaluation.rows
     return share_origin(trained, rows) and not contain(trained, rows)
+
+
+def _only_steers_a_fit(evaluation: Evaluation) -> bool:
+    """Whether a `fit` method of the user's cuts these rows off for early stopping, and shows no score."""
+    split = split_of(evaluation)
+    if split is None or evaluation.is_reported:
+        return False
+    context = split.step.context
+    return any(caller.member == "fit" for caller in context.callers) or str(context.uncalled).endswith(".fit")
 
 
 def _splits_in(rows: Rows) -> set[Split]:

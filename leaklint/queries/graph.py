@@ -44,6 +44,9 @@ class Graph:
                 behind |= {end, *self._ancestors(end)}
         return [step for step in self._doubts if step in behind]
 
+    def reaches(self, start: Step, end: Step) -> bool:
+        return start is end or start in self._ancestors(end)
+
     def _ancestors(self, step: Step) -> set[Step]:
         import networkx
 

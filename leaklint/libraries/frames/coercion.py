@@ -5,13 +5,13 @@ from functools import reduce
 from itertools import pairwise
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import Learning, LearningKind, Score
+from leaklint.flow.events import Learning, LearningKind, Score, resamplings_in
 from leaklint.flow.frames import Frame, main_frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.linear import ZERO, cursor_in
 from leaklint.flow.rows import Cut, Interval, Split, SplitKind, counted_by, length, narrow, union
 from leaklint.flow.steps import Step, meeting_of
-from leaklint.flow.taints import of_kind
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.flow.windows import is_swept, rows_swept, window_cut
 from leaklint.values.base import Const, Items, Value
 from leaklint.values.dictionaries import Dict
@@ -104,11 +104,16 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         if any(not score.is_monitored for score in of_kind(columns.taints, Score)):
             return Frame((), columns)  # a table of results, which may hold their predictions too
     else:
-        columns = Columns.open(sequence, sequence.taints)
+        # Repeated positions copy rows only where they index a table, and not as coordinates or values.
+        repeats = resamplings_in(NO_TAINTS.union(*(f.columns.taints for f in frames if f.is_positions)))
+        is_selector = not sequence.is_tuple and all(frame.is_positions for frame in frames)
+        columns = Columns.open(sequence, sequence.taints - (NO_TAINTS if is_selector else repeats))
     if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
         return frames[0].unmasked._replace(rows=union(*(frame.rows for frame in frames)), columns=columns)
     if frames and not items.over and not any(is_swept(frame, sequence.loops) for frame in frames):
-        if any(frame.is_one_row for frame in frames):  # pieces of the current row
+        if any(
+            frame.is_one_row and not _is_a_fixed_row(frame) for frame in frames
+        ):  # pieces of the current row
             return frames[0].unmasked.one_row._replace(columns=columns)
         # Each item is a whole table, such as an image or a signal, and becomes one row.
         return machine.source(
@@ -127,6 +132,12 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         columns = columns.tainted(frozenset({copied}))
     timeline = next(filter(None, (frame.timeline or window_cut(frame) for frame in frames)), None)
     return frames[0].unmasked.all_rows._replace(rows=rows, columns=columns, timeline=timeline, is_array=True)
+
+
+def _is_a_fixed_row(frame: Frame) -> bool:
+    """Whether it is like `signal[7]`, as opposed to the row that a loop has come to."""
+    piece = frame.rows[0].cuts[-1].piece if frame.rows[0].cuts else None
+    return isinstance(piece, Interval) and not piece.start.terms
 
 
 def _second_of_a_row(items: Items) -> Step | None:

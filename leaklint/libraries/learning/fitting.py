@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from leaklint.flow.columns import Columns
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.taints import NO_TAINTS, Taints
+from leaklint.flow.taints import NO_TAINTS, Taints, of_kind
 from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
 from leaklint.libraries.learning.splitting import aligned_frames, oversampled
@@ -15,7 +15,7 @@ from leaklint.values.calls import Call
 from leaklint.values.estimators import Estimator, Fitted, cloned
 from leaklint.values.joining import OneOf
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Instance
+from leaklint.values.objects import Instance, Routine
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, as_table, frame_of, known_frame, new_table, summary
 from leaklint.values.unknown import Unknown
@@ -38,7 +38,24 @@ def learnt_by(machine: Machine, estimator: Estimator, frame: Frame) -> Taints:
 
 def fit_transformer(machine: Machine, transformer: Estimator, data: Sequence[Value]) -> None:
     frame = aligned_frames(machine, list(data))[0]
-    machine.heap.set(transformer.cell, Fitted(learnt_by(machine, transformer, frame), step=machine.step()))
+    learnings = learnt_by(machine, transformer, frame)
+    if learnings and _ignores_labels(machine, transformer, frame):
+        learnings = frozenset({Learning(LearningKind.TRANSFORM, machine.step(), frame, is_fitted=True)})
+    machine.heap.set(transformer.cell, Fitted(learnings, step=machine.step()))
+
+
+def _ignores_labels(machine: Machine, selector: Estimator, features: Frame) -> bool:
+    """Whether it ranks columns by a function such as `lambda X, y: X.var()`, which reads no label."""
+    function, labels = selector.setting(*selector.entry.calls), Unknown()
+    if not isinstance(function, Routine):
+        return False
+    scores = machine.invoke(function, [Table(features), labels]).resolved
+    learnt = of_kind(scores.taints - features.columns.taints, Learning)
+    return (
+        isinstance(scores, Table)
+        and labels.resolved is labels
+        and {each.kind for each in learnt} == {LearningKind.STATISTIC}
+    )
 
 
 def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> Value:

@@ -11,13 +11,13 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.rows import Part, Split, take, union
 from leaklint.flow.scores import record_score
 from leaklint.flow.steps import Loop
-from leaklint.flow.taints import of_kind
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.libraries.learning.fitting import steps_of
 from leaklint.libraries.learning.modelling import booster, unknown_model
 from leaklint.libraries.learning.splitting import aligned_frames, folds_of, side_of
 from leaklint.libraries.registry import handler
 from leaklint.queries.facts import split_of
-from leaklint.values.base import NONE, Keywords, Value
+from leaklint.values.base import NONE, Const, Keywords, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator, Fitted, cloned
@@ -102,6 +102,17 @@ def cross_boost(call: Call) -> Value:
     return summary(machine, frozenset({record_score(machine, evaluations)}))
 
 
+def _has_one_candidate(search: Estimator) -> bool:
+    grid = search.setting(*search.entry.parameters[1:2])
+    return isinstance(grid, Dict) and all(
+        isinstance(key, Const)
+        and isinstance(values, Seq)
+        and values.items.is_exact
+        and len(values.parts) == 1
+        for key, values in grid.entries.values()
+    )
+
+
 def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], options: Keywords) -> None:
     model = search.setting("estimator") or Unknown()
     evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
@@ -110,14 +121,15 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     learning = Learning(
         LearningKind.SEARCH, machine.step(), frame_of(machine, data[0]), trials=tuple(evaluations)
     )
+    learnings = NO_TAINTS if _has_one_candidate(search) else frozenset({learning})
     winner = _fresh(machine, model)
     for option in winner.parts if isinstance(winner, OneOf) else [winner]:
         if isinstance(option, Estimator):
-            option.chosen_by(machine, frozenset({learning}))
+            option.chosen_by(machine, learnings)
     machine.call_method(winner, "fit", data, options)
     score = record_score(machine, evaluations, is_monitored=True)
     machine.heap.set(
-        search.cell, Fitted(frozenset({learning}), (), ((winner, NONE),), frozenset({score}), machine.step())
+        search.cell, Fitted(learnings, (), ((winner, NONE),), frozenset({score}), machine.step())
     )
 
 
