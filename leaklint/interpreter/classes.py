@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import libcst as cst
 
+from leaklint.interpreter.definitions import run_definitions
 from leaklint.interpreter.functions import decorated
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Interpreter, executes
@@ -57,7 +58,7 @@ def _define(it: Interpreter, node: cst.ClassDef) -> None:
     scope = Scope(it.scope, defined.members)
     scope.of_class = defined
     with it.elsewhere(it.block, scope, Activation()):
-        it.execute(node.body.body)
+        run_definitions(it, node.body.body)
     if isinstance(defined, _Enum):
         defined.name_members()
     it.bind(defined.name, decorated(it, node.decorators, defined))

@@ -14,6 +14,7 @@ from leaklint.interpreter.functions import Function
 from leaklint.interpreter.modules import Module
 from leaklint.interpreter.state import Activation, Interpreter, OutOfSteps
 from leaklint.sources.scanning import masked
+from leaklint.sources.source import Unreadable
 from leaklint.syntax import Program
 from leaklint.values.base import Value
 from leaklint.values.objects import Class, Instance
@@ -29,16 +30,25 @@ def interpret(it: Interpreter, program: Program) -> None:
         module = it.modules[program.path] = Module(it, program.path, "__main__")
         module.run(program)
         _run_uncalled(it, program)
+    except Unreadable:  # a definition that Python accepts, and LibCST does not
+        _cut_short(it, Reason.UNREADABLE_MODULE, "a definition")
     except (OutOfSteps, RecursionError) as error:
         if isinstance(error, RecursionError):
             process.require_ours()
         limit = f"{limits.STEPS:,} steps" if isinstance(error, OutOfSteps) else "nested code"
-        it.current, it.operands = None, ()
-        it.flow.cut_short = it.gap(Reason.LIMIT, limit)
-        it.leave_loose(it.flow.cut_short)
+        _cut_short(it, Reason.LIMIT, limit)
+
+
+def _cut_short(it: Interpreter, reason: Reason, subject: str) -> None:
+    it.current, it.operands = None, ()
+    it.flow.cut_short = it.gap(reason, subject)
+    it.leave_loose(it.flow.cut_short)
 
 
 def _run_uncalled(it: Interpreter, program: Program) -> None:
+    for scope, name, definition in it.deferred:
+        if scope.variables[name].value is definition:
+            definition.resolved  # noqa: B018
     # Of two definitions of one name, as in a notebook, the last counts.
     functions = {each.key: each for each in it.defined if isinstance(each, Function)}.values()
     if all(function.key in it.called for function in functions):
@@ -61,8 +71,10 @@ def _run_methods(it: Interpreter, defined: Class, methods: list[Function], calls
     with it.heap.speculate():
         instance = Instance(defined)
         # A method that another calls should be reached from there, with real arguments.
-        for method in sorted(methods, key=lambda m: (m.name != "__init__", calls[f".{m.name}"] > 0)):
-            member = defined.own(method.name)
+        written = list(defined.members).index
+        methods.sort(key=lambda m: (m.name != "__init__", calls[f".{m.name}"] > 0, written(m.name)))
+        for method in methods:
+            member = (defined.own(method.name) or method).resolved
             receiver = (defined if member.takes_class else None) if isinstance(member, Unbound) else instance
             _run_alone(it, method, receiver)
 

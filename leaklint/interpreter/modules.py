@@ -1,13 +1,12 @@
 """Imports. One of the user's modules runs when something in it is first needed."""
 
-from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
 import libcst as cst
 
 from leaklint.flow.gaps import Reason
 from leaklint.flow.steps import Context
+from leaklint.interpreter.definitions import Deferred, run_definitions
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Interpreter, executes
 from leaklint.syntax import Block, Program, parse
@@ -53,7 +52,7 @@ class Module(Namespace):
         self._searching = True
         value = self.scope.look_up(name)
         self._searching = False
-        if isinstance(value, Imported) and value.is_pending:
+        if isinstance(value, Deferred) and value.is_pending:
             value = None
         return value or self._submodule(name)
 
@@ -78,37 +77,19 @@ class Module(Namespace):
 
 def _run_block(it: Interpreter, block: Block) -> None:
     """A cell that raises does not stop the next one, and a cell's last expression is shown."""
-    *early, last = block.body
-    final = last.body[-1] if isinstance(last, cst.SimpleStatementLine) else None
-    if not (isinstance(final, cst.Expr) and block.displays_last):
-        for statement in block.body:
-            it.execute([statement])
+    if not block.displays_last:
+        run_definitions(it, block.body)
         return
+    *early, last = block.body
+    assert isinstance(last, cst.SimpleStatementLine)
+    *before, final = last.body
+    assert isinstance(final, cst.Expr)
     it.execute(early)
     it.statement = last
-    it.execute(last.body[:-1])  # type: ignore[index]
+    it.execute(before)
     value = it.evaluate(final.value)
     it.begin(final.value, value)
     show(it, [value])
-
-
-class Imported(Value):
-    """A name imported from one of the user's modules, which is not looked into until it is used."""
-
-    def __init__(self, find: Callable[[], Value]) -> None:
-        self._find = find
-        self.is_pending = False
-
-    @cached_property
-    def _found(self) -> Value:
-        self.is_pending = True
-        found = self._find().resolved
-        self.is_pending = False
-        return found
-
-    @property
-    def resolved(self) -> Value:
-        return Unknown() if self.is_pending else self._found.resolved
 
 
 def _module_at(it: Interpreter, path: Path, name: str) -> Namespace:
@@ -148,5 +129,5 @@ def _import_names(it: Interpreter, node: cst.ImportFrom) -> None:
 
 def _member(it: Interpreter, module: Value, name: str) -> Value:
     if isinstance(module, Module):
-        return Imported(lambda: module.find(name) or module.missing(name))
+        return Deferred(lambda: module.find(name) or module.missing(name))
     return it.attribute(module, name)

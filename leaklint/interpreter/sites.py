@@ -115,7 +115,7 @@ class CodeSite(NamedTuple):
 
     @property
     def function(self) -> str:
-        return ".".join(_definitions_around(self.enclosing, self.block.module) or ())
+        return ".".join(self.block.definitions_around(self.enclosing))
 
     @property
     def comments(self) -> str:
@@ -139,18 +139,6 @@ class CodeSite(NamedTuple):
     def _text(self, node: cst.CSTNode) -> str:
         text = " ".join(self.block.code_for(node).split())
         return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 3]}..."
-
-
-def _definitions_around(statement: cst.CSTNode, node: cst.CSTNode) -> list[str] | None:
-    """The classes and functions in `node` that hold the statement, or None if it is elsewhere."""
-    if node is statement:
-        return []
-    if isinstance(node, cst.SimpleStatementLine | cst.BaseExpression):
-        return None
-    for child in node.children:
-        if (inner := _definitions_around(statement, child)) is not None:
-            return [node.name.value, *inner] if isinstance(node, cst.FunctionDef | cst.ClassDef) else inner
-    return None
 
 
 def _targets_of(action: cst.CSTNode) -> list[cst.CSTNode]:

@@ -96,7 +96,7 @@ class Interpreter(Machine):
         self.project = project
         self.entry_path = block.path
         self.block = block
-        self.statement = self.node = block.body[0]
+        self.statement = self.node = next(iter(block.body))
         self.scope = Scope()
         self.activation = Activation()
         self.jumped: list[EarlyExit] = []
@@ -104,6 +104,9 @@ class Interpreter(Machine):
         self.discarded: cst.CSTNode | None = None
         self.defined: list[Routine] = []
         """The entry point's functions and methods, as they were before any decorator."""
+        self.deferred: list[tuple[Scope, str, Value]] = []
+        """Those of its definitions that wait for their first use."""
+        self.plain_decorators: set[str] = set()
         self.running: list[Routine] = []
         self.repeats = 1
         """How many times unrolled loops repeat the current statement."""

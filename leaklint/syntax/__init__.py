@@ -1,7 +1,8 @@
 """Parses sources with LibCST, and says where a node was written."""
 
 from leaklint.syntax.blocks import Block
+from leaklint.syntax.deferred import DeferredBody, Piece
 from leaklint.syntax.parsing import Program, parse
 from leaklint.syntax.stack import with_deep_stack
 
-__all__ = ["Block", "Program", "parse", "with_deep_stack"]
+__all__ = ["Block", "DeferredBody", "Piece", "Program", "parse", "with_deep_stack"]

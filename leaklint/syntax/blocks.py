@@ -30,12 +30,10 @@ class Block:
 
     @property
     def displays_last(self) -> bool:
-        """Whether a closing expression is shown, as it is in a cell unless a semicolon follows it."""
-        last = self.body[-1]
-        silenced = isinstance(last, cst.SimpleStatementLine) and isinstance(
-            last.body[-1].semicolon, cst.Semicolon
-        )
-        return self._section.displays_last and not silenced
+        """Whether it ends in an expression that is shown, as in a cell unless a semicolon follows it."""
+        if not self._section.displays_last or not isinstance(last := self.body[-1], cst.SimpleStatementLine):
+            return False
+        return isinstance(last.body[-1], cst.Expr) and not isinstance(last.body[-1].semicolon, cst.Semicolon)
 
     def locate(self, node: cst.CSTNode, statement: cst.CSTNode) -> Location:
         """Where `node` is, without its own parentheses. The search starts at `statement`."""
@@ -44,6 +42,9 @@ class Block:
     def locate_statement(self, statement: cst.CSTNode) -> Location:
         """Where a statement is, or the header of a compound one."""
         return self.locate(statement, statement)
+
+    def definitions_around(self, statement: cst.CSTNode) -> tuple[str, ...]:
+        return self._tree.definitions_around(statement)
 
     def excerpt(self, location: Location) -> str:
         return "\n".join(self.cell.lines[location.line - 1 : location.end_line])

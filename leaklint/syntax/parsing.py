@@ -1,7 +1,7 @@
 """Parses each section of a source on its own, so that one broken cell does not hide the others."""
 
 import threading
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +12,9 @@ from leaklint import process
 from leaklint.sources import limits
 from leaklint.sources.source import Cell, Problem, Section, Source, Unreadable
 from leaklint.syntax.blocks import Block, written_position
+from leaklint.syntax.deferred import deferred_tree
 from leaklint.syntax.errors import explained
+from leaklint.syntax.extents import cut
 from leaklint.syntax.libcst_internals import lean_nodes
 from leaklint.syntax.positions import Tree
 from leaklint.syntax.respelling import respelt
@@ -24,6 +26,9 @@ from leaklint.syntax.stack import with_deep_stack
 _LONGEST_REMEMBERED = 1_000
 _CELLS_REMEMBERED = 512
 _MODULE_CHARACTERS_REMEMBERED = 1_000_000
+
+SHORTEST_DEFERRED = 2_000
+"""In characters. Parsing a shorter module whole costs less than cutting it up."""
 
 _REFUSALS = (cst.ParserSyntaxError, cst.CSTValidationError, cst.CSTLogicError, TypeError, ValueError)
 
@@ -40,7 +45,6 @@ def parse(source: Source) -> Program:
     return with_deep_stack(_remembered_module if len(source.cells) == 1 else _parse, source)
 
 
-@lean_nodes()
 def _parse(source: Source) -> Program:
     blocks = []
     problems = list(source.problems)
@@ -58,7 +62,7 @@ def _parse(source: Source) -> Program:
             break
         spent += tokens
         try:
-            tree = (_remembered if len(section.code) <= _LONGEST_REMEMBERED else _tree)(section.code)
+            tree = _tree_of(section)
         except Unreadable as error:
             if not section.tentative:
                 problems.append(_problem(error, source.path, cell, section))
@@ -77,13 +81,27 @@ _remembered_module = cached(LRUCache(_MODULE_CHARACTERS_REMEMBERED, _characters)
 )
 
 
+def _tree_of(section: Section) -> Tree:
+    code = section.code
+    if len(code) >= SHORTEST_DEFERRED and not section.displays_last and "def " in code:
+        check_shape(code)
+        if extents := cut(code):
+            return deferred_tree(code, extents, partial(with_deep_stack, _module))
+    return (_remembered if len(code) <= _LONGEST_REMEMBERED else _tree)(code)
+
+
 def _tree(code: str) -> Tree:
     """The tree's positions come from `code`, so they stay true if it is respelt."""
     check_shape(code)
+    return Tree(code, _module(code))
+
+
+def _module(code: str) -> cst.Module:
     spelling = code
     while True:
         try:
-            return Tree(code, cst.parse_module(spelling + "\n"))
+            with lean_nodes():
+                return cst.parse_module(spelling + "\n")
         except _REFUSALS as error:
             if isinstance(error, cst.CSTValidationError):
                 process.require_ours()
