@@ -3,15 +3,16 @@
 from leaklint.flow.choices import Ranking
 from leaklint.flow.columns import Column, Columns, renewed
 from leaklint.flow.events import Choice, Learning
+from leaklint.libraries.frames.accessors import Accessor
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Indexer, read
 from leaklint.libraries.frames.joining import relabelled
-from leaklint.libraries.frames.time_series import Accessor, as_series, holds_dates, note_index
+from leaklint.libraries.frames.time_series import as_series, holds_dates, note_index
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Method, Slice, Value
 from leaklint.values.calls import Call
 from leaklint.values.hooks import DECLINED
-from leaklint.values.numbers import Shape
+from leaklint.values.numbers import Shape, amount_of
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import as_table, change, known_frame
 from leaklint.values.unknown import Unknown
@@ -51,7 +52,25 @@ def table_index(call: Call) -> Value:
 
 @handler
 def element_accessor(call: Call) -> Value:
-    return Accessor(call.frame._replace(columns=renewed(call.frame.columns), selector=None))
+    if _is_a_column(call):
+        return DECLINED
+    return Accessor(
+        "elements", call.frame, lambda each: each._replace(columns=renewed(each.columns), selector=None)
+    )
+
+
+@handler
+def missing_values(call: Call) -> Value:
+    return DECLINED if _is_a_column(call) else Accessor("missing_values", call.frame, lambda frame: frame)
+
+
+@handler
+def row_count(call: Call) -> Value:
+    """`df.height`, which in pandas may well be a column: so it is one too, should it be used as a table."""
+    if _is_a_column(call):
+        return DECLINED
+    machine, count = call.machine, call.first.length(call.machine)
+    return Unknown(amount=amount_of(count), reveal=lambda: machine.item(call.first, Const(call.name)))
 
 
 @handler

@@ -2,9 +2,9 @@
 
 from leaklint.flow.columns import Columns
 from leaklint.flow.relations import share_origin
+from leaklint.libraries.arguments import listed
 from leaklint.libraries.frames.columns import assign_columns, drop_columns, keys_in, select_columns
-from leaklint.libraries.frames.expressions import Expression, on
-from leaklint.libraries.frames.row_methods import some_rows
+from leaklint.libraries.frames.expressions import Expression, names_picked
 from leaklint.libraries.frames.selecting import drop_rows, select_rows
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Value
@@ -19,6 +19,9 @@ from leaklint.values.unknown import Unknown
 def drop(call: Call) -> Value:
     machine, labels = call.machine, call.get("labels", "index")
     frame = call.frame
+    given = listed(call.arguments[1:])
+    if any(isinstance(part, Expression) for part in given.parts):
+        return call.returning(drop_columns(machine, frame, names_picked(given)))
     # Polars and Spark drop columns only, and take them one by one.
     are_names = len(call.arguments) > 1 and all(isinstance(name.identity, str) for name in call.arguments[1:])
     if are_names and (len(call.arguments) > 2 or not (call.get("axis") or frame.is_summary)):
@@ -104,13 +107,21 @@ def reset_index(call: Call) -> Value:
 
 @handler
 def some_columns(call: Call) -> Value:
-    machine = call.machine
-    table = as_table(machine, call.first)
-    condition = call.get("items")
-    if isinstance(condition, Expression | Table):
-        return new_table(machine, select_rows(machine, table.frame, on(table, condition)))
-    if isinstance(condition, Seq):
-        return new_table(machine, select_columns(machine, table.frame, condition))
-    if condition:
-        return some_rows(call)
-    return new_table(machine, table.frame._replace(columns=table.frame.columns.uncertain()))
+    return call.returning(call.frame._replace(columns=call.frame.columns.uncertain()))
+
+
+@handler
+def rename_one(call: Call) -> Value:
+    old, new = call.given("existing"), call.given("new")
+    return rename(call._replace(keywords={"columns": Dict({old.identity: (old, new)})}))
+
+
+@handler
+def aliased_table(call: Call) -> Value:
+    """A column takes the name. A table's is only for joins."""
+    return rename(call) if call.frame.columns.only else call.returning(call.frame)
+
+
+@handler
+def with_row_numbers(call: Call) -> Value:
+    return call.returning(assign_columns(call.machine, call.frame, call.given("name"), Unknown()))

@@ -9,7 +9,17 @@ from leaklint.flow.events import Learning, LearningKind, resamplings_in
 from leaklint.flow.frames import Frame, main_frame
 from leaklint.flow.linear import cursor_in
 from leaklint.flow.relations import Relation, relate, share_origin
-from leaklint.flow.rows import Interval, Part, SplitKind, counted_by, note_stacking, share_rows, union
+from leaklint.flow.rows import (
+    Interval,
+    Part,
+    SplitKind,
+    complement,
+    counted_by,
+    note_stacking,
+    share_rows,
+    take,
+    union,
+)
 from leaklint.flow.windows import rows_swept
 from leaklint.libraries.frames.coercion import from_columns, with_rows
 from leaklint.libraries.frames.columns import keys_in
@@ -138,6 +148,10 @@ def merge(call: Call) -> Value:
     left, right = call.frame, frame_of(machine, call.given("right", "other"))
     if call.constant("how") in ("anti", "left_anti", "leftanti"):
         return new_table(machine, drop_rows(machine, left, Table(right)))
+    if call.constant("how") in ("semi", "left_semi", "leftsemi"):
+        is_own = share_origin(left.rows, right.rows)
+        rows = take(left.rows, right.rows) if is_own else machine.opaque_subset(left.rows, key=right.rows)
+        return new_table(machine, left._replace(rows=rows))
     if (left.is_summary or call.constant("how") == "right") and not right.is_summary:
         left, right = right, left
     keys = [name for name in keys_in(call.get("on", "right_on") or Seq.of()) if isinstance(name, str)]
@@ -152,6 +166,8 @@ def merge(call: Call) -> Value:
     if call.constant("direction") in ("forward", "nearest"):
         ahead = Learning(LearningKind.LOOK_AHEAD, machine.step(), left)
         columns = left.columns.beside(looked_up.tainted(frozenset({ahead})))
+        if looked_up.rest:  # a column that the code has not named may be from either table
+            columns = columns.tainted_where_unnamed(frozenset({ahead}))
     # Columns that both tables have get suffixes, so a name that is dropped later may be any of them.
     columns = columns.each(lambda column: column._replace(sources=frozenset()))
     timeline = left.timeline or (None if right.is_summary else right.timeline)
@@ -163,12 +179,18 @@ def merge(call: Call) -> Value:
         and right.rows != left.rows
     ):
         left = left._replace(rows=machine.opaque_subset(left.rows, key=right.rows))
-    return new_table(machine, left.unmasked._replace(columns=columns, timeline=timeline))
+    merged = left.unmasked._replace(columns=columns, timeline=timeline)
+    return new_table(machine, _with_indicator(merged, right) if call.is_set("indicator") else merged)
 
 
-@handler
-def left_merge(call: Call) -> Value:
-    return merge(call._replace(keywords={"how": Const("left"), **call.keywords}))
+def _with_indicator(merged: Frame, right: Frame) -> Frame:
+    """The column that says which rows found a match, by which a part of a table is taken out of it."""
+    matched = take(merged.rows, right.rows)
+    unmatched = complement(merged.rows, matched) if share_origin(merged.rows, right.rows) else None
+    if not unmatched:
+        return merged
+    indicator = Column(constants=(("both", matched), ("left_only", unmatched)))
+    return merged._replace(rows=union(matched, unmatched), columns=merged.columns.assign("_merge", indicator))
 
 
 @handler
@@ -191,6 +213,21 @@ def construct(call: Call) -> Value:
         note_index(machine, index)
         frame = frame._replace(rows=frame.rows or index.rows, timeline=frame.timeline or machine.step())
     return new_table(machine, frame.unmasked._replace(is_array=False))
+
+
+@handler
+def named_series(call: Call) -> Value:
+    """Polars' `Series("name", values)`, whose name may be left out."""
+    name, values = call.given("name"), call.get("values")
+    frame = frame_of(call.machine, values or name)
+    columns = Columns.single(frame.columns.blended, name.identity if values else None)
+    return call.returning(frame._replace(columns=columns, is_array=False))
+
+
+@handler
+def with_columns_of(call: Call) -> Value:
+    others = _pieces(call.machine, call.given("columns"))
+    return call.returning(side_by_side([call.frame, *others]))
 
 
 def relabelled(frame: Frame, names: Value) -> Columns:

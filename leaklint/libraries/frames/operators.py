@@ -117,4 +117,11 @@ def comparison(call: Call) -> Value:
     return call.machine.operate(_BY_NAME[call.name], call.first, call.given("other"))
 
 
+@handler
+def is_between(call: Call) -> Value:
+    machine, frame = call.machine, call.frame
+    bounds = [(">=", call.given("left")), ("<=", call.given("right"))]
+    return machine.operate("&", *(machine.operate(sign, Table(frame), bound) for sign, bound in bounds))
+
+
 _BY_NAME = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

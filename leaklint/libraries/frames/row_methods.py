@@ -4,7 +4,9 @@ from leaklint.flow.choices import choose, rank, take_first
 from leaklint.flow.events import Learning, resamplings_in
 from leaklint.flow.linear import ONE, ZERO, LinearExpr
 from leaklint.flow.rows import SplitKind
+from leaklint.libraries.arguments import listed
 from leaklint.libraries.frames.columns import ANY_OTHER_NAME, keys_in, names_among, names_of, select_columns
+from leaklint.libraries.frames.expressions import Expression, names_picked, on
 from leaklint.libraries.frames.selecting import between, drop_rows, select_rows
 from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.registry import handler
@@ -49,6 +51,23 @@ def deduplicate(call: Call) -> Value:
 
 
 @handler
+def distinct_rows(call: Call) -> Value:
+    """In Polars, `unique` of a table drops repeated rows. That of a column, in any library, lists values."""
+    frame = call.frame
+    is_a_file = frame.holds_data and all(part.origin.root.is_known for part in frame.rows)
+    is_a_column = frame.columns.only or frame.is_array or frame.is_grouped or frame.is_positions
+    return deduplicate(call) if call.get("subset") or (is_a_file and not is_a_column) else distinct(call)
+
+
+@handler
+def slice_rows(call: Call) -> Value:
+    frame, start, count = call.frame, amount_of(call.given("offset")), call.get("length")
+    stop = start.plus(amount_of(count)) if count else None
+    stop = None if start.is_negative and stop == ZERO else stop
+    return call.returning(between(call.machine, frame, start, stop) if frame.rows else frame)
+
+
+@handler
 def head(call: Call) -> Value:
     return _at_one_end(call, ZERO, _how_many(call))
 
@@ -75,9 +94,16 @@ def _at_one_end(call: Call, start: LinearExpr, stop: LinearExpr | None) -> Value
 def sort(call: Call) -> Value:
     machine, by = call.machine, call.get("by", "columns")
     frame = call.frame
+    keys = listed([by]).parts if by else ()
+    computed = [key for key in keys if isinstance(key, Expression) and not key.is_selection]
+    if computed and (order := known_frame(machine, on(Table(frame), computed[0]))):
+        frame = frame._replace(shuffled=order.shuffled)  # as in `orderBy(rand())`
+    by = names_picked(listed(keys)) if any(isinstance(key, Expression) for key in keys) else by
     if by and any(is_date(frame.columns, name) for name in keys_in(by)):
         frame = as_series(machine, frame)._replace(shuffled=None)
-        is_ascending = call.constant("ascending", True) is True and not call.get("n", "key", "descending")
+        is_ascending = call.constant("ascending", True) is True and not (
+            computed or call.get("n", "key", "descending")
+        )
         if is_ascending and frame.columns.get(next(iter(keys_in(by)))).is_date:
             machine.flow.oldest_first.add(machine.step())
     if frame.is_summary or not frame.rows:

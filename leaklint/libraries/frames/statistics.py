@@ -8,7 +8,6 @@ from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Extent, Frame
 from leaklint.flow.scores import record_score
 from leaklint.flow.taints import is_prediction, of_kind
-from leaklint.libraries.frames.expressions import Expression
 from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.frames.time_series import holds_dates
 from leaklint.libraries.registry import handler
@@ -70,8 +69,6 @@ def statistic(call: Call) -> Value:
     machine, data = call.machine, call.first
     if isinstance(data, Unknown) and data.amount and not data.reveal:
         return derived_unknown(machine, call.values)
-    if isinstance(data, Expression):
-        return machine.call_method(data, call.name)
     frame = frame_of(machine, data)
     if scores := of_kind(frame.columns.taints, Score):
         return _of_scores(call, frame, scores)

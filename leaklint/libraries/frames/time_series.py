@@ -1,49 +1,23 @@
 """Rows as a sequence in time: what shows them to be one, and what reads along it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 from leaklint.flow.columns import Column, Columns, detached, renewed
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.names import names_date
-from leaklint.flow.steps import Step
+from leaklint.libraries.frames.accessors import Accessor
 from leaklint.libraries.frames.columns import keys_in, names_among, under_name
+from leaklint.libraries.frames.expressions import written_at
 from leaklint.libraries.registry import handler
-from leaklint.values.base import Const, Keywords, Slice, Value
+from leaklint.values.base import Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
 from leaklint.values.numbers import amount_of
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import known_frame, new_table
+from leaklint.values.tables import Table, known_frame
 from leaklint.values.unknown import derived_unknown
-
-
-class Accessor(Value):
-    """The result of `rolling`, `resample`, `.str` and their kin. Every method of it gives this table."""
-
-    def __init__(self, frame: Frame) -> None:
-        self.frame = frame
-
-    @property
-    def step(self) -> Step | None:
-        return self.frame.step
-
-    def call_method(
-        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
-    ) -> Value:
-        return new_table(machine, self.frame)
-
-    def get_attribute(self, machine: Machine, name: str) -> Value:
-        return new_table(machine, self.frame)
-
-    def get_item(self, machine: Machine, key: Value) -> Value:
-        """`text.str[0]` is a table, while `df.rolling(3)["price"]` is still a window."""
-        return (
-            new_table(machine, self.frame)
-            if isinstance(key, Slice) or isinstance(key.identity, int)
-            else self
-        )
 
 
 def is_date(columns: Columns, name: Hashable) -> bool:
@@ -120,8 +94,7 @@ def _lagged(column: Column, periods: LinearExpr) -> Column:
     return column._replace(taints=frozenset(taints))
 
 
-def _windowed(call: Call) -> Frame:
-    frame = call.frame
+def _windowed(call: Call, frame: Frame) -> Frame:
     half = amount_of(call.get("window") or Const(2)).scaled(0.5)
     ahead = half._replace(constant=int(half.constant)) if call.is_set("center") else None
     takes_in_own_row = ahead is None and call.constant("closed") not in ("left", "neither", ...)
@@ -130,25 +103,49 @@ def _windowed(call: Call) -> Frame:
 
 @handler
 def window(call: Call) -> Value:
-    return Accessor(_windowed(call))
+    machine, site = call.machine, call.machine.site()
+
+    def moved(frame: Frame) -> Frame:
+        with written_at(machine, site, [Table(frame)]):
+            return _windowed(call, frame)._replace(step=machine.step())
+
+    return Accessor("window", call.frame, moved)
 
 
 @handler
 def moving_statistic(call: Call) -> Value:
-    return call.returning(_windowed(call))
+    return call.returning(_windowed(call, call.frame))
 
 
 @handler
 def resample_time(call: Call) -> Value:
+    if isinstance(call.constant("rule"), int | float):  # a signal's new rate, which is within each row
+        return call.returning(call.frame)
     if not call.frame.is_grouped:
         call.machine.flow.oldest_first.add(call.machine.step())
-    return Accessor(as_series(call.machine, call.frame)._replace(step=call.machine.step(), groups=None))
+    series = as_series(call.machine, call.frame)._replace(step=call.machine.step(), groups=None)
+    return Accessor("periods", series, lambda frame: frame)
 
 
 @handler
 def running_total(call: Call) -> Value:
     frame = call.frame
+    if call.is_set("reverse"):
+        return call.returning(_along_time(call.machine, frame, ZERO))
     return call.returning(frame.unmasked._replace(columns=renewed(frame.columns), groups=None))
+
+
+@handler
+def lead(call: Call) -> Value:
+    ahead = amount_of(call.get("offset") or Const(1))
+    return call.returning(_along_time(call.machine, call.frame, ahead))
+
+
+@handler
+def rotate(call: Call) -> Value:
+    """`np.roll` shifts a column of a series. Of any other array it moves pixels, samples or the like."""
+    frame = call.frame
+    return shift(call) if frame.timeline and frame.columns.only else from_other_rows(call)
 
 
 @handler
@@ -203,4 +200,7 @@ def sliding_windows(call: Call) -> Value:
 
 @handler
 def regular_times(call: Call) -> Value:
-    return call.returning(as_series(call.machine, call.frame))
+    frame = as_series(call.machine, call.frame)
+    if call.constant("method") in ("bfill", "backfill", "nearest"):
+        return fill_backwards(call._replace(arguments=[Table(frame)]))
+    return call.returning(frame)

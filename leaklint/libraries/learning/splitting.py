@@ -218,10 +218,10 @@ def sample(call: Call) -> Value:
     if call.along_columns:
         return call.returning(frame._replace(columns=frame.columns.uncertain()))
     size = call.get("n", "size", "k")
-    is_everything = 1 in (call.constant("frac"), call.constant("fraction")) or bool(
-        size and counted_by(amount_of(size)) == frame.rows
-    )
-    replaces = call.constant("replace", call.entry.copies_rows) is True or call.is_set("with_replacement")
+    is_everything = call.constant("frac") == 1 or bool(size and counted_by(amount_of(size)) == frame.rows)
+    # Spark takes the flag first.
+    replaces = any(call.constant(name) is True for name in ("n", "replace"))
+    replaces |= call.entry.copies_rows and not call.get("replace")
     return _sampled(call, [frame], replaces=replaces, is_everything=is_everything)
 
 
