@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaklint.flow.events import Evaluation
 from leaklint.flow.gaps import Reason
-from leaklint.flow.taints import of_kind
+from leaklint.flow.taints import is_prediction, of_kind
 from leaklint.libraries.learning.estimator_methods import use_estimator
 from leaklint.libraries.learning.modelling import unknown_entry, unknown_model
 from leaklint.libraries.learning.splitting import fold_positions
@@ -39,6 +39,8 @@ def use_as_estimator(call: Call) -> Value:
         return DECLINED
     if "transform" in use:
         return machine.unknown_call(given[:1], receiver)
+    if use == "score" and any(is_prediction(value.taints) for value in given[1:]):
+        return machine.unknown_call(given, receiver)  # what is given predictions is a metric, and no model
     if (
         len(call.arguments) > 3
         and len({f.rows for value in call.arguments[1:] if (f := known_frame(machine, value))}) > 1

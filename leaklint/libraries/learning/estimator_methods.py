@@ -32,9 +32,18 @@ from leaklint.vocabulary import Kind, Task
 def data_of(call: Call) -> list[Value]:
     """The features that a method is given, and the labels if it is given them."""
     given, entry = call.arguments[1:], call.entry
+    if call.name == "fit" and len(given) > 1 and (later := _later_features(call)):
+        return [later]
     features = given[0] if given else call.get(*entry.features) or Unknown()
     labels = given[1] if len(given) > 1 else call.get(*entry.labels)
     return [features, labels] if labels and not isinstance(labels, Const) else [features]
+
+
+def _later_features(call: Call) -> Value | None:
+    """The features in another signature, such as a causal `fit(outcome, treatment, X)`."""
+    third = call.arguments[3].resolved if len(call.arguments) > 3 else None
+    is_wide = isinstance(third, Table) and len(third.frame.columns.named) > 1
+    return call.keywords.get("X") or (third if is_wide else None)
 
 
 def receiver_of(call: Call) -> Estimator:
