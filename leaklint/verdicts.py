@@ -92,7 +92,7 @@ def _provenance(evaluation: Evaluation) -> Iterator[Note]:
     for origin in origins_of(evaluation.training_rows, evaluation.rows):
         if not origin.gap:
             yield origin.site.note(f"the rows of {origin.in_words} come from here")
-    told = [(learning.step, _learnt_in_words(learning)) for learning in learnings_of(evaluation)]
+    told = [(learning.step, learnt_in_words(learning)) for learning in learnings_of(evaluation)]
     if side:
         told.append(
             (
@@ -105,7 +105,7 @@ def _provenance(evaluation: Evaluation) -> Iterator[Note]:
     yield from (step.site.note(words) for step, words in sorted(told, key=lambda pair: pair[0].index))
 
 
-def _learnt_in_words(learning: Learning) -> str:
+def learnt_in_words(learning: Learning) -> str:
     verb = _LEARNT.get(learning.kind, "is fitted on" if learning.is_fitted else "summarises")
     return f"{verb} {_quoted(learning.rows)}"
 
@@ -122,8 +122,12 @@ def _quoted(rows: Rows) -> str:
 
 def _part_in_words(part: Part) -> str:
     side = part.side
-    if side and side.names:
-        return f"`{side.names[0]}`"
+    return f"`{side.names[0]}`" if side and side.names else part_by_origin(part)
+
+
+def part_by_origin(part: Part) -> str:
+    """For example "the held-out part of `churn.csv`", whatever the author calls it."""
+    side = part.side
     origin = part.origin.in_words
     if side is None:
         return f"some rows of {origin}" if part.cuts else f"all of {origin}"

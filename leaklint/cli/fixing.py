@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from difflib import diff_bytes, unified_diff
 from pathlib import Path
 
-from leaklint.cli.mending import Mending, mend_file
 from leaklint.cli.terminal import show_patch, tell
 from leaklint.findings import Finding
 from leaklint.gate.checking import Checker, Result
+from leaklint.gate.mending import Mending, mend_file
 from leaklint.reports.text import counted, position, relative
 from leaklint.sources.atomic import write_atomically
 
@@ -24,7 +24,8 @@ def mend(checker: Checker, result: Result, *, write: bool) -> bool:
             continue
         reported = [finding for finding in result.findings if finding.location.path == path]
         # What --fix would have written already must bear on this file under --diff too.
-        mending = mend_file(checker, path, reported, [] if write else mendings)
+        unsaved = {} if write else {other.path: other.data for other in mendings}
+        mending = mend_file(checker, path, path.read_bytes(), reported, unsaved)
         for finding, reason in mending.dropped:
             tell(f"warning: {_named(finding)} was not fixed: {reason}")
         if mending.fixed and write and (obstacle := _write(mending)):

@@ -1,9 +1,6 @@
 """The rules' own documentation. `python -m leaklint.cli.manual > docs/rules.md` renews the reference."""
 
-import re
-from textwrap import dedent
-
-from leaklint.reports import costs
+from leaklint.reports.explanations import as_markdown, standing
 from leaklint.rules import Rule, rules
 
 
@@ -16,14 +13,10 @@ def listing() -> str:
     )
 
 
-def explanation(rule: Rule) -> str:
-    return f"# {rule.code} {rule.name} ({_standing(rule)})\n\n{rule.manual}\n{costs.section(rule.code)}"
-
-
 def reference() -> str:
     rows = "".join(
         f"| [{rule.code}](#{rule.code.lower()}-{rule.name}) | {rule.name} "
-        f"| {_standing(rule)} | {rule.summary} |\n"
+        f"| {standing(rule)} | {rule.summary} |\n"
         for rule in rules().values()
     )
     return (
@@ -37,18 +30,8 @@ def reference() -> str:
     )
 
 
-def _standing(rule: Rule) -> str:
-    return rule.severity if rule.on_by_default else f"{rule.severity}, off by default"
-
-
 def _section(rule: Rule) -> str:
-    def fenced(example: re.Match[str]) -> str:
-        code = dedent(example[2]).strip("\n")
-        return f"{example[1]}\n```python\n{code}\n```\n\n"
-
-    text = re.sub(r"(?m)^(## (?:Leaky|Sound)\n)((?:    .*\n|\n)+)", fenced, rule.manual + "\n")
-    text = re.sub(r"(?m)^(## .*)\n+", r"#\1\n\n", text)
-    return f"\n## {rule.code} {rule.name}\n\n{text.rstrip()}\n"
+    return f"\n## {rule.code} {rule.name}\n\n{as_markdown(rule.manual, demoted_by=1)}\n"
 
 
 if __name__ == "__main__":

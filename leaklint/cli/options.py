@@ -100,6 +100,7 @@ def run() -> None:
 
 def _teach(rule: str | None) -> Exit:
     from leaklint.cli import manual
+    from leaklint.reports.explanations import explanation
 
-    show(manual.listing() if rule is None else manual.explanation(rule_named(rule)))
+    show(manual.listing() if rule is None else explanation(rule_named(rule)))
     return Exit.CLEAN

@@ -6,10 +6,10 @@ import stat
 
 import pytest
 
-from leaklint.cli import mending
 from leaklint.findings import Edit
 from leaklint.fixes import Fixer
 from leaklint.fixes.patch import Fix
+from leaklint.gate import mending
 from tests.fixes.samples import FIXTURES, after, before
 
 LEAKY, SOUND = before("holdout"), after("holdout")

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.cli.exports import exported_names
 from leaklint.config.selection import default_codes
 from leaklint.findings import Edit, Finding, Location
 from leaklint.gate.checking import Checker
+from leaklint.gate.exports import exported_names
+from leaklint.sources.files import Overlay
 from leaklint.sources.rewriting import rewritten
 from leaklint.workspace import Workspace
 from leaklint.workspace.options import Options
@@ -56,10 +57,11 @@ class _RejectedError(Exception):
     """Says why a rewrite is not kept."""
 
 
-def mend_file(checker: Checker, path: Path, reported: list[Finding], others: list[Mending]) -> Mending:
-    """`others` holds the files that have been mended but not written."""
-    data = path.read_bytes()
-    mending, analyser = Mending(path, data, data), _Analyser(checker, path, reported, others)
+def mend_file(
+    checker: Checker, path: Path, data: bytes, reported: list[Finding], unsaved: Overlay
+) -> Mending:
+    """`data` is the file's contents, and `unsaved` those of the files that are not as on disk."""
+    mending, analyser = Mending(path, data, data), _Analyser(checker, path, reported, unsaved)
     try:
         present = analyser.findings(data)
     except _RejectedError:
@@ -105,7 +107,7 @@ def mend_file(checker: Checker, path: Path, reported: list[Finding], others: lis
 class _Analyser:
     """Analyses drafts of one file, together with the files that bear on its findings."""
 
-    def __init__(self, checker: Checker, path: Path, reported: list[Finding], others: list[Mending]) -> None:
+    def __init__(self, checker: Checker, path: Path, reported: list[Finding], unsaved: Overlay) -> None:
         self._path = path
         self._files = {path}.union(*(finding.paths for finding in reported))
         settings = checker.configuration.of(path)
@@ -113,7 +115,7 @@ class _Analyser:
         options = Options(settings.codes | default_codes(), settings.models)
         self._workspace = Workspace(
             lambda _: options,
-            overlay={other.path: other.data for other in others},
+            overlay=unsaved,
             excluded=checker.configuration.excludes,
             jobs=1,
         )
