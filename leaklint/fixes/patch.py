@@ -12,8 +12,6 @@ from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
 from leaklint.syntax import Block
 
-_MOST_LINES_SHOWN = 8
-
 
 class Fix(NamedTuple):
     edits: tuple[Edit, ...]
@@ -102,8 +100,7 @@ class Patch:
     def finish(self, advice: str) -> Fix:
         edits = [*self._edits, *(edit for block in self._removed for edit in self._removals(block))]
         shown = dedent("\n".join(dict.fromkeys(self._new_code()))).split("\n")
-        lines = [line for line in shown if line.strip()[:1] not in ("", "#")]
-        code = lines if len(lines) <= _MOST_LINES_SHOWN else [*lines[: _MOST_LINES_SHOWN - 1], "..."]
+        code = [line for line in shown if line.strip()[:1] not in ("", "#")]
         return Fix(tuple(edits), "\n".join([f"{advice}:", *code]) if code else advice)
 
     def _removals(self, block: Block) -> Iterator[Edit]:
