@@ -265,8 +265,4 @@ def renewed(columns: Columns) -> Columns:
 
 def detached(columns: Columns) -> Columns:
     """Columns whose values come from other rows, or from who knows where."""
-    return columns.each(
-        lambda column: Column(
-            column.taints, Field.fresh(), is_certain=column.is_certain, is_from_dates=column.is_calendar
-        )
-    )
+    return columns.each(lambda column: Column(column.taints, Field.fresh(), is_certain=column.is_certain))

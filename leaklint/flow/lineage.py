@@ -1,7 +1,7 @@
 """What reached a model's features."""
 
 from leaklint.flow.columns import Field
-from leaklint.flow.events import Fit, Learning, resamplings_in
+from leaklint.flow.events import Fit, Learning, LearningKind, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.taints import of_kind
 
@@ -12,7 +12,7 @@ def target_of(fit: Fit) -> Field | None:
 
 
 def learnings_in(features: Frame, target: Field | None) -> list[Learning]:
-    """What reached the features. A column that was perhaps selected, and is the target, was not."""
+    """What reached the features. After an opaque selection, the target is taken to have been left out."""
     learnings = {
         taint
         for column in features.columns.all
@@ -31,7 +31,22 @@ def learnings_behind(fit: Fit) -> list[Learning]:
             columns=features.columns.tainted(resamplings_in(fit.labels.columns.taints))
         )
     learnings = learnings_in(features, target_of(fit))
-    return [learning for learning in learnings if not _is_within_a_row(learning.data, features)]
+    return [
+        learning
+        for learning in learnings
+        if not _is_within_a_row(learning.data, features) and not _only_shapes_the_target(learning, fit)
+    ]
+
+
+def _only_shapes_the_target(learning: Learning, fit: Fit) -> bool:
+    """Whether it is like `y.fillna(y.mean())`, and reached the features only because `y` may be among them.
+
+    In a series, the target's past values really are features. If wrong, a leak is missed.
+    """
+    target = target_of(fit)
+    if not (target and fit.labels) or fit.features.timeline or learning.kind is not LearningKind.STATISTIC:
+        return False
+    return learning.subjects == {target.key} and learning in fit.labels.columns.taints
 
 
 def _is_within_a_row(data: Frame, features: Frame) -> bool:

@@ -2,7 +2,8 @@
 
 from leaklint.flow.choices import Ranking
 from leaklint.flow.columns import Column, Columns, renewed
-from leaklint.flow.events import Choice, Learning
+from leaklint.flow.events import Choice, Learning, LearningKind
+from leaklint.flow.taints import NO_TAINTS
 from leaklint.libraries.frames.accessors import Accessor
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Indexer, read
@@ -14,7 +15,7 @@ from leaklint.values.calls import Call
 from leaklint.values.hooks import DECLINED
 from leaklint.values.numbers import Shape, amount_of
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import as_table, change, known_frame
+from leaklint.values.tables import as_table, change, known_frame, summary
 from leaklint.values.unknown import Unknown
 
 
@@ -45,9 +46,22 @@ def table_index(call: Call) -> Value:
     if frame.holds_data:
         return call.returning(frame.positions)
     taints = frozenset(
-        taint for taint in frame.columns.taints if isinstance(taint, Learning | Ranking | Choice)
+        taint
+        for taint in frame.columns.taints
+        if isinstance(taint, Ranking | Choice) or (isinstance(taint, Learning) and not _is_by_column(taint))
     )
     return call.returning(frame._replace(columns=Columns.single(Column(taints)), rows=()))
+
+
+def _is_by_column(learning: Learning) -> bool:
+    """Whether it is one plain statistic for each column. Dropping columns by that is no leak."""
+    return learning.kind is LearningKind.STATISTIC and learning.data.columns.only is None
+
+
+@handler
+def column_types(call: Call) -> Value:
+    """A value for each column, whose index is therefore a list of names."""
+    return DECLINED if _is_a_column(call) else summary(call.machine, NO_TAINTS)
 
 
 @handler

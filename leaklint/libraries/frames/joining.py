@@ -45,6 +45,8 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
         frozenset().union(*(frame.columns.taints for frame in frames if not frame.rows))
     )
     rows = union(*(rows_swept(frame.rows) if _moves(frame) else frame.rows for frame in filled))
+    if len(filled) < len(frames) and filled[0].is_positions and machine.context.loops:
+        rows = union(tuple(map(_over_all_folds, rows)))
     note_stacking(rows)
     timeline = next(filter(None, (frame.timeline for frame in filled)), None)
     stacked = filled[0].unmasked.all_rows._replace(rows=rows, columns=columns, timeline=timeline, name="")
@@ -57,6 +59,12 @@ def stack(machine: Machine, frames: Sequence[Frame]) -> Frame:
     return stacked._replace(
         columns=columns.tainted(frozenset({Learning(LearningKind.RESAMPLING, machine.step(), copied)}))
     )
+
+
+def _over_all_folds(part: Part) -> Part:
+    """The held-out positions of each fold, gathered in a loop, are those of all the rows."""
+    is_a_fold = part.cuts and part.cuts[-1].split.kind is SplitKind.FOLDS and part.cuts[-1].inside
+    return Part(part.origin, part.cuts[:-1]) if is_a_fold else part
 
 
 def _moves(frame: Frame) -> bool:

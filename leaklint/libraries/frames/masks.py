@@ -105,6 +105,7 @@ def is_among(call: Call) -> Value:
         left = complement(frame.rows, chosen)
         mask = Mask(chosen, left) if left and frame.rows != chosen else None
     columns = frame.columns.tainted(values.taints if others is None or others.is_summary else frozenset())
+    columns = columns.each(lambda column: column._replace(is_date=False, is_from_dates=column.is_calendar))
     return new_table(machine, frame._replace(columns=columns, selector=mask))
 
 

@@ -13,7 +13,7 @@ from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.frames.selecting import drop_rows
 from leaklint.libraries.frames.statistics import names_in
 from leaklint.libraries.registry import handler
-from leaklint.values.base import Const, Value
+from leaklint.values.base import Const, Literal, Value
 from leaklint.values.calls import Call
 from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
@@ -46,7 +46,8 @@ def table_operator(call: Call) -> Value:
 
 def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     if isinstance(left, Table) and left.frame.rows:
-        for evaluation in of_kind(left.taints, Evaluation) if operator in _MIRRORED else ():
+        may_vary = machine.context.loops and not isinstance(right, Literal)
+        for evaluation in of_kind(left.taints, Evaluation) if operator in _MIRRORED and may_vary else ():
             evaluation.is_thresholded = True
         value = _on_tables(machine, operator, left, right)
         return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))

@@ -51,12 +51,18 @@ def _along_time(
 ) -> Frame:
     """Values that are computed from neighbouring rows: from later ones if it reads `ahead`."""
     columns = renewed(frame.columns) if takes_in_own_row else detached(frame.columns)
-    if ahead is not None:
+    columns = columns.each(lambda column: column._replace(is_from_dates=False))
+    if ahead is not None and not all(map(_is_known_in_advance, frame.columns.all)):
         columns = columns.tainted(
             frozenset({Learning(LearningKind.LOOK_AHEAD, machine.step(), frame, reach=ahead)})
         )
     moved = frame.unmasked._replace(columns=columns, groups=None)
     return as_series(machine, moved) if frame.rows and not frame.is_one_row else moved
+
+
+def _is_known_in_advance(column: Column) -> bool:
+    """A weekday or a holiday is. The date of the next row is not, since the rows may be events."""
+    return column.is_calendar and not (column.is_date and column.field)
 
 
 @handler

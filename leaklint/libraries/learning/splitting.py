@@ -7,8 +7,8 @@ from itertools import pairwise
 from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import IgnoredGroups, Learning, LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.linear import ZERO
-from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, narrow, share_rows
+from leaklint.flow.linear import ONE, ZERO
+from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, length, narrow, share_rows
 from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
@@ -189,9 +189,10 @@ def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: 
     if is_everything and not replaces:
         frames = [frame._replace(shuffled=machine.step()) for frame in frames]
     else:
-        split = Split(
-            SplitKind.SAMPLE, machine.step(), is_random=True, seed=_given(call.get("random_state", "seed"))
-        )
+        seed = _given(call.get("random_state", "seed"))
+        split = Split(SplitKind.SAMPLE, machine.step(), is_random=True, seed=seed)
+        if seed is not None and not replaces:  # the same draw again
+            split.key = frames[0].rows, frames[0].thinned, seed, _given(call.get("n", "frac", "n_samples"))
         drawn = [side_of(frame, Cut(split, 0)) for frame in frames]
         frames = (
             oversampled(machine, [drawn[0]._replace(name=frames[0].name), *drawn[1:]]) if replaces else drawn
@@ -288,6 +289,12 @@ def sample_everything(call: Call) -> Value:
 @handler
 def repeat(call: Call) -> Value:
     machine, frame = call.machine, known_frame(call.machine, call.first)
-    if frame and frame.rows and not frame.is_one_row and (frame.is_positions or call.constant("axis") == 0):
+    is_padding = frame and length(frame.rows) == ONE  # as in `np.repeat(rows[-1:], short, axis=0)`
+    if (
+        frame
+        and Table(frame).has_many_rows
+        and not is_padding
+        and (frame.is_positions or call.constant("axis") == 0)
+    ):
         return new_table(machine, oversampled(machine, [frame])[0])
     return recast(call)
