@@ -6,7 +6,7 @@ To try many more projects: LEAKLINT_FUZZ_EXAMPLES=2000 pytest tests/gate/test_ra
 import os
 import shutil
 
-from hypothesis import HealthCheck, event, given, settings
+from hypothesis import HealthCheck, Phase, event, given, settings
 from hypothesis import strategies as st
 
 from tests.programs import IMPORTS, RESAMPLE, SCALE, SCORE, SPLIT, notebook, program
@@ -96,6 +96,7 @@ def compare(here, edited, before):
     derandomize="LEAKLINT_FUZZ_EXAMPLES" not in os.environ,
     deadline=None,
     database=None,
+    phases=[Phase.generate],  # shrinking would take minutes
     suppress_health_check=list(HealthCheck),
 )
 @given(project=st.fixed_dictionaries(TEXTS), data=st.data())
