@@ -133,7 +133,8 @@ def test_a_project_gives_its_marked_findings(project):
 
 def test_one_file_of_a_project_gives_the_findings_that_touch_it(project):
     whole = leaklint.check(project, cache=False)
-    assert any(len(finding.paths) > 1 for finding in whole), "no leak here crosses files"
+    crosses_files = any(len(finding.paths) > 1 for finding in whole)
+    assert crosses_files or project.name.endswith("_sound"), "no leak here crosses files"
     for path in programs(project):
         alone = leaklint.check(path, cache=False)
         assert [f for f in whole if path in f.paths or f in alone] == alone, path.name

@@ -83,7 +83,12 @@ def names_labels(key: str) -> bool:
 
 def names_loss(name: str) -> bool:
     """Whether a piece of a network's output is like `loss`, and so is a score and no prediction."""
-    return "loss" in name.lower()
+    return "loss" in name.lower() or name == "metrics"
+
+
+def names_training_progress(monitor: str) -> bool:
+    """Whether what a callback monitors is like `train_loss` or `step`, and so is no held-out score."""
+    return role_of(monitor) is Role.TRAINING or monitor in ("loss", "epoch", "step", "global_step")
 
 
 def names_dataset(base_class: str) -> bool:

@@ -243,6 +243,14 @@ def _join_parts(parts: list[Part]) -> Part:
     return Part(parts[0].origin, (*shared, first.split.standing_for(optional)))
 
 
+def identity_of(rows: Rows) -> Hashable:
+    """Equal for rows that were cut by the same splits, also if those were made again."""
+    return tuple(
+        (origin, tuple((cut.split.key or cut.split, cut.piece, cut.inside) for cut in cuts))
+        for origin, cuts in rows
+    )
+
+
 def narrow(rows: Rows, *cuts: Cut) -> Rows:
     return tuple(part.narrowed(cuts) for part in rows)
 

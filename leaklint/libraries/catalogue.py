@@ -82,14 +82,20 @@ class _Index:
         self._exact: dict[str, Entry] = {}
         self.find = lru_cache(4096)(self._find)
         self._anywhere_in_package: dict[tuple[str, str], Entry] = {}
+        self._patterns: dict[str, list[tuple[str, Entry]]] = {}
         for entry in listed:
             for name in map(_canonical, entry.names):
+                if "*" in name.removesuffix(".*"):
+                    self._patterns.setdefault(_package(name), []).append((name, entry))
+                    continue
                 self._exact.setdefault(name, entry)
                 self._anywhere_in_package.setdefault((_package(name), _last(name)), entry)
 
     def _find(self, dotted: str) -> Entry | None:
         name = _canonical(dotted)
         found = self._exact.get(name) or self._anywhere_in_package.get((_package(name), _last(name)))
+        patterns = self._patterns.get(_package(name), ())
+        found = found or next((entry for pattern, entry in patterns if fnmatchcase(name, pattern)), None)
         while found is None and (name := name.rpartition(".")[0]):
             found = self._exact.get(f"{name}.*")
         return found

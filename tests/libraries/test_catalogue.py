@@ -1,3 +1,4 @@
+import re
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -174,7 +175,7 @@ METHODS = [
 )
 def test_a_method_survives_any_one_argument(of, name, entry):
     makers = (e.names[0] for e in tables().models if of in (e.kind, *e.interfaces) and e.kind in CLASSES)
-    maker = next(makers, "sklearn.svm.SVC")
+    maker = re.sub(r"\[.*|\*", "Any", next(makers, "sklearn.svm.SVC"))
     assert_survives(f"import {maker.partition('.')[0]}", f"{RECEIVERS.get(of, f'{maker}()')}.{name}", entry)
 
 

@@ -28,7 +28,9 @@ def _pairs_in(machine: Machine, given: Value) -> list[tuple[Value, Value]]:
     if isinstance(given, Seq):
         rows = [item.parts if isinstance(item, Seq) else () for item in given.parts]
         return [(row[0], row[1]) if len(row) == 2 else (Unknown(), machine.unknown([given])) for row in rows]
-    if isinstance(given, Table) and given.frame.is_one_row:  # a batch, as in `model(**batch)`
+    if (
+        isinstance(given, Table) and given.frame.holds_data and given.frame.is_array
+    ):  # a batch, as in `model(**batch)`
         return [(Unknown(), given)]
     members = given.members.items() if isinstance(given, Unknown) else ()
     known: list[tuple[Value, Value]] = [

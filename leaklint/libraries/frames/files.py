@@ -9,7 +9,7 @@ from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
 from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.registry import handler
-from leaklint.values.base import NONE, Const, Value
+from leaklint.values.base import NONE, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator
@@ -127,16 +127,6 @@ def loader(call: Call) -> Value:
 
 
 _FORMS = ("return_X_y", "as_frame")
-
-
-@handler
-def load_parts(call: Call) -> Value:
-    """A data set that comes as a dictionary of its parts, unless one part is asked for."""
-    if call.get("split"):
-        return loader(call)
-    names = ("train", "validation", "test")
-    parts = {name: loader(call._replace(keywords={**call.keywords, "split": Const(name)})) for name in names}
-    return Dict.of(parts)
 
 
 @handler

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from leaklint.flow.events import Evaluation
 from leaklint.flow.gaps import Reason
 from leaklint.flow.taints import is_prediction, of_kind
+from leaklint.libraries.arguments import respelled
+from leaklint.libraries.generic import instantiate
 from leaklint.libraries.learning.estimator_methods import use_estimator
 from leaklint.libraries.learning.modelling import unknown_entry, unknown_model
 from leaklint.libraries.learning.splitting import fold_positions
@@ -20,7 +22,7 @@ from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, known_frame
 from leaklint.values.unknown import Unknown
 from leaklint.values.unknown_calls import gap_of_call
-from leaklint.vocabulary import CLASSES
+from leaklint.vocabulary import CLASSES, Kind
 
 
 def _use_of(machine: Machine, name: str) -> str | None:
@@ -134,4 +136,9 @@ def inherited_method(call: Call) -> Value:
     """What `super()` finds in a library's class."""
     instance, name, *given = call.arguments
     assert isinstance(instance, Instance)
-    return NONE if name.text == "__init__" else _inherited(call, instance, name.text, given)
+    if name.text != "__init__":
+        return _inherited(call, instance, name.text, given)
+    entries = (call.machine.libraries.find(base) for base in instance.of.base_names)
+    if entry := next((entry for entry in entries if entry and entry.kind is Kind.OBJECT), None):
+        instance.base_object = instantiate(respelled(call._replace(entry=entry, arguments=given)))
+    return NONE

@@ -5,9 +5,10 @@ from collections.abc import Hashable, Sequence
 from msgspec import structs
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import Choice, Escape, Evaluation, Fit
+from leaklint.flow.events import Choice, Escape, Evaluation, Fit, Learning
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
+from leaklint.flow.items import inputs_of
 from leaklint.flow.names import Role
 from leaklint.flow.relations import apart
 from leaklint.flow.rows import Part, Rows, Split, SplitKind
@@ -21,6 +22,7 @@ from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator, Fitted
 from leaklint.values.machine import Machine
+from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, frame_of, new_table, summary
 from leaklint.vocabulary import Entry, Kind, Task
@@ -52,7 +54,7 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     if isinstance(first := data[0].resolved, Labelled) and first.labels:
         data = [first, first.labels]
     features, *labels = aligned_frames(machine, list(data[:2]))
-    features = features._replace(columns=_as_seen_inside(model, features.columns))
+    features = features._replace(columns=_as_seen_inside(model, inputs_of(features).columns))
     method = machine.libraries.methods(model.entry, "fit")[0]
     watched = [frame_of(machine, value) for value in _watched(method, options)]
     if constant_of(options.get("validation_split"), 0) and not watched:
@@ -94,6 +96,10 @@ def _as_seen_inside(model: Estimator, columns: Columns) -> Columns:
             columns = columns.uncertain()
         elif part.entry.survives_refit:
             columns = columns.tainted(part.fitted.learnings)
+    if outputs := model.setting("outputs"):  # layers that were applied to a symbolic input
+        columns = columns.tainted(
+            frozenset(each for each in of_kind(outputs.taints, Learning) if each.is_fitted)
+        )
     return columns
 
 
@@ -102,7 +108,9 @@ def _watched(method: Entry, options: Keywords) -> list[Value]:
         (options[name].resolved for name in method.watches if options.get(name, NONE) is not NONE), None
     )
     if not isinstance(given, Seq):
-        return [given] if isinstance(given, Table) else []
+        return [given] if isinstance(given, Table | Instance) else []
+    if given.is_row_list:  # a generator of batches
+        return [given]
     items = [item.resolved for item in given.items.values]
     if all(isinstance(item, Seq | Labelled) for item in items) and "validation_data" not in options:
         return [
@@ -149,7 +157,7 @@ def _evaluate(machine: Machine, model: Estimator, frame: Frame) -> list[Evaluati
             machine.lose_track(machine.gap(Reason.UNSEEN_MODEL))
             fits = [Fit(step, _trained_elsewhere(machine, frame.rows), is_supervised=False)]
         machine.flow.escapes.append(Escape(frame, step))
-    evaluations = [Evaluation(fit, frame, step) for fit in fits]
+    evaluations = [Evaluation(fit, inputs_of(frame), step) for fit in fits]
     machine.flow.evaluations += evaluations
     return evaluations
 

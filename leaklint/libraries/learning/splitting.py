@@ -8,7 +8,7 @@ from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import IgnoredGroups, Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ONE, ZERO
-from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, length, narrow, share_rows
+from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, identity_of, length, narrow, share_rows
 from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
@@ -67,7 +67,7 @@ def holdout(call: Call) -> Value:
         is_stratified=is_stratified,
         seed=None if seed is None and shuffles else (seed, is_stratified),
     )
-    split.key = split.seed and (frames[0].rows, split.seed, sizes, shuffles)
+    split.key = split.seed and (identity_of(frames[0].rows), split.seed, sizes, shuffles)
     return Seq.of(
         *(
             new_table(machine, side_of(frame, cut))

@@ -4,11 +4,12 @@ from collections.abc import Hashable, Sequence
 
 from leaklint.flow.frames import Frame, join_frames
 from leaklint.flow.gaps import Reason
-from leaklint.flow.rows import Cut, Split, SplitKind
+from leaklint.flow.items import inputs_of
+from leaklint.flow.rows import Cut, Split, SplitKind, identity_of
 from leaklint.libraries.frames.joining import stack
 from leaklint.libraries.frames.selecting import select_rows
 from leaklint.libraries.learning.splitting import aligned_frames, side_of
-from leaklint.libraries.networks.items import columns_of, inputs_of, item_of, pieces_of
+from leaklint.libraries.networks.items import columns_of, item_of, pieces_of
 from leaklint.libraries.networks.seeds import draw_seed
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Items, Slice, Value
@@ -39,6 +40,10 @@ class Dataset(Table):
     @property
     def interfaces(self) -> Sequence[str]:
         return self.entry.interfaces[:-2]
+
+    @property
+    def truth(self) -> bool:
+        return True
 
     @property
     def join_key(self) -> Hashable:
@@ -123,7 +128,7 @@ def split_dataset(call: Call) -> Value:
     count = len(lengths.parts) if isinstance(lengths, Seq) and lengths.items.is_exact else 2
     seed = draw_seed(machine, call.get("generator"))
     split = Split(SplitKind.HOLDOUT, machine.step(), is_random=True, seed=seed)
-    split.key = seed and (frame.rows, seed, count)
+    split.key = seed and (identity_of(frame.rows), seed, count)
     return Seq.of(*(new_dataset(call, side_of(frame, Cut(split, at)), call.first) for at in range(count)))
 
 

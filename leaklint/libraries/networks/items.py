@@ -1,15 +1,11 @@
-"""The shape of a data set's items, such as `(image, label)`, kept in the names of its columns.
-
-A split, a subset or a concatenation then needs to know nothing of items to preserve them.
-"""
+"""Turns a data set's items, such as `(image, label)`, into columns and back."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import NamedTuple
 
 from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import Learning
 from leaklint.flow.frames import Frame
-from leaklint.flow.names import names_labels
+from leaklint.flow.items import ItemPath, Slot, slots_of
 from leaklint.flow.taints import Taints, of_kind
 from leaklint.values.base import Value, taints_of
 from leaklint.values.dictionaries import Dict
@@ -19,21 +15,8 @@ from leaklint.values.machine import Machine
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table
 
-Path = tuple[int | str, ...]
 
-
-class Slot(NamedTuple):
-    """The name of the column that holds one piece of each item: the positions and keys that lead to it."""
-
-    path: Path
-
-    @property
-    def holds_labels(self) -> bool:
-        first = self.path[0]
-        return first > 0 if isinstance(first, int) else names_labels(first)
-
-
-def pieces_of(item: Value, path: Path = ()) -> dict[Path, Value]:
+def pieces_of(item: Value, path: ItemPath = ()) -> dict[ItemPath, Value]:
     """What the tuples and dictionaries of an item hold."""
     item = item.resolved
     inside: Mapping[int | str, Value] = {}
@@ -66,32 +49,20 @@ def _column(pieces: Sequence[Value]) -> Column:
     return Column(frozenset().union(*taints), Field.fresh())
 
 
-def _slots(columns: Columns) -> dict[Slot, Column]:
-    return {name: column for name, column in columns.named.items() if isinstance(name, Slot)}
-
-
-def inputs_of(frame: Frame) -> Frame:
-    """What a trainer feeds its model: the first piece of a tuple, or all but the labels of a dictionary."""
-    inputs = [column for slot, column in _slots(frame.columns).items() if not slot.holds_labels]
-    if not inputs:
-        return frame
-    return frame._replace(columns=Columns.open(object(), frozenset().union(*(c.taints for c in inputs))))
-
-
 def item_of(machine: Machine, frame: Frame) -> Value:
     """An item or a batch with these rows."""
     frame = frame.unmasked._replace(is_array=True, step=machine.step(frame.step))
     pieces = {
         slot.path: Table(frame._replace(columns=Columns.open(object(), column.taints)))
-        for slot, column in _slots(frame.columns).items()
+        for slot, column in slots_of(frame.columns).items()
     }
     return _assembled(pieces) if pieces else Table(frame)
 
 
-def _assembled(pieces: Mapping[Path, Value]) -> Value:
+def _assembled(pieces: Mapping[ItemPath, Value]) -> Value:
     if () in pieces:
         return pieces[()]
-    groups: dict[Hashable, dict[Path, Value]] = {}
+    groups: dict[Hashable, dict[ItemPath, Value]] = {}
     for (first, *rest), piece in pieces.items():
         groups.setdefault(first, {})[tuple(rest)] = piece
     inside = {at: _assembled(group) for at, group in groups.items()}

@@ -73,6 +73,8 @@ def call_unknown(call: Call) -> Value:
 def apply_layer(call: Call) -> Value:
     """A layer or an augmentation that learns nothing."""
     value = combine(call.machine, call.values[1:])
+    if isinstance(value, Table) and value.frame.holds_data:
+        value = Table(value.frame._replace(columns=value.frame.columns.mixed(), is_array=True))
     taints = learnt_settings(call.first)
     return combine(call.machine, [value, Unknown(taints, amount=ONE)]) if taints else value
 

@@ -37,22 +37,23 @@ class Output(Table):
         super().__init__(frame)
         self.was_given_labels = was_given_labels
 
-    def _piece(self, machine: Machine, *, is_loss: bool) -> Value:
-        return summary(machine, scored(machine, [self.frame])) if is_loss else Table(self.frame)
+    def _piece(self, machine: Machine, name: str) -> Value:
+        if names_loss(name):
+            return summary(machine, scored(machine, [self.frame]))
+        return Table(self.frame)
 
     def get_attribute(self, machine: Machine, name: str) -> Value:
-        if names_loss(name):
-            return self._piece(machine, is_loss=True)
-        return super().get_attribute(machine, name)
+        if names_labels(name):
+            return Table(self.frame._replace(columns=Columns.open(object())))
+        return self._piece(machine, name) if names_loss(name) else super().get_attribute(machine, name)
 
     def get_item(self, machine: Machine, key: Value) -> Value:
         if isinstance(key, Const):
-            is_loss = names_loss(key.text) or (key.value == 0 and self.was_given_labels)
-            return self._piece(machine, is_loss=is_loss)
+            return self._piece(machine, "loss" if key.value == 0 and self.was_given_labels else key.text)
         return super().get_item(machine, key)
 
     def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
-        return [self._piece(machine, is_loss=names_loss(name)) for name in names]
+        return [self._piece(machine, name) for name in names]
 
 
 @handler
@@ -168,6 +169,8 @@ def clear_gradients(call: Call) -> Value:
 def optimiser_step(call: Call) -> Value:
     machine, closure = call.machine, call.get("closure")
     result = machine.invoke(closure) if isinstance(closure, Routine) else NONE
+    if call.name == "apply_gradients" and not _pending(machine):
+        train_on(machine, [])
     for gradients in _pending(machine):
         machine.current = gradients.at
         train_on(machine, gradients.passes)
@@ -202,3 +205,18 @@ def _outlasts(fit: Fit, later: ForwardPass) -> bool:
         part.role in HELD_OUT and not (part.side and part.side.split.is_a_fold) for part in rows
     )
     return is_held_out and not contain(later.batch.rows, rows)
+
+
+@handler
+def gradients_of(call: Call) -> Value:
+    backward(call)
+    return Unknown()
+
+
+@handler
+def minimise(call: Call) -> Value:
+    """Takes the gradients of a loss, or of a function that computes it, and a step."""
+    machine, given = call.machine, call.given("loss")
+    value = machine.invoke(given) if isinstance(given, Routine) else given
+    train_on(machine, of_kind(value.taints, ForwardPass))
+    return NONE

@@ -1,0 +1,46 @@
+"""The Hugging Face trainer."""
+
+from leaklint.libraries.learning.estimator_methods import receiver_of
+from leaklint.libraries.networks.modules import network_of
+from leaklint.libraries.networks.trainers import frames_in, judge, keep, train, watch
+from leaklint.libraries.networks.training_loops import forward_pass
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Value, constant_of
+from leaklint.values.calls import Call
+from leaklint.values.estimators import Estimator
+from leaklint.values.tables import Table
+from leaklint.values.unknown import Unknown
+
+
+def _network(call: Call) -> Estimator:
+    trainer = receiver_of(call)
+    if trainer.setting("model") is None:  # it makes one with `model_init`
+        trainer.settings.set_item(call.machine, Const("model"), Unknown())
+    return network_of(call.machine, trainer.setting("model") or NONE)
+
+
+@handler
+def trainer_train(call: Call) -> Value:
+    machine, trainer, network = call.machine, receiver_of(call), _network(call)
+    arguments, watched = trainer.setting("args"), trainer.setting("eval_dataset")
+    train(machine, network, trainer.setting("train_dataset"))
+    if not isinstance(arguments, Estimator):
+        if arguments and watched:
+            machine.assume("the training arguments do not set `load_best_model_at_end`")
+    elif constant_of(arguments.setting("load_best_model_at_end"), False):
+        keep(machine, watch(machine, network, watched))
+    elif constant_of(arguments.setting("eval_strategy"), "no") != "no":
+        watch(machine, network, watched)
+    return Unknown()
+
+
+@handler
+def trainer_evaluate(call: Call) -> Value:
+    data = call.get("eval_dataset") or receiver_of(call).setting("eval_dataset")
+    return judge(call.machine, _network(call), data, called=call.given("metric_key_prefix").text)
+
+
+@handler
+def trainer_predict(call: Call) -> Value:
+    frames = frames_in(call.machine, call.given("test_dataset"))
+    return forward_pass(call.machine, _network(call), [Table(frame) for frame in frames], {})
