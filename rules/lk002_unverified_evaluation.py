@@ -7,6 +7,7 @@ such gap and what would close it. `--strict` turns this rule on, and `--audit` s
 
 ## Leaky
     import acme
+
     df = acme.clean(pd.read_csv("churn.csv"))
     X, y = df.drop(columns="churned"), df["churned"]
     print(cross_val_score(SVC(), X, y).mean())

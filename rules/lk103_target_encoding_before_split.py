@@ -3,7 +3,9 @@
 ## Why it matters
 Each held-out label is averaged into its own row's feature. The rarer the category, the more the
 feature is the answer itself. Cross-fitting before the split does not help: the training rows still
-carry the held-out labels.
+carry the held-out labels. Encoding a training part before that part is cross-validated inflates the
+fold scores in the same way, even if a test score follows, and so does encoding the held-out rows with
+their own labels.
 
 ## Leaky
     df = pd.read_csv("churn.csv")
@@ -21,11 +23,12 @@ that are only shown.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from leaklint.flow.events import LearningKind
 from leaklint.queries.facts import Facts
 from leaklint.rules.advice import Remedy, on_training_rows, refit
-from leaklint.rules.held_out import exposed, learner, rows_seen
+from leaklint.rules.held_out import exposed, exposed_rows, learner, rows_seen
 from leaklint.rules.leaks import Leak
 
 _BY_HAND = Remedy(
@@ -36,11 +39,19 @@ _BY_HAND = Remedy(
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for exposure in facts.exposures(LearningKind.TARGET_ENCODING, facts.misleads):
+    misleads = partial(facts.misleads, despite_a_test_score=True)
+    for exposure in facts.exposures(LearningKind.TARGET_ENCODING, misleads):
         learning = exposure.learning
         yield exposed(
             exposure,
             message=f"{learner(exposure)} encodes a feature with the labels of {rows_seen(exposure)}",
             label="puts the held-out labels into a feature",
             help=on_training_rows(exposure, refit(learning) if learning.is_fitted else _BY_HAND),
+        )
+    for exposure in facts.encodings_with_own_labels:
+        yield exposed(
+            exposure,
+            message=f"{learner(exposure)} encodes {exposed_rows(exposure)} with their own labels",
+            label="puts the held-out labels into a feature",
+            help="aggregate the labels of the training rows alone, and map that onto the held-out rows",
         )

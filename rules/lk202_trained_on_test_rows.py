@@ -1,7 +1,8 @@
 """A model is scored on held-out rows that it was fitted on.
 
 ## Why it matters
-The score is presented as one on unseen rows, but it measures how well the model remembers.
+The score is presented as one on unseen rows, but it measures how well the model remembers. The
+parts may come from two different splits, or the "test" score from the training loader, file or flag.
 
 ## Leaky
     df = pd.read_csv("churn.csv")
@@ -25,6 +26,9 @@ from collections.abc import Iterator
 from leaklint.flow.events import Evaluation
 from leaklint.flow.relations import border, contain, surely_overlap
 from leaklint.flow.rows import SplitKind
+from leaklint.flow.stacking import rejoined
+from leaklint.flow.steps import Step
+from leaklint.queries.claims import misnamed_scores
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
 from leaklint.rules.held_out import held_out_rows, through_split
 from leaklint.rules.leaks import Leak
@@ -44,18 +48,37 @@ def check(facts: Facts) -> Iterator[Leak]:
                 _help(evaluation),
                 [
                     (fit.step, "trains on held-out rows"),
+                    *((loss, "this loss takes them in") for loss in _losses_of(fit.step)),
                     *through_split(evaluation, "scored on rows that it has seen"),
                 ],
                 evaluation,
                 focus=features_given(fit.step.site),
             )
+    for evaluation, score, claim in misnamed_scores(facts):
+        at = score.step.as_called_from(evaluation.fit.step)
+        model = quoted(fitted_object(evaluation.fit.step.site), "the model")
+        yield Leak(
+            f"this score is presented as a {claim.value} score, "
+            f"but is computed on the rows that {place(evaluation.fit.step, at)} trains {model} on",
+            f"score it on the {claim.value} rows: check the variable, file or flag that selects them",
+            [(at, "is given the training rows"), (evaluation.fit.step, "trained on the same rows here")],
+            evaluation,
+        )
+
+
+def _losses_of(training: Step) -> list[Step]:
+    """What `loss.backward()` trains on, where another statement computes it."""
+    losses = training.inputs[:1] if training.site.receiver and not training.site.arguments else []
+    return [loss for loss in losses if loss.site.statement != training.site.statement]
 
 
 def _shares_rows(evaluation: Evaluation) -> bool:
     trained, held = evaluation.training_rows, evaluation.rows
     if evaluation.fit.features.is_one_row:  # its rows could not be followed
         return False
-    return surely_overlap(trained, held) or (border(trained, held) and not evaluation.rows_given.timeline)
+    return surely_overlap(rejoined(trained), held) or (
+        border(trained, held) and not evaluation.rows_given.timeline
+    )
 
 
 def _message(evaluation: Evaluation) -> str:

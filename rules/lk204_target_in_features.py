@@ -2,7 +2,8 @@
 
 ## Why it matters
 The model reads the answer from its input. The score is near perfect, and the model is useless where
-the target is not yet known.
+the target is not yet known. The same holds for a column computed from the target, row by row or by a
+window that includes the row, and for a target computed only from columns that all remain features.
 
 ## Leaky
     df = pd.read_csv("churn.csv")
@@ -15,15 +16,16 @@ the target is not yet known.
     print(cross_val_score(SVC(), X, y).mean())
 
 ## Not reported
-Past values of the target, such as lags and trailing windows, and selections of columns that cannot
-be followed.
+Past values of the target, such as lags and trailing windows that end before the row, generated data,
+and selections of columns that cannot be followed.
 """
 
 from collections.abc import Iterator
 
 from leaklint.flow.columns import Field
-from leaklint.flow.events import Fit
-from leaklint.flow.lineage import target_of
+from leaklint.flow.events import Fit, LearningKind
+from leaklint.flow.lineage import learnings_in, sources_of_target, target_of
+from leaklint.flow.relations import contain
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import features_given, fitted_object, labels_given, place, quoted
@@ -33,17 +35,44 @@ def check(facts: Facts) -> Iterator[Leak]:
     seen: set[Field | None] = set()
     for fit in facts.flow.fits:
         features, target = fit.features, target_of(fit)
-        if not (target and fit.labels and fit.is_supervised and features.columns.holds(target)):
+        if not (target and fit.labels and fit.is_supervised) or features.columns == fit.labels.columns:
             continue
         if not isinstance(target.name, str) and not features.rows[0].origin.root.is_known:
             continue  # a made-up target is computed from its features on purpose
-        if features.rows != fit.labels.rows or features.columns == fit.labels.columns:
+        if not (contain(features.rows, fit.labels.rows) and contain(fit.labels.rows, features.rows)):
+            continue
+        if not (features.columns.holds(target) or _is_among_the_numbers(fit, target)):
+            if target not in seen and (leak := _computed_target(fit)):
+                seen.add(target)
+                yield leak
             continue
         computed = {c.field for c in features.columns.all if c.field != target and target in c.sources}
         if computed and computed <= seen:
             continue
         seen |= computed
         yield _leak(fit, target)
+
+
+def _is_among_the_numbers(fit: Fit, target: Field) -> bool:
+    """A class may be named in words, but what a regressor predicts is a number."""
+    return fit.is_regressor and fit.features.columns.holds_if_numeric(target)
+
+
+def _computed_target(fit: Fit) -> Leak | None:
+    features, sources = fit.features, sources_of_target(fit)
+    if not sources or not all(map(features.columns.holds_unchanged, sources)):
+        return None
+    if fit.labels and any(each.kind is LearningKind.LOOK_AHEAD for each in learnings_in(fit.labels, None)):
+        return None  # LK303 reports the feature that reads ahead
+    if not all(part.origin.root.is_known and not part.origin.root.is_generated for part in features.rows):
+        return None
+    names = ", ".join(sorted(f"`{field.name}`" for field in sources if isinstance(field.name, str)))
+    model = quoted(fitted_object(fit.step.site), "the model")
+    return _at_selection(
+        fit,
+        f"the target is computed only from features{names and f' ({names})'} that {model} is trained on",
+        "leave out the columns that the target is computed from, or predict a later value of it",
+    )
 
 
 def _leak(fit: Fit, target: Field) -> Leak:
@@ -59,12 +88,20 @@ def _leak(fit: Fit, target: Field) -> Leak:
         what, dropped = f"{culprits[0]}, which is computed from {the_target},", ", ".join(culprits)
     else:
         what, dropped = the_target, "the target, and whatever is computed from it,"
-    at = features.selected or fit.step
-    model = quoted(fitted_object(site), "the model")
-    selected = [(features.selected, "these columns take in the target")] if features.selected else []
-    return Leak(
+    model, at = quoted(fitted_object(site), "the model"), features.selected or fit.step
+    return _at_selection(
+        fit,
         f"{what} is among the features that {model} is trained on",
         f"leave {dropped} out of the features that {place(fit.step, at)} trains on",
+    )
+
+
+def _at_selection(fit: Fit, message: str, help: str) -> Leak:
+    features, site = fit.features, fit.step.site
+    selected = [(features.selected, "these columns take in the target")] if features.selected else []
+    return Leak(
+        message,
+        help,
         [*selected, (fit.step, "trained to predict one of its own inputs")],
         fit=fit,
         focus=None if features.selected else features_given(site),

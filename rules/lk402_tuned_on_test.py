@@ -1,8 +1,10 @@
 """The test rows choose the model that they then score.
 
 ## Why it matters
-Early stopping, or keeping the best of several parameters, seeds or thresholds, fits the choice to
-the test rows. Their score is then a training score of that choice.
+Early stopping, or keeping the best of several parameters, epochs, seeds, blends or thresholds, fits
+the choice to the test rows. So does a threshold taken from how their predictions are spread. Their
+score is then a training score of that choice. Test rows stay so under a later validation name, and a
+validation score beside them is no excuse.
 
 ## Leaky
     df = pd.read_csv("churn.csv")
@@ -22,24 +24,28 @@ the test rows. Their score is then a training score of that choice.
     print(model.score(X_test, y_test))
 
 ## Not reported
-Rows that the program calls validation, dev or fold rows. Rows that are only watched. A few models
-scored side by side, with no choice made in code. A choice that untouched rows score afterwards.
+Rows that the program only calls validation, dev or fold rows. Rows that are only watched. A few models
+scored side by side, with no choice made in code. An inner "test" part, when untouched rows are scored.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from leaklint.flow.events import Choice, Evaluation, Fit
+from leaklint.flow.events import Choice, Evaluation, Fit, Score
 from leaklint.flow.names import Role, names_development, role_of
 from leaklint.flow.relations import apart, contain, overlap, share_origin
-from leaklint.flow.rows import Part, Split
+from leaklint.flow.rows import Part, Rows, Split
 from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
 from leaklint.rules.advice import plain_holdout
-from leaklint.rules.held_out import held_out_rows
-from leaklint.rules.leaks import Leak
+from leaklint.rules.held_out import held_out_rows, rows_of
+from leaklint.rules.leaks import Leak, Trace
 from leaklint.rules.wording import argument, features_given, is_unchanged, is_unused, labels_given, place
 
 _WATCHED = ("eval_set", "validation_data", "valid_sets", "evals")
+_ON_VALIDATION_ROWS = (
+    "choose on a validation part cut from {}the training rows, and keep the test rows for the final score"
+)
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -47,26 +53,64 @@ def check(facts: Facts) -> Iterator[Leak]:
     for choice in facts.flow.choices:
         # The same models may be ranked again by another metric, or in a summary.
         contest = choice.candidates, choice.stops_early
-        if not choice.is_kept or contest in contests or not all(map(_is_test_part, choice.rows)):
-            continue
-        reported = next((e for e in facts.estimates if _reports_on(e, choice, facts)), None)
-        if reported and not any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
+        if choice.is_kept and contest not in contests and (leak := _leak(choice, facts)):
             contests.add(contest)
-            best = "round of training" if choice.stops_early else "of several candidates"
-            picked = [] if choice.picked_at is choice.step else [(choice.picked_at, "the best is kept here")]
-            report = next(score for score in reported.scores if score.reports).reports[0]
-            yield Leak(
-                f"the best {best} is picked on {held_out_rows(reported, choice.step)}, "
-                "and the score on them is then reported",
-                _help(reported, choice.step, facts),
-                [
-                    (choice.step, "the test rows are consulted here"),
-                    *picked,
-                    (report.step, "reported as if it were unseen"),
-                ],
-                reported,
-                focus=argument(choice.step.site, *_WATCHED),
-            )
+            yield leak
+
+
+def _leak(choice: Choice, facts: Facts) -> Leak | None:
+    if not any(isinstance(each, Fit) or each.evaluations for each in choice.candidates):
+        return _leak_of_unseen_model(choice, facts)
+    reported = next((e for e in facts.estimates if _reports_on(e, choice, facts)), None)
+    if reported is None or any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
+        return None
+    rows = held_out_rows(reported, choice.step)
+    return Leak(
+        _message(choice, rows if contain(choice.rows, reported.rows) else f"some of {rows}"),
+        _help(reported, choice.step, facts),
+        _trace(choice, next(score for score in reported.scores if score.reports).reports[0].step),
+        reported,
+        focus=argument(choice.step.site, *_WATCHED),
+    )
+
+
+def _leak_of_unseen_model(choice: Choice, facts: Facts) -> Leak | None:
+    """The predictions were read from a file, or could not be followed, but the labels are test labels."""
+    others = [*(e.rows for e in facts.estimates), *(truth.rows for truth, _ in facts.flow.unexplained_scores)]
+    if not _are_test_rows(choice.rows) or any(_may_be_final(rows, choice) for rows in others):
+        return None
+    scores = (each for each in choice.candidates if isinstance(each, Score))
+    reports = [report.step for score in scores for report in score.reports if not report.is_drawn]
+    later = [step for step in (*reports, *choice.shown_at) if step.index >= choice.picked_at.index]
+    if not later:
+        return None
+    side = choice.rows[0].side
+    rows = rows_of(side, choice.step) if side else f"the test rows in {choice.rows[0].origin.in_words}"
+    shown = min(later, key=lambda step: step.index)
+    return Leak(_message(choice, rows), _ON_VALIDATION_ROWS.format(""), _trace(choice, shown))
+
+
+def _message(choice: Choice, rows: str) -> str:
+    best = "round of training" if choice.stops_early else "of several candidates"
+    act = (
+        "a threshold is taken from the predictions for"
+        if choice.sets_threshold
+        else f"the best {best} is picked on"
+    )
+    return f"{act} {rows}, and the score on them is then reported"
+
+
+def _trace(choice: Choice, report: Step) -> Trace:
+    callers = [site for site in choice.step.context.callers if site not in choice.picked_at.context.callers]
+    calls = [(replace(choice.step, site=site), "by way of this call") for site in callers[-1:]]
+    kept = "applied here" if choice.sets_threshold else "the best is kept here"
+    picked = [] if choice.picked_at is choice.step else [(choice.picked_at, kept)]
+    return [
+        (choice.step, "the test rows are consulted here"),
+        *calls,
+        *picked,
+        (report, "reported as if it were unseen"),
+    ]
 
 
 def _help(evaluation: Evaluation, at: Step, facts: Facts) -> str:
@@ -82,10 +126,7 @@ def _help(evaluation: Evaluation, at: Step, facts: Facts) -> str:
             f"split off a validation part after {place(side.split.step, at)}, choose on that, "
             f"and keep the test rows for the final score:\n{code}"
         )
-    return (
-        f"choose on a validation part cut from {'the end of ' if is_series else ''}the training rows, "
-        "and keep the test rows for the final score"
-    )
+    return _ON_VALIDATION_ROWS.format("the end of " if is_series else "")
 
 
 def _validation_split(split: Split, fit: Fit, facts: Facts) -> str:
@@ -105,16 +146,24 @@ def _validation_split(split: Split, fit: Fit, facts: Facts) -> str:
     )
 
 
+def _are_test_rows(rows: Rows) -> bool:
+    return all(map(_is_test_part, rows))
+
+
 def _is_test_part(part: Part) -> bool:
+    """The first name that claims a role decides. A later one, such as `val_set = test_set`, does not."""
     side = part.side
-    is_fold = side is not None and (side.split.is_a_fold or side.split.is_internal)
-    names = side.names if side else []
-    is_validation = any(role_of(name) is Role.VALIDATION or names_development(name) for name in names)
-    return part.role is Role.TEST and not is_fold and not is_validation
+    if side is None:
+        return part.role is Role.TEST
+    claim = next((name for name in side.names if role_of(name) or names_development(name)), "")
+    is_fold = side.split.is_a_fold or side.split.is_internal
+    return part.role is Role.TEST and not is_fold and not names_development(claim)
 
 
 def _reports_on(evaluation: Evaluation, choice: Choice, facts: Facts) -> bool:
-    if not contain(choice.rows, evaluation.rows) or _is_a_piece_of_validation(evaluation):
+    is_all_of_them = contain(choice.rows, evaluation.rows) and _are_test_rows(choice.rows)
+    is_cut_from_them = contain(evaluation.rows, choice.rows) and _are_test_rows(evaluation.rows)
+    if not (is_all_of_them or is_cut_from_them) or _is_a_piece_of_validation(evaluation):
         return False
     is_chosen = evaluation.fit in choice.candidates or not choice.stops_early
     if not (is_chosen or facts.graph.reaches(choice.step, evaluation.fit.step)):
@@ -143,7 +192,16 @@ def _is_untouched(evaluation: Evaluation, choice: Choice, reported: Evaluation, 
     is_idle = not any(overlap(other.rows, evaluation.rows) for other in facts.flow.choices)
     return (
         (is_later or (is_idle and evaluation.is_reported and not is_monitored(evaluation)))
-        and apart(choice.rows, evaluation.rows)
+        and _may_be_final(evaluation.rows, choice)
         and apart(reported.training_rows, evaluation.rows)
         and share_origin(reported.training_rows, evaluation.training_rows)
     )
+
+
+def _may_be_final(rows: Rows, choice: Choice) -> bool:
+    """Whether other rows are the true test set. Validation rows are, only if they were set aside first."""
+    if not apart(choice.rows, rows) or rows[0].role is Role.TRAINING:
+        return False
+    own, chosen = rows[0].side, choice.rows[0].side
+    is_outer = chosen is not None and (own is None or own.split.step.index < chosen.split.step.index)
+    return rows[0].role is not Role.VALIDATION or is_outer

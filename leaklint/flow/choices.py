@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from leaklint.flow.columns import Columns
-from leaklint.flow.events import BestScore, Choice, Fit, Learning, Score
+from leaklint.flow.events import BestScore, Choice, Evaluation, Fit, Learning, LearningKind, Score
 from leaklint.flow.recorder import Recorder
 from leaklint.flow.relations import contain
 from leaklint.flow.steps import Step
-from leaklint.flow.taints import NO_TAINTS, Taint, Taints, of_kind
+from leaklint.flow.taints import NO_TAINTS, Taint, Taints, is_prediction, of_kind
 
 
 @dataclass(eq=False, slots=True)
@@ -53,22 +54,56 @@ def read_best_score(recorder: Recorder, searches: Iterable[Learning]) -> Taints:
     return frozenset(read)
 
 
-def choose(recorder: Recorder, taints: Taints, *, is_kept: bool = True, among_passes: bool = False) -> Taints:
-    """Record a choice, if these taints hold the scores of several candidates on one set of rows."""
+def choose(
+    recorder: Recorder,
+    taints: Taints,
+    *,
+    is_kept: bool = True,
+    among_passes: bool = False,
+    is_tuned: bool = False,
+) -> Taints:
+    """Record a choice, if these taints hold the scores of several candidates on one set of rows.
+
+    An optimiser's objective `is_tuned`: each call of it scores another candidate, whatever it varies.
+    """
     if results := of_kind(taints, SearchResults):
         return read_best_score(recorder, (table.search for table in results))
     scores = [score for score in of_kind(taints, Score) if score.evaluations]
     scores = [score for score in scores if not score.is_monitored] or [
         s for s in scores if _is_across_fits(s, recorder)
     ]
+    if not scores:
+        return _choose_unseen(recorder, of_kind(taints, Score), is_kept, among_passes)
     # Scores from branches that exclude each other never meet, so each run has a choice of its own.
     runs = dict.fromkeys(
         tuple(other for other in scores if not other.step.excludes(score.step)) for score in scores
     )
-    return NO_TAINTS.union(*(_choose_among(recorder, run, is_kept, among_passes) for run in runs))
+    return NO_TAINTS.union(*(_choose_among(recorder, run, is_kept, among_passes, is_tuned) for run in runs))
 
 
-def _choose_among(recorder: Recorder, scores: Sequence[Score], is_kept: bool, among_passes: bool) -> Taints:
+def _choose_unseen(recorder: Recorder, scores: Sequence[Score], is_kept: bool, among_passes: bool) -> Taints:
+    """Where the predictions could not be followed, only a curve or a running best shows rival candidates."""
+    scores = [score for score in scores if score.truth]
+    rivals = [score for score in scores if score.is_curve or (among_passes and _repeats_on_same_rows(score))]
+    if not rivals or any(score.truth != rivals[0].truth for score in scores):
+        return NO_TAINTS
+    first = rivals[0]
+    return _recorded(recorder, Choice(first.step, first.truth, recorder.step(), frozenset(rivals), is_kept))
+
+
+def _repeats_on_same_rows(score: Score) -> bool:
+    cut_in = {loop for part in score.truth for cut in part.cuts for loop in cut.split.step.context.loops}
+    return not cut_in.issuperset(score.step.context.loops[-1:])
+
+
+def _recorded(recorder: Recorder, choice: Choice) -> Taints:
+    recorder.flow.choices.append(choice)
+    return frozenset({choice})
+
+
+def _choose_among(
+    recorder: Recorder, scores: Sequence[Score], is_kept: bool, among_passes: bool, is_tuned: bool
+) -> Taints:
     here = recorder.step()
     evaluations = [evaluation for score in scores for evaluation in score.evaluations]
     rows = evaluations[0].rows
@@ -79,15 +114,38 @@ def _choose_among(recorder: Recorder, scores: Sequence[Score], is_kept: bool, am
     outside = None if among_passes else here
     # One model that is scored for each class, feature or resample has no rivals.
     varies = any(e.is_thresholded or e.fit.step.repeats_without(outside) for e in evaluations)
-    repeated = varies and any(score.step.repeats_without(outside) for score in scores)
+    varies = varies or any(map(_is_of_a_blend, scores))
+    repeated = is_tuned or (varies and any(score.step.repeats_without(outside) for score in scores))
     models = {score.evaluations[0].fit for score in scores}
     curves = {score for score in scores if score.is_curve}
     if not (repeated or len(models) > 1 or curves):
         return NO_TAINTS
     innermost = max(scores, key=lambda score: len(score.step.context.loops))
-    choice = Choice(innermost.step, rows, here, frozenset(models | curves), is_kept and not curves)
-    recorder.flow.choices.append(choice)
-    return frozenset({choice})
+    candidates = frozenset(models | curves)
+    return _recorded(recorder, Choice(innermost.step, rows, here, candidates, is_kept and not curves))
+
+
+def _is_of_a_blend(score: Score) -> bool:
+    """Whether it scores the predictions of several models together, whose weights a loop could tune."""
+    steps = {evaluation.fit.step for evaluation in score.evaluations}
+    return any(not first.excludes(second) for first, second in combinations(steps, 2))
+
+
+def threshold(recorder: Recorder, predictions: Taints, cut_off: Taints) -> Taints:
+    """The choice that is made where predictions are compared with a statistic of themselves."""
+    evaluations = of_kind(predictions, Evaluation)
+    summaries = [
+        (taint.step, taint.rows)
+        for taint in of_kind(cut_off, Learning)
+        if taint.kind is LearningKind.STATISTIC and is_prediction(taint.data.columns.taints)
+    ]
+    for step, rows in reversed(summaries):
+        for evaluation in evaluations:
+            if contain(rows, evaluation.rows):
+                fits = frozenset({evaluation.fit})
+                choice = Choice(step, evaluation.rows, recorder.step(), fits, False, sets_threshold=True)
+                return _recorded(recorder, choice)
+    return NO_TAINTS
 
 
 def _have_different_targets(fits: set[Fit]) -> bool:

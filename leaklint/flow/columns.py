@@ -26,6 +26,18 @@ class Field(NamedTuple):
         return self if self.name is None else self.name
 
 
+class Blend:
+    """The `table` of a field that is computed from several others, row by row, and from nothing else."""
+
+
+class AllBut(NamedTuple):
+    """Among a list's names: all those of a table that are not known, but for some."""
+
+    table: object
+    excluded: frozenset[Hashable] = frozenset()
+    only_numbers: bool = False
+
+
 class Span(NamedTuple):
     """A range of column positions in a table whose names are not known."""
 
@@ -65,6 +77,10 @@ class Column(NamedTuple):
         return self if taints <= self.taints else Column(self.taints | taints, *self[1:])
 
 
+NUMBERS = Span("numbers")
+"""In place of a range of positions: the columns that hold numbers."""
+
+
 def blend(columns: Iterable[Column]) -> Column:
     """The column computed from these, row by row."""
     taints: set[Taint] = set()
@@ -77,7 +93,7 @@ def blend(columns: Iterable[Column]) -> Column:
             taints.update(surviving_doubt(column.taints))
     fields = {column.field for column in certain if column.field}
     sources = frozenset[Field]().union(*(column.fields for column in certain))
-    field = next(iter(fields)) if len(fields) == 1 else Field.fresh() if fields else None
+    field = next(iter(fields)) if len(fields) == 1 else Field(Blend(), None) if fields else None
     is_date = len(certain) == 1 and certain[0].is_date
     is_from_dates = bool(certain) and all(column.is_calendar for column in certain)
     return Column(frozenset(taints), field, sources, is_date=is_date, is_from_dates=is_from_dates)
@@ -216,6 +232,16 @@ class Columns(NamedTuple):
         return Columns(
             named, rest, self.dropped | other.dropped, self.span if self.span == other.span else None
         )
+
+    def holds_if_numeric(self, field: Field) -> bool:
+        """Whether the columns were chosen for holding numbers, from among some that had this field."""
+        if self.span is not NUMBERS:
+            return False
+        return self.each(lambda column: column._replace(is_certain=True)).holds(field)
+
+    def holds_unchanged(self, field: Field) -> bool:
+        """Whether a field is certainly here as it is, and not only mixed into another."""
+        return self.each(lambda column: column._replace(sources=frozenset())).holds(field)
 
     def holds(self, field: Field) -> bool:
         """Whether a field, or a column computed from it row by row, is certainly here."""

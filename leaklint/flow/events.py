@@ -1,5 +1,6 @@
 """What a program did that bears on leakage."""
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -9,8 +10,11 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Gap
 from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.rows import Rows, Split
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Loop, Step
 from leaklint.flow.taints import NO_TAINTS, Taint, Taints
+
+WHOLE_SERIES = LinearExpr(math.inf)
+"""The reach of a two-sided filter or a decomposition."""
 
 
 class LearningKind(Enum):
@@ -51,7 +55,8 @@ class Learning(Taint):
 
     @property
     def needs_certainty(self) -> bool:
-        return self.kind is LearningKind.LOOK_AHEAD
+        """A lead is usually the target, which a selection that cannot be followed most likely leaves out."""
+        return self.kind is LearningKind.LOOK_AHEAD and self.reach != WHOLE_SERIES
 
 
 def resamplings_in(taints: Taints) -> Taints:
@@ -70,7 +75,24 @@ class Fit:
     """What the model's parameters came from."""
     is_supervised: bool = True
     is_classifier: bool = False
+    is_regressor: bool = False
     model: str = ""
+    kept: "KeptWeights | None" = None
+
+
+class KeptWeights(NamedTuple):
+    """A model that trains on from its last weights was made before a loop that hands out folds."""
+
+    model: object
+    loop: Loop
+    split: Split
+
+
+class Restart(NamedTuple):
+    """A model's weights may have been put back to where they started."""
+
+    model: object
+    step: Step
 
 
 class Report(NamedTuple):
@@ -118,6 +140,12 @@ class Score(Taint):
     reports: list[Report] = field(default_factory=list)
     means: list[Step] = field(default_factory=list)
     has_spread: bool = False
+    truth: Rows = ()
+    """The rows of the labels, if the predictions that they were set against could not be followed."""
+
+    @property
+    def rows(self) -> Rows:
+        return self.evaluations[0].rows if self.evaluations else self.truth
 
 
 @dataclass(eq=False, slots=True)
@@ -141,6 +169,10 @@ class Choice(Taint):
     is_kept: bool = True
     """False for a bare maximum or a threshold, until a score that comes of it is shown."""
     stops_early: bool = False
+    sets_threshold: bool = False
+    """No candidates competed: a cut-off was taken from how the predictions on `rows` are spread."""
+    shown_at: list[Step] = field(default_factory=list)
+    """Where a score that comes of it is reported."""
     reaches_scores = True
 
 
@@ -182,6 +214,7 @@ class Flow:
     """Those of the evaluations that turned out to be a network's predictions on a batch that trains it."""
     best_scores: list[BestScore] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
+    restarts: list[Restart] = field(default_factory=list)
     escapes: list[Escape] = field(default_factory=list)
     unexplained_scores: list[Escape] = field(default_factory=list)
     """Labels that were set against predictions which could not be followed."""
@@ -198,7 +231,7 @@ class Flow:
     @property
     def is_about_no_model(self) -> bool:
         """If so, no rule can find anything."""
-        return not (self.fits or self.escapes or self.ignored_groups)
+        return not (self.fits or self.escapes or self.ignored_groups or self.choices)
 
 
 _ABOUT_COLUMNS = (LearningKind.SELECTION, LearningKind.CORRELATION)

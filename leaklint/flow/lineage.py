@@ -1,6 +1,6 @@
 """What reached a model's features."""
 
-from leaklint.flow.columns import Field
+from leaklint.flow.columns import Blend, Field
 from leaklint.flow.events import Fit, Learning, LearningKind, resamplings_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.taints import of_kind
@@ -46,10 +46,18 @@ def _only_shapes_the_target(learning: Learning, fit: Fit) -> bool:
     target = target_of(fit)
     if not (target and fit.labels) or fit.features.timeline or learning.kind is not LearningKind.STATISTIC:
         return False
-    return learning.subjects == {target.key} and learning in fit.labels.columns.taints
+    return learning.subjects == frozenset({target.key}) and learning in fit.labels.columns.taints
 
 
 def _is_within_a_row(data: Frame, features: Frame) -> bool:
     """Learnt down a table that lies the other way round, or from groups that each become one row."""
     is_own_group = data.is_grouped and bool(features.unique_by) and features.unique_by <= data.grouped_by
     return is_own_group or data.is_transposed != features.is_transposed
+
+
+def sources_of_target(fit: Fit) -> frozenset[Field]:
+    """The columns from which the labels are computed row by row, if they are."""
+    column = fit.labels.columns.only if fit.labels else None
+    if not (column and column.field and isinstance(column.field.table, Blend)):
+        return frozenset()
+    return frozenset(field for field in column.sources if not isinstance(field.table, Blend))

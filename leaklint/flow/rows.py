@@ -26,6 +26,7 @@ class Origin:
     """Why it is not known where these rows come from."""
     is_lost: bool = False
     """It was computed from other tables, so its rows may be any of theirs."""
+    is_generated: bool = False
     same_as: "Origin | None" = None
     stands_beside: "Rows" = ()
     """The rows of another table, with which its own were lined up one for one."""

@@ -80,9 +80,11 @@ def record_comparison(
     """The score that comes of setting predictions against the truth, which are among these frames."""
     truth = next((frame for frame in frames if frame.rows and not is_prediction(frame.columns.taints)), None)
     evaluations = [evaluation for frame in frames for evaluation in evaluations_in(recorder, frame, truth)]
+    score = record_score(recorder, evaluations, is_curve=is_curve, is_monitored=is_monitored)
     if truth and not evaluations:
         recorder.flow.unexplained_scores.append(Escape(truth, recorder.step()))
-    return record_score(recorder, evaluations, is_curve=is_curve, is_monitored=is_monitored)
+        score.truth = () if truth.is_one_row else truth.rows
+    return score
 
 
 def scored(recorder: Recorder, frames: Sequence[Frame], *, is_curve: bool = False) -> Taints:

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.names import Role
-from leaklint.flow.rows import Length, Rows
+from leaklint.flow.rows import Length, Part, Rows
 
 _A_GLANCE = 50
 """A constant slice this short is a look at the first rows, not the seam between two files."""
@@ -39,3 +39,13 @@ def without_run_up(rows: Rows) -> Rows:
     """The last few rows of a part, put before the next to fill its first window, are not that part's."""
     is_few = len(rows) == 2 and not rows[0].length.only(Length).terms and rows[1].length.only(Length).terms
     return rows[1:] if is_few else rows
+
+
+def rejoined(rows: Rows) -> Rows:
+    """These rows, and the whole of any table that has both its sides among them."""
+    wholes = (
+        Part(origin, cuts[:-1])
+        for origin, cuts in rows
+        if cuts and Part(origin, (*cuts[:-1], cuts[-1].complement)) in rows
+    )
+    return tuple(dict.fromkeys((*rows, *wholes)))

@@ -118,6 +118,11 @@ class Loop:
     items: tuple[object, ...] = ()
     is_in_doubt: bool = False
     """Whether the current pass is for a name that may have been filtered out."""
+    outer_conditions: int = 0
+    """How many path conditions already held when it began."""
+    began: int = 0
+    ended: int = 0
+    """By the heap's clock, which tells whether an object was made before the loop, in it or after it."""
 
 
 class Context(NamedTuple):
@@ -145,6 +150,11 @@ class Step:
     def repeats_without(self, other: "Step | None") -> bool:
         """Whether this step is in a loop that `other` is outside."""
         return any(other is None or loop not in other.context.loops for loop in self.context.loops)
+
+    def as_called_from(self, other: "Step") -> "Step":
+        """The call that leads to this step from the code that it shares with `other`, or else the step."""
+        own = [caller for caller in self.context.callers if caller not in other.context.callers]
+        return Step(own[0], self.index, [self], self.context) if own else self
 
 
 def earliest(first: Step | None, second: Step | None) -> Step | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from leaklint.flow.choices import Contest, choose
-from leaklint.flow.events import Learning, Score, selection_in
+from leaklint.flow.events import Score, selection_in
 from leaklint.flow.taints import Taints, of_kind
 from leaklint.interpreter.conditions import conditions_of
 from leaklint.values.base import Const, Items, Value
@@ -57,7 +57,7 @@ def control_taints_of(test: Value) -> Taints:
     # Under `not`, `and` and `or`, the comparisons are the subjects of the test's conditions.
     asked = (condition.subject for outcome in (True, False) for condition in conditions_of(test, outcome))
     is_row_by_row = test.taints and any(isinstance(part, Table) and part.frame.is_one_row for part in asked)
-    return frozenset(of_kind(test.taints, Learning)) if is_row_by_row else selection_in(test.taints)
+    return test.taints if is_row_by_row else selection_in(test.taints)
 
 
 def picked_under(control_taints: Taints, value: Value) -> Value:

@@ -13,6 +13,7 @@ from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.branches import fork
 from leaklint.interpreter.carrying import carries_data
 from leaklint.interpreter.counters import counter_of
+from leaklint.interpreter.name_filters import names_kept
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
 from leaklint.values.base import NONE, Const, Items, Value
@@ -25,8 +26,10 @@ from leaklint.values.unknown import Unknown
 Body = Callable[[], Exit | None]
 
 
-def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Body) -> Exit | None:
-    iterable = it.evaluate(node.iter)
+def _repeat(
+    it: Interpreter, node: cst.For | cst.CompFor, body: Body, iterable: Value | None = None
+) -> Exit | None:
+    iterable = iterable or it.evaluate(node.iter)
     it.begin(node.iter, iterable)
     if not isinstance(iterable, OneOf):
         return _repeat_over(it, node, iterable, body)
@@ -138,7 +141,11 @@ def _comprehension(
             add(is_certain)
 
     outer, it.scope = it.scope, Scope(it.scope)
-    _repeat(it, node.for_in, lambda: one_pass(node.for_in))
+    iterable = it.evaluate(node.for_in.iter)
+    _repeat(it, node.for_in, lambda: one_pass(node.for_in), iterable)
+    if isinstance(iterable, Seq) and not isinstance(node, cst.DictComp):
+        sure = sequence.items.sure | names_kept(it, node, iterable.items)
+        it.heap.set(sequence.cell, sequence.items._replace(sure=sure))
     it.scope = outer
     return dictionary if isinstance(node, cst.DictComp) else sequence
 

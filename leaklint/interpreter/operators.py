@@ -5,8 +5,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from leaklint.flow.choices import contest, keep_choices
+from leaklint.flow.events import Score
 from leaklint.flow.linear import LinearExpr
-from leaklint.flow.taints import NO_TAINTS
+from leaklint.flow.scores import record_score
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.flow.windows import rows_swept
 from leaklint.interpreter.builtins.strings import concatenated, is_text, percent_formatted
 from leaklint.interpreter.conditions import conditions_of, is_equal, negated, question, tested
@@ -17,7 +19,7 @@ from leaklint.values.machine import Machine
 from leaklint.values.numbers import Range, amount_of
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq, bounded
-from leaklint.values.tables import Table, frame_of
+from leaklint.values.tables import Table, frame_of, summary
 from leaklint.values.unknown import Unknown, derived_unknown
 
 _ON_CONSTANTS: dict[str, Callable[[Any, Any], Hashable]] = {
@@ -187,10 +189,20 @@ def accumulated(machine: Machine, operator: str, total: Value, added: Value) -> 
     if adds_rows_up and isinstance(added, Table) and added.frame.is_one_row:
         every_row = added.frame.all_rows._replace(rows=rows_swept(added.frame.rows))
         return machine.call_method(Table(every_row), "sum")
+    if operator == "+" and is_scalar and isinstance(added, Const) and (hits := _count_of_hits(machine)):
+        return hits
     value = machine.operate(operator, total, added)
     if isinstance(value, Const) and not is_text(value) and not all(loop.unrolled for loop in loops):
         return Range(amount_of(total), amount_of(Unknown())).counter(len(loops))
     return value
+
+
+def _count_of_hits(machine: Machine) -> Value | None:
+    """The score that `if guess == label: right += 1` adds up."""
+    scores = of_kind(machine.control_taints, Score)
+    evaluations = [evaluation for score in scores for evaluation in score.evaluations]
+    kept = (taint for taint in machine.control_taints if taint.reaches_scores)
+    return summary(machine, frozenset({record_score(machine, evaluations), *kept})) if evaluations else None
 
 
 def _may_be_table(value: Value) -> bool:

@@ -165,6 +165,21 @@ class Facts:
                 seen.add(cause)
                 yield exposure
 
+    @property
+    def encodings_with_own_labels(self) -> Iterator[Exposure]:
+        """Target encodings that reached only the judged rows, and saw the labels of those."""
+        for evaluation in self.estimates:
+            trained_with = learnings_behind(evaluation.fit)
+            for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit)):
+                if (
+                    self.kind_of(learning) is LearningKind.TARGET_ENCODING
+                    and learning not in trained_with
+                    and self._apart(evaluation.training_rows, evaluation.rows)
+                    and contain(learning.rows, evaluation.rows)
+                    and not learning.step.excludes(evaluation.step)
+                ):
+                    yield Exposure(learning, evaluation)
+
     def _learnt_from_held_out(self, evaluation: Evaluation) -> list[Learning]:
         """What reached the rows that are judged, and was learnt from them and no training row."""
         return [

@@ -10,7 +10,7 @@ from leaklint.flow.steps import Loop, PathCondition, Step
 from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.base import NONE, Const, Items, Keywords, Literal, Option, Value
 from leaklint.values.calls import Call, Handler
-from leaklint.values.heap import Branch, Changes, Heap
+from leaklint.values.heap import Branch, Changes, Heap, now
 from leaklint.values.hooks import DECLINED, External, Libraries
 from leaklint.values.joining import OneOf, Variable, join_options
 from leaklint.values.sequences import Seq
@@ -32,6 +32,7 @@ class Machine(Recorder):
         """What the enclosing conditions pass on to what is listed or returned under them."""
         self.operands: Sequence[Value] = ()
         self.heading = new_heading()
+        self.ended_loops: list[Loop] = []
         self._state: dict[Hashable, Variable] = {}
         self._symbols: dict[Hashable, Unknown] = {}
 
@@ -141,10 +142,12 @@ class Machine(Recorder):
     def looping(self, loop: Loop) -> Iterator[None]:
         outer = self.context
         self.context = outer._replace(loops=(*outer.loops, loop))
+        loop.outer_conditions, loop.began = len(outer.conditions), now()
         try:
             yield
         finally:
-            self.context = outer
+            self.context, loop.ended = outer, now()
+            self.ended_loops.append(loop)
 
     @contextmanager
     def assuming(self, conditions: Iterable[PathCondition]) -> Iterator[Changes]:

@@ -48,5 +48,6 @@ def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -
     choices = of_kind(NO_TAINTS.union(*scored), Choice)
     for choice in choices:
         # The highest beside the lowest is the range of the scores.
+        choice.shown_at.append(report.step)
         twins = [other for other in choices if other.step is choice.step]
         choice.is_kept |= len({other.picked_at.site.subject for other in twins}) < 2

@@ -1,6 +1,7 @@
 """The methods of lists and sets."""
 
 from leaklint.flow.choices import keep_choices, rank
+from leaklint.flow.columns import AllBut
 from leaklint.flow.events import selection_in
 from leaklint.flow.steps import Loop
 from leaklint.flow.taints import NO_TAINTS, Taints
@@ -111,6 +112,10 @@ def _without(sequence: Seq, removed: Items, control_taints: Taints) -> Items:
     is_exact = items.is_exact and removed.is_exact and all(isinstance(item, Const) for item in removed.values)
     taints = items.taints | control_taints | selection_in(removed.taints | taints_of(removed.values))
     sure = items.certain - names if removed.is_exact and names <= removed.certain else frozenset()
+    if removed.is_exact and all(isinstance(item, Const) for item in removed.values):
+        others = (each for each in items.sure if isinstance(each, AllBut))
+        sure = frozenset(name for name in sure if not isinstance(name, AllBut))
+        sure |= {each._replace(excluded=each.excluded | names) for each in others}
     return items._replace(values=kept, is_exact=is_exact, taints=taints, sure=sure)
 
 

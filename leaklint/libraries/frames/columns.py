@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 
-from leaklint.flow.columns import UNNAMED, Column, Columns, Field, Span
+from leaklint.flow.columns import NUMBERS, UNNAMED, AllBut, Column, Columns, Field, Span
 from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import share_rows
@@ -24,6 +24,8 @@ def names_of(frame: Frame) -> Seq:
     if len(names) < len(columns.all):
         names.append(ANY_OTHER_NAME)
     sure = frozenset(name for name, column in columns.named.items() if column.is_certain)
+    if columns.rest and columns.rest.is_certain and columns.rest.field:
+        sure |= {AllBut(columns.rest.field.table, columns.dropped.union(columns.named))}
     return Seq(Items(tuple(names), is_exact, selection_in(columns.taints), sure=sure))
 
 
@@ -54,11 +56,21 @@ def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
     if isinstance(key, Seq) and not key.items.is_exact:
         sure = {name: column for name, column in columns.named.items() if name in key.items.sure}
         doubted = columns.uncertain()
-        columns = doubted._replace(named={**doubted.named, **sure})
+        columns = _with_the_rest(doubted._replace(named={**doubted.named, **sure}), frame.columns, key.items)
     if frame.is_summary:
         named = {name: _about(column, name) for name, column in columns.named.items()}
         columns = columns._replace(named=named)
     return _selected(machine, frame, columns, key)
+
+
+def _with_the_rest(chosen: Columns, whole: Columns, names: Items) -> Columns:
+    """A list such as `[name for name in df.columns if name != "id"]` takes in the columns without names."""
+    rest = whole.rest
+    for others in (each for each in names.sure if isinstance(each, AllBut)):
+        if rest and rest.is_certain and rest.field and rest.field.table is others.table:
+            chosen = chosen._replace(dropped=whole.dropped.union(others.excluded, whole.named))
+            return chosen._replace(span=NUMBERS) if others.only_numbers else chosen._replace(rest=rest)
+    return chosen
 
 
 def _selected(machine: Machine, frame: Frame, columns: Columns, key: Value) -> Frame:

@@ -80,12 +80,12 @@ def _with_dates(call: Call, frame: Frame) -> Frame:
     if index is None or index.identity is False:
         return frame._replace(columns=columns)
     indexed = keys_in(index)
-    by_position = (
+    parses_index = call.constant("parse_dates") is True or (
         bool(dates)
         and call.constant("parse_dates") is not False
         and isinstance(next(iter(indexed), None), int)
     )
-    if any(is_date(columns, name) for name in indexed) or (by_position and len(names) < 2):
+    if any(is_date(columns, name) for name in indexed) or (parses_index and len(names) < 2):
         frame = as_series(call.machine, frame)
         if len(indexed) == 1 and (indexed[0] in names or call.constant("parse_dates") is True):
             call.machine.flow.indexed_by_date.add(call.machine.step())
@@ -117,6 +117,7 @@ def loader(call: Call) -> Value:
     key = machine.step() if is_drawn_anew else (call.name, *(each.identity for each in asked))
     part = call.get("subset", "split")
     frame = machine.source(key, part.text if part else "", is_known=True)
+    frame.rows[0].origin.is_generated = call.entry.generated
     table = new_table(machine, as_series(machine, frame) if call.entry.timed else frame)
     if call.is_set("return_X_y"):
         parts = (machine.attribute(table, name) for name in ("data", "target"))

@@ -1,6 +1,6 @@
 """Arithmetic and comparisons on tables."""
 
-from leaklint.flow.choices import contest
+from leaklint.flow.choices import contest, threshold
 from leaklint.flow.columns import detached
 from leaklint.flow.events import Evaluation
 from leaklint.flow.frames import Frame, Mask
@@ -49,6 +49,8 @@ def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Val
         may_vary = machine.context.loops and not isinstance(right, Literal)
         for evaluation in of_kind(left.taints, Evaluation) if operator in _MIRRORED and may_vary else ():
             evaluation.is_thresholded = True
+        if operator in _MIRRORED:
+            left = left.tainted(threshold(machine, left.taints, right.taints))
         value = _on_tables(machine, operator, left, right)
         return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
     if isinstance(right, Table) and right.frame.rows:

@@ -16,6 +16,7 @@ from leaklint.flow.scores import note_if_unconnected, record_score, scored
 from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.libraries.learning.fitting import learnt_by
 from leaklint.libraries.learning.splitting import aligned_frames, side_of
+from leaklint.libraries.learning.warm_starts import kept_weights
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Keywords, Value, constant_of
 from leaklint.values.calls import Call
@@ -72,7 +73,9 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
         model.own_taints,
         is_supervised=has_target and task not in (Task.UNSUPERVISED, Task.INFERENCE),
         is_classifier=task is Task.CLASSIFIER,
+        is_regressor=task is Task.REGRESSOR,
         model=model.name,
+        kept=kept_weights(machine, model, features, options, has_labels=bool(labels)),
     )
     fits = (fit,) if features.rows else ()
     machine.flow.fits += fits
@@ -175,8 +178,8 @@ def predict(machine: Machine, model: Estimator, data: Value) -> Table:
     if model.entry.task is Task.UNSUPERVISED:
         taints = model.fitted.learnings and model.fitted.learnings | frame.columns.uncertain().blended.taints
         machine.step(model.fitted.step)
-        if model.fitted.fits:
-            _evaluate(machine, model, frame)
+        evaluations = _evaluate(machine, model, frame) if model.fitted.fits else []
+        taints = taints or frozenset(evaluations)  # clusters are features, but an outlier score is a result
     else:
         taints = frozenset(_evaluate(machine, model, frame))
     columns = Columns.single(Column(taints))

@@ -1,0 +1,47 @@
+"""Comprehensions that filter a table's column names, most of which are not known."""
+
+from collections.abc import Hashable
+
+import libcst as cst
+
+from leaklint.flow.columns import AllBut
+from leaklint.interpreter.state import Interpreter
+from leaklint.values.base import Const, Items
+from leaklint.values.sequences import Seq
+
+_TEXT_TYPES = ("object", "O", "builtins.object")
+
+
+def names_kept(it: Interpreter, node: cst.BaseSimpleComp, names: Items) -> frozenset[Hashable]:
+    """What `[name for name in df.columns if name not in ("id", "date")]` surely holds of the unknown names.
+
+    A test of any other form may leave out any name, so nothing is sure.
+    """
+    clause = node.for_in
+    others = next((each for each in names.sure if isinstance(each, AllBut)), None)
+    if not (others and isinstance(node.elt, cst.Name) and node.elt.deep_equals(clause.target)):
+        return frozenset()
+    for condition in clause.ifs:
+        others = others and _filtered(it, others, condition.test, node.elt)
+    return frozenset({others}) if others and not clause.inner_for_in else frozenset()
+
+
+def _filtered(it: Interpreter, others: AllBut, test: cst.BaseExpression, name: cst.Name) -> AllBut | None:
+    match test:
+        case cst.BooleanOperation(left, cst.And(), right):
+            first = _filtered(it, others, left, name)
+            return first and _filtered(it, first, right, name)
+        case cst.Comparison(left, [cst.ComparisonTarget(cst.NotEqual() | cst.NotIn() as operator, right)]):
+            if not isinstance(
+                right, cst.Name | cst.Attribute | cst.SimpleString | cst.List | cst.Tuple | cst.Set
+            ):
+                return None  # evaluating it again might have an effect
+            value = it.evaluate(right)
+            if isinstance(left, cst.Attribute) and left.attr.value in ("dtype", "dtypes"):
+                return others._replace(only_numbers=True) if value.identity in _TEXT_TYPES else None
+            is_listed = isinstance(operator, cst.NotIn) and isinstance(value, Seq) and value.items.is_exact
+            excluded = value.parts if is_listed else [value]
+            is_plain = bool(excluded) and all(isinstance(each, Const) for each in excluded)
+            if left.deep_equals(name) and is_plain and is_listed == isinstance(operator, cst.NotIn):
+                return others._replace(excluded=others.excluded.union(each.identity for each in excluded))
+    return None

@@ -1,0 +1,67 @@
+"""What the author says that a score is, set against the rows that it is computed on."""
+
+from collections.abc import Iterator
+
+from leaklint.flow.events import Evaluation, Score
+from leaklint.flow.frames import Frame
+from leaklint.flow.names import HELD_OUT, Role, role_of, roles_in
+from leaklint.flow.relations import contain, overlap
+from leaklint.queries.facts import Facts
+
+
+def misnamed_scores(facts: Facts) -> Iterator[tuple[Evaluation, Score, Role]]:
+    """The first score of each model that is on its training rows, and is called test or validation."""
+    seen = set()
+    for evaluation in facts.flow.evaluations:
+        if evaluation.fit in seen or not _is_on_training_rows(evaluation, facts):
+            continue
+        for score in evaluation.scores:
+            if score.reports and not score.is_monitored and (claim := _claim_of(score, evaluation, facts)):
+                seen.add(evaluation.fit)
+                yield evaluation, score, claim
+                break
+
+
+def _is_on_training_rows(evaluation: Evaluation, facts: Facts) -> bool:
+    """Past a gap, two tables that seem to have the same rows may have been told apart out of sight."""
+    fit, rows = evaluation.fit, evaluation.rows
+    return (
+        bool(evaluation.scores)
+        and (fit.is_supervised or fit.labels is None)
+        and contain(evaluation.training_rows, rows)
+        and all(part.origin.root.is_known or part.role is Role.TRAINING for part in rows)
+        and not evaluation.rows_given.is_one_row
+        and _column_names(evaluation.rows_given) == _column_names(fit.features)
+        and not facts.is_presented_as_held_out(rows, evaluation.step)
+        and (
+            all(part.side and part.side.is_training for part in rows)
+            or not facts.graph.doubts_behind([evaluation.step])
+        )
+    )
+
+
+def _column_names(frame: Frame) -> set[str]:
+    """Items with other names may be the parts of a bundle, which were taken for columns."""
+    return {name for name in frame.columns.named if isinstance(name, str)}
+
+
+def _claim_of(score: Score, evaluation: Evaluation, facts: Facts) -> Role | None:
+    """The role that every name and caption of a score agrees on.
+
+    A helper that calls every score `test_loss` claims nothing if the model has a true held-out score too.
+    """
+    if len(score.evaluations) > 1 and not all(_is_on_training_rows(e, facts) for e in score.evaluations):
+        return None
+    named = {role for name in (*score.names, evaluation.rows_given.name) for role in roles_in(name)}
+    captioned = {role for report in score.reports for role in roles_in(report.text)}
+    said = {role for name in score.names if (role := role_of(name))} or captioned
+    if not said or not said.issubset(HELD_OUT) or (Role.TRAINING in captioned and not named <= said):
+        return None
+    if any(Role.TRAINING in roles_in(name) for name in score.names):
+        return None
+    true_scores = (
+        e for e in facts.flow.evaluations if e.scores and e.fit.step.site == evaluation.fit.step.site
+    )
+    if any(not overlap(e.training_rows, e.rows) and e.rows[0].role in (*said, None) for e in true_scores):
+        return None
+    return min(said, key=lambda role: role.value)

@@ -1,0 +1,87 @@
+"""One model is trained on through all the folds.
+
+## Why it matters
+A network, or an estimator with `warm_start` or `partial_fit`, keeps its weights when it is trained
+again. The rows that one fold holds out were training rows of the fold before, so every fold but the
+first is scored on rows that the model has learnt.
+
+## Leaky
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned").values, df["churned"].values
+    model = keras.Sequential([keras.layers.Dense(1)])
+    for train, test in KFold(5).split(X):
+        model.fit(X[train], y[train], epochs=10)
+        print(model.evaluate(X[test], y[test]))
+
+## Sound
+    df = pd.read_csv("churn.csv")
+    X, y = df.drop(columns="churned").values, df["churned"].values
+    for train, test in KFold(5).split(X):
+        model = keras.Sequential([keras.layers.Dense(1)])
+        model.fit(X[train], y[train], epochs=10)
+        print(model.evaluate(X[test], y[test]))
+
+## Not reported
+A model that is rebuilt, cloned or reset in each fold, an estimator whose `fit` starts afresh, and
+folds that only move forward in time.
+"""
+
+from collections.abc import Iterator
+
+from leaklint.flow.events import Evaluation, KeptWeights
+from leaklint.flow.rows import Interval, SplitKind
+from leaklint.queries.facts import Facts, split_of
+from leaklint.rules.held_out import through_split
+from leaklint.rules.leaks import Leak
+from leaklint.rules.wording import fitted_object, place, quoted
+
+
+def check(facts: Facts) -> Iterator[Leak]:
+    for evaluation in facts.estimates:
+        fit, kept = evaluation.fit, evaluation.fit.kept
+        if kept and _is_a_later_fold(evaluation, kept) and not _is_reset(evaluation, kept, facts):
+            model = quoted(fitted_object(fit.step.site), "the model")
+            yield Leak(
+                f"{model} keeps its weights from one pass over the split on "
+                f"{place(kept.split.step, fit.step)} to the next, so it is scored on rows that it has learnt",
+                "build a new model at the start of each pass, with a new optimiser if it has one",
+                [
+                    (fit.step, "goes on from the last fold's weights"),
+                    *through_split(evaluation, "scored on rows that an earlier fold trained it on"),
+                ],
+                evaluation,
+                fit=fit,
+            )
+
+
+def _is_a_later_fold(evaluation: Evaluation, kept: KeptWeights) -> bool:
+    """Whether the rows that it holds out are among those that another pass of the loop trains on."""
+    split, ours = split_of(evaluation), kept.split
+    if split is None or kept.loop not in evaluation.step.context.loops:
+        return False
+    if split is not ours and (split.key is None or split.key != ours.key):
+        return False
+    if split.kind is SplitKind.POSITION:
+        return _trains_on_both_sides(evaluation)
+    moves_forward = split.respects_time and split.splitter and not split.respects_groups
+    return split.respects_time is not None and not moves_forward
+
+
+def _trains_on_both_sides(evaluation: Evaluation) -> bool:
+    """Slices are folds if training rows follow the held-out ones. Otherwise they walk forward."""
+    held, trained = (
+        [cut.piece for part in rows for cut in part.cuts[-1:] if isinstance(cut.piece, Interval)]
+        for rows in (evaluation.rows, evaluation.training_rows)
+    )
+    return any(later.start == fold.stop for later in trained for fold in held)
+
+
+def _is_reset(evaluation: Evaluation, kept: KeptWeights, facts: Facts) -> bool:
+    """Weights that are loaded between the training and the score are that fold's best checkpoint."""
+    judged = max(each.step.index for each in facts.estimates if each.fit is evaluation.fit)
+    return any(
+        model is kept.model
+        and kept.loop in step.context.loops
+        and not evaluation.fit.step.index < step.index < judged
+        for model, step in facts.flow.restarts
+    )
