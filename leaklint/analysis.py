@@ -14,6 +14,7 @@ from leaklint.interpreter.state import Interpreter
 from leaklint.libraries.hooks import Hooks
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
+from leaklint.rules.placing import placed
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem, Source
 from leaklint.syntax import Block, parse
@@ -78,7 +79,7 @@ def _all_leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, L
     for rule in rules.rules().values():
         if rule.on_by_default or rule.code in codes:
             leaks = sorted(rule.check(run.facts), key=lambda leak: leak.assumes_uncalled is not None)
-            yield from ((rule, leak) for leak in leaks if leak.assumes_uncalled not in run.called)
+            yield from ((rule, placed(leak)) for leak in leaks if leak.assumes_uncalled not in run.called)
 
 
 def _reported(leaks: list[tuple[rules.Rule, Leak]], codes: frozenset[str]) -> list[tuple[rules.Rule, Leak]]:

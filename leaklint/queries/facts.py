@@ -10,10 +10,12 @@ from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
 from leaklint.flow.names import HELD_OUT, Role, names_features
 from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin, surely_overlap
 from leaklint.flow.rows import Cut, Origin, Part, Rows, Split, SplitKind
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Site, Step
 from leaklint.flow.taints import of_kind
 from leaklint.queries.escapes import assumed_evaluations
 from leaklint.queries.graph import Graph
+
+_FITTING = ("fit", "fit_transform", "partial_fit")
 
 
 class Exposure(NamedTuple):
@@ -208,7 +210,7 @@ class Facts:
 
     def _has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
-        if self.flow.cut_short:
+        if self.flow.cut_short and (after or all(part.role is Role.TRAINING for part in rows)):
             return True  # the code that was not reached may hold one
         if all(not part.cuts and self._is_a_training_part(part.origin.root) for part in rows):
             return True  # its test part is out of sight, and so is the score
@@ -284,13 +286,22 @@ def _is_split_off(evaluation: Evaluation) -> bool:
     return share_origin(trained, rows) and not contain(trained, rows)
 
 
+def calls_of_own_fit(step: Step) -> list[Site]:
+    """The calls, outermost first, of `fit` methods that the user wrote and that this step is inside."""
+    callers = step.context.callers
+    return [
+        caller
+        for caller, inside in zip(callers, (*callers[1:], step.site), strict=False)
+        if caller.member in _FITTING and inside.function.rpartition(".")[2] in _FITTING
+    ]
+
+
 def _only_steers_a_fit(evaluation: Evaluation) -> bool:
     """Whether a `fit` method of the user's cuts these rows off for early stopping, and shows no score."""
     split = split_of(evaluation)
     if split is None or evaluation.is_reported:
         return False
-    context = split.step.context
-    return any(caller.member == "fit" for caller in context.callers) or str(context.uncalled).endswith(".fit")
+    return bool(calls_of_own_fit(split.step)) or str(split.step.context.uncalled).endswith(".fit")
 
 
 def _splits_in(rows: Rows) -> set[Split]:

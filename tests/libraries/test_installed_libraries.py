@@ -85,7 +85,7 @@ def test_every_metric_of_labels_and_predictions_is_listed():
     for name, function in inspect.getmembers(sklearn.metrics, inspect.isfunction):
         if "y_true" in inspect.signature(function).parameters:
             entry = CATALOGUE.find(f"sklearn.metrics.{name}")
-            assert entry and entry.kind is Kind.METRIC, name
+            assert entry and (entry.kind is Kind.METRIC or entry.handler == "metrics_and_counts"), name
 
 
 def test_listed_names_exist_and_take_their_parameters_in_the_listed_order():

@@ -92,7 +92,7 @@ def test_leaklint_s_own_code_and_tables_are_part_of_the_key(tmp_path):
         return python(script, folder=installed.parent).stdout.strip()
 
     assert [recalled(), recalled()] == ["None", "1"]
-    for pattern in ("findings.py", "libraries/tables/*.toml", "rules/lk101*.py"):
+    for pattern in ("findings.py", "libraries/frames/*.toml", "rules/lk101*.py"):
         with next(installed.glob(pattern)).open("a") as file:
             file.write("# changed\n")
         assert recalled() == "None"

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -170,7 +171,7 @@ def test_output_does_not_depend_on_order_or_hash_seed(write, root):
         command_line("--no-cache", "--format=json", *names, folder=root, PYTHONHASHSEED=seed).stdout
         for seed, names in (("1", files), ("2", reversed(files)))
     )
-    assert first.count('"code"') == 2
+    assert len(json.loads(first)["findings"]) == 2
     assert first == second
 
 

@@ -8,7 +8,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ZERO, LinearExpr
 from leaklint.flow.names import names_date
 from leaklint.libraries.frames.accessors import Accessor
-from leaklint.libraries.frames.columns import keys_in, names_among, under_name
+from leaklint.libraries.frames.columns import keys_in, name_of, names_among, under_name
 from leaklint.libraries.frames.expressions import written_at
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value
@@ -80,7 +80,7 @@ def shift(call: Call) -> Value:
 def change_since(call: Call) -> Value:
     """The difference from an earlier row, which takes in the row's own value. NumPy's is within a row."""
     frame = call.frame
-    if call.along_columns or (frame.is_array and not frame.columns.only):
+    if call.along_columns or (frame.is_array and name_of(frame) is None):
         return call.returning(frame._replace(columns=detached(frame.columns)))
     if amount_of(call.get("periods", "n") or Const(1)).is_negative:
         return shift(call)
