@@ -221,8 +221,8 @@ class Flow:
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
     groupings: list[Grouping] = field(default_factory=list)
     loose_ends: list[LooseEnd] = field(default_factory=list)
-    cut_short: Gap | None = None
-    """The limit that ended the run. The code after it may hold any further score."""
+    cut_short: set[str | None] = field(default_factory=set)
+    """The uncalled functions that a limit ended, or None for the top level. The rest may hold any score."""
     oldest_first: set[Step] = field(default_factory=set)
     """The steps whose result is surely in the order of time. A date that is still text may sort otherwise."""
     indexed_by_date: set[Step] = field(default_factory=set)

@@ -3,11 +3,30 @@
 STEPS = 150_000
 """Statements and operations for one entry point. What was found by then is kept."""
 
+STEPS_ALONE = 20_000
+"""The least that a function which nothing calls may take, however many others came before it."""
+
+STEPS_ALONE_IN_LIBRARY = 3_000
+"""The most that it may take if it uses code that is too large to follow."""
+
+STEPS_IN_LIBRARY_CALL = 1_500
+"""A call into another module that uses such code, and evaluates nothing, makes no more calls after these."""
+
 CALL_DEPTH = 40
 """A deeper call, like a recursive one, is not followed."""
 
 IDLE_CALLS = 16
 """After this many calls with the same constants that touched no data, a function is not run again."""
+
+IDLE_STEPS = 1_000
+"""Nor after such calls have taken this many steps."""
+
+FOLLOWED_SIZE = 40_000
+"""Characters of code that a definition may lead to. Other modules do not look into a larger one, unless it
+has signs of an experiment."""
+
+ESTIMATOR_SIZE = 10_000
+"""Characters of code in an estimator's class and its bases. Other modules do not look into a larger one."""
 
 UNROLLED_PASSES = 48
 """Of all the loops around a statement together. Beyond it, one pass stands for all the items."""

@@ -105,7 +105,10 @@ class PathCondition(NamedTuple):
 
 def are_exclusive(first: Collection[PathCondition], second: Collection[PathCondition]) -> bool:
     """Whether no single run of the program meets both sets of conditions."""
-    return any(a.contradicts(b) for a in first for b in second)
+    if not (first and second):
+        return False
+    subjects = {condition[0] for condition in first}
+    return any(a.contradicts(b) for b in second if b[0] in subjects for a in first)
 
 
 @dataclass(eq=False, slots=True)

@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from leaklint import process
 from leaklint.flow import limits
@@ -13,6 +15,7 @@ from leaklint.interpreter.builtins.objects import Unbound
 from leaklint.interpreter.functions import Function
 from leaklint.interpreter.modules import Module
 from leaklint.interpreter.state import Activation, Interpreter, OutOfSteps
+from leaklint.sources.project import Standing
 from leaklint.sources.scanning import masked
 from leaklint.sources.source import Unreadable
 from leaklint.syntax import Program
@@ -25,32 +28,41 @@ _CALL = re.compile(r"(?<!def )(\.?\b\w++)\(")
 
 
 def interpret(it: Interpreter, program: Program) -> None:
-    """Fill `it.flow`. Passing a limit ends the run with a gap, and keeps what was recorded."""
-    try:
+    """Fill `it.flow`."""
+    with _within_limits(it, limits.STEPS):
         module = it.modules[program.path] = Module(it, program.path, "__main__")
         module.run(program)
         _run_uncalled(it, program)
+
+
+@contextmanager
+def _within_limits(it: Interpreter, steps: int) -> Iterator[None]:
+    """Passing a limit ends the block with a gap, and keeps what was recorded."""
+    it.steps_left, context = steps, it.context
+    state = it.repeats, it.control_taints, it.jumped
+    try:
+        yield
+        return
     except Unreadable:  # a definition that Python accepts, and LibCST does not
-        _cut_short(it, Reason.UNREADABLE_MODULE, "a definition")
-    except (OutOfSteps, RecursionError) as error:
-        if isinstance(error, RecursionError):
-            process.require_ours()
-        limit = f"{limits.STEPS:,} steps" if isinstance(error, OutOfSteps) else "nested code"
-        _cut_short(it, Reason.LIMIT, limit)
-
-
-def _cut_short(it: Interpreter, reason: Reason, subject: str) -> None:
-    it.current, it.operands = None, ()
-    it.flow.cut_short = it.gap(reason, subject)
-    it.leave_loose(it.flow.cut_short)
+        gap = it.gap(Reason.UNREADABLE_MODULE, "a definition")
+    except OutOfSteps:
+        gap = it.gap(Reason.LIMIT, f"{steps:,} steps")
+    except RecursionError:
+        process.require_ours()
+        gap = it.gap(Reason.LIMIT, "nested code")
+    it.repeats, it.control_taints, it.jumped = state
+    it.current, it.operands, it.context = None, (), context
+    it.flow.cut_short.add(context.uncalled)
+    it.leave_loose(gap)
 
 
 def _run_uncalled(it: Interpreter, program: Program) -> None:
     for scope, name, definition in it.deferred:
-        if scope.variables[name].value is definition:
+        if scope.variables[name].value is definition and _may_evaluate(it, scope.of_class, name):
             definition.resolved  # noqa: B018
     # Of two definitions of one name, as in a notebook, the last counts.
-    functions = {each.key: each for each in it.defined if isinstance(each, Function)}.values()
+    defined = {each.key: each for each in it.defined if isinstance(each, Function)}.values()
+    functions = [each for each in defined if _may_evaluate(it, each.of_class, each.name)]
     if all(function.key in it.called for function in functions):
         return
     code = masked("\n".join(dict.fromkeys(block.cell.text for block in program.blocks)))
@@ -62,9 +74,17 @@ def _run_uncalled(it: Interpreter, program: Program) -> None:
         elif not calls[function.name]:  # else it is reached from its caller, or is switched off
             with it.heap.speculate():
                 _run_alone(it, function, None)
-    for defined, own in methods.items():
-        if not any(map(names_test_case, defined.base_names)) and any(m.key not in it.called for m in own):
-            _run_methods(it, defined, own, calls)
+    for owner, own in methods.items():
+        if not any(map(names_test_case, owner.base_names)) and any(m.key not in it.called for m in own):
+            _run_methods(it, owner, own, calls)
+
+
+def _standing(it: Interpreter, owner: Class | None, name: str) -> Standing:
+    return it.project.standing(it.entry_path, f"{owner.name}.{name}" if owner else name)
+
+
+def _may_evaluate(it: Interpreter, owner: Class | None, name: str) -> bool:
+    return not names_unit_test(name) and Standing.MAY_EVALUATE in _standing(it, owner, name)
 
 
 def _run_methods(it: Interpreter, defined: Class, methods: list[Function], calls: Counter[str]) -> None:
@@ -80,15 +100,19 @@ def _run_methods(it: Interpreter, defined: Class, methods: list[Function], calls
 
 
 def _run_alone(it: Interpreter, function: Function, receiver: Value | None) -> None:
-    is_needed = function.name == "__init__" or function.key not in it.called
-    if not is_needed or names_unit_test(function.name):
+    if function.name != "__init__" and function.key in it.called:
         return
+    before = max(it.steps_left, limits.STEPS_ALONE)
+    is_in_library = Standing.USES_LIBRARY in _standing(it, function.of_class, function.name)
+    allowed = limits.STEPS_ALONE_IN_LIBRARY if is_in_library else before
     with it.elsewhere(function.block, function.closure, Activation()):
         it.context = Context(uncalled=function.key)
         it.statement = function.statement
-        it.begin(function.statement)
-        value = function.call(it, [receiver] if receiver else [], function.unknown_flags())
-        it.begin(function.statement, value)
-        if value is not receiver:
-            show(it, [value])
-            escape(it, [value])
+        with _within_limits(it, allowed):
+            it.begin(function.statement)
+            value = function.call(it, [receiver] if receiver else [], function.unknown_flags())
+            it.begin(function.statement, value)
+            if value is not receiver:
+                show(it, [value])
+                escape(it, [value])
+    it.steps_left = max(before - (allowed - it.steps_left), limits.STEPS_ALONE)

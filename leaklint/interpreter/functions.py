@@ -1,7 +1,9 @@
 """The user's functions."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 
 import libcst as cst
 
@@ -11,6 +13,7 @@ from leaklint.interpreter.choices import picked_under
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
+from leaklint.sources.project import Standing
 from leaklint.values.base import FALSE, NONE, TRUE, Const, Keywords, Option, Value
 from leaklint.values.dictionaries import Dict
 from leaklint.values.hooks import External
@@ -26,13 +29,19 @@ class Function(Routine):
     def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
         self.it = it
         self.node = node
-        self._idle_calls: Counter[tuple[object, ...]] = Counter()
+        self._idle_share = defaultdict[tuple[object, ...], float](float)
+        """How much of what they are allowed the calls that touched no data have used, by their constants."""
         self.block = it.block
         self.statement = it.statement
         self.closure = (it.scope.parent or it.scope) if it.scope.is_class_body else it.scope
         self.of_class = it.scope.of_class
         self.name = node.name.value if isinstance(node, cst.FunctionDef) else "<lambda>"
         self.key = f"{it.block.path}:{self.of_class.name if self.of_class else ''}.{self.name}"
+        self.outermost: str = self.of_class.name if self.of_class else self.name
+        """The top-level definition that it is written in."""
+        if it.running and isinstance(around := it.running[-1], Function) and around.block is self.block:
+            self.outermost = around.outermost
+        self._is_too_long = False
         self.is_wrapped = False
         """Whether a decorator that is not understood may change its arguments."""
         parameters = node.params
@@ -57,14 +66,49 @@ class Function(Routine):
             *keywords,
             *(value.identity if isinstance(value, Const) else type(value) for value in given),
         )
-        if self._idle_calls[constants] >= limits.IDLE_CALLS and not any(value.steps for value in given):
+        if self._idle_share[constants] >= 1 and not any(value.steps for value in given):
             return it.unknown(given, Reason.LIMIT)
+        ends_at = it.library_call_ends_at
+        if self._is_too_long or (self._is_in_library and ends_at is not None and it.steps_left < ends_at):
+            return unknown_call(
+                it, given, gap=it.gap(Reason.LIMIT, f"{limits.STEPS_IN_LIBRARY_CALL:,} steps in one call")
+            )
         if it.context.uncalled != self.key:
             it.called.add(self.key)
-        steps = len(it.flow.steps)
-        value = self._run(self._scope(arguments, keywords))
-        self._idle_calls[constants] += len(it.flow.steps) == steps
+        steps, steps_left = len(it.flow.steps), it.steps_left
+        with self._budgeted():
+            value = self._run(self._scope(arguments, keywords))
+        if len(it.flow.steps) == steps:
+            spent = steps_left - it.steps_left
+            self._idle_share[constants] += max(1 / limits.IDLE_CALLS, spent / limits.IDLE_STEPS)
         return value
+
+    @cached_property
+    def _standing(self) -> Standing:
+        if self.block.path == self.it.entry_path:
+            return Standing.MAY_EVALUATE
+        return self.it.project.standing(self.block.path, self.outermost)
+
+    @property
+    def _is_in_library(self) -> bool:
+        """Whether it is a library's helper, or is called by one, and can lead to no evaluation."""
+        if Standing.MAY_EVALUATE in self._standing:
+            return False
+        return Standing.USES_LIBRARY in self._standing or self.it.library_call_ends_at is not None
+
+    @contextmanager
+    def _budgeted(self) -> Iterator[None]:
+        """A library's checks and conversions have no end. One that runs out of steps is not called again."""
+        it, outer = self.it, self.it.library_call_ends_at
+        if not self._is_in_library:
+            it.library_call_ends_at = None
+        elif outer is None:
+            it.library_call_ends_at = it.steps_left - limits.STEPS_IN_LIBRARY_CALL
+        try:
+            yield
+        finally:
+            ends_at, it.library_call_ends_at = it.library_call_ends_at, outer
+            self._is_too_long = outer is None and ends_at is not None and it.steps_left < ends_at
 
     def _run(self, scope: Scope) -> Value:
         it = self.it

@@ -9,6 +9,7 @@ from leaklint.flow.steps import Context
 from leaklint.interpreter.definitions import Deferred, run_definitions
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Activation, Interpreter, executes
+from leaklint.sources.project import Standing
 from leaklint.syntax import Block, Program, parse
 from leaklint.values.base import Const, Value
 from leaklint.values.hooks import External
@@ -45,13 +46,17 @@ class Module(Namespace):
     def find(self, name: str) -> Value | None:
         if self.it.libraries.declared(dotted := f"{self.name}.{name}"):
             return External(dotted)
+        if self.path != self.it.entry_path and Standing.OPAQUE in self.it.project.standing(self.path, name):
+            return External(dotted)
         if not self._has_run:
             self.run(parse(self.it.project.read(self.path)))
         if self._searching:  # modules that import each other with `*`
             return None
         self._searching = True
-        value = self.scope.look_up(name)
-        self._searching = False
+        try:
+            value = self.scope.look_up(name)
+        finally:
+            self._searching = False
         if isinstance(value, Deferred) and value.is_pending:
             value = None
         return value or self._submodule(name)

@@ -111,6 +111,8 @@ class Interpreter(Machine):
         self.repeats = 1
         """How many times unrolled loops repeat the current statement."""
         self.steps_left = limits.STEPS
+        self.library_call_ends_at: int | None = None
+        """The value of `steps_left` at which the current call into a library has taken too long."""
         self.modules: dict[Path, Namespace] = {}
         self.called: set[str] = set()
         self.problems: list[Problem] = []

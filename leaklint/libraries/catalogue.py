@@ -61,7 +61,7 @@ class Catalogue:
 
 
 def training_words(extra: tuple[Entry, ...] = ()) -> frozenset[str]:
-    """A program in which none of these identifiers occurs has no finding."""
+    """The names of all that trains, predicts, scores or splits."""
     listed = (*tables().models, *extra)
     shared = (pair for listing in tables().methods.values() for pair in listing.items())
     methods = [(name, entry) for name, entries in shared for entry in entries]
@@ -75,6 +75,12 @@ def training_words(extra: tuple[Entry, ...] = ()) -> frozenset[str]:
         if entry.kind in _TRAINING_KINDS or entry.trains
         for name in entry.names
     )
+
+
+def words_of(*kinds: Kind, extra: tuple[Entry, ...] = ()) -> frozenset[str]:
+    """The names of the functions and classes of some kinds."""
+    listed = (entry for entry in (*tables().models, *extra) if entry.kind in kinds)
+    return frozenset(_last(name.removesuffix(".*")) for entry in listed for name in entry.names)
 
 
 class _Index:

@@ -208,9 +208,14 @@ class Facts:
         )
         return evaluation.is_reported or not (is_training_part or is_searched)
 
+    def _is_cut_short(self, rows: Rows) -> bool:
+        """Whether a limit ended the top level, or an uncalled function that evaluates on these rows."""
+        runs = (e.step.context.uncalled for e in self.flow.evaluations if share_origin(e.training_rows, rows))
+        return bool(self.flow.cut_short) and not self.flow.cut_short.isdisjoint([None, *runs])
+
     def _has_untouched_score(self, rows: Rows, after: Step | None = None) -> bool:
         """Whether a model that learnt from `rows` is scored on others."""
-        if self.flow.cut_short and (after or all(part.role is Role.TRAINING for part in rows)):
+        if self._is_cut_short(rows) and (after or all(part.role is Role.TRAINING for part in rows)):
             return True  # the code that was not reached may hold one
         if all(not part.cuts and self._is_a_training_part(part.origin.root) for part in rows):
             return True  # its test part is out of sight, and so is the score

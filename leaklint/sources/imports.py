@@ -35,6 +35,16 @@ class Import(NamedTuple):
         return parents + [".".join([*parts, name]) for name in self.names if name != "*"]
 
 
+class Binding(NamedTuple):
+    """A name that an import defines, or `*`."""
+
+    name: str
+    module: str
+    level: int
+    member: str
+    """Empty if it is the module itself."""
+
+
 class Outline(NamedTuple):
     imports: tuple[Import, ...]
     search_paths: tuple[str, ...]
@@ -46,14 +56,36 @@ def python_in(source: Source) -> str:
 
 
 def outline(source: Source) -> Outline:
-    # A backslash at the end of a comment continues nothing.
-    code = python_in(source)
-    if "\\\n" in code:
-        code = _COMMENT_WITH_BACKSLASH.sub("", code).replace("\\\n", " ")
+    code = _unwrapped(python_in(source))
     return Outline(tuple(dict.fromkeys(_imports(code))), tuple(dict.fromkeys(_search_paths(code))))
 
 
+def bindings(code: str) -> Iterator[Binding]:
+    for origin, items in _statements(_unwrapped(code)):
+        for name, *renaming in items:
+            if origin:
+                yield Binding([name, *renaming][-1], origin.module, origin.level, name)
+            else:
+                module = name if renaming else name.partition(".")[0]
+                yield Binding([module, *renaming][-1], module, 0, "")
+
+
+def _unwrapped(code: str) -> str:
+    """A backslash at the end of a comment continues nothing."""
+    return _COMMENT_WITH_BACKSLASH.sub("", code).replace("\\\n", " ") if "\\\n" in code else code
+
+
 def _imports(code: str) -> Iterator[Import]:
+    for origin, items in _statements(code):
+        names = tuple(words[0] for words in items)
+        if origin:
+            yield origin._replace(names=names)
+        else:
+            yield from (Import(name) for name in names if name.replace(".", "").isidentifier())
+
+
+def _statements(code: str) -> Iterator[tuple[Import | None, list[list[str]]]]:
+    """What follows `from`, if anything, and the words of each item that follows `import`."""
     position = 0
     while found := _IMPORTED.search(code, position):
         before = code[max(position, code.rfind("\n", position, found.start()) + 1) : found.start()]
@@ -64,13 +96,10 @@ def _imports(code: str) -> Iterator[Import]:
         # A bracket that is never closed must not swallow the imports after it.
         position = found.start(1) if found[1].startswith("(") else found.end()
         items = _COMMENT.sub("", found[1]).lstrip("(").split(",")
-        names = tuple(item.split()[0] for item in items if item.strip())
-        if head[1] is None:
-            yield from (Import(name) for name in names if name.replace(".", "").isidentifier())
-        else:
-            dotted = "".join(head[1].split())
-            module = dotted.lstrip(".")
-            yield Import(module, len(dotted) - len(module), names)
+        dotted = "".join((head[1] or "").split())
+        module = dotted.lstrip(".")
+        origin = None if head[1] is None else Import(module, len(dotted) - len(module))
+        yield origin, list(filter(None, map(str.split, items)))
 
 
 def _search_paths(code: str) -> Iterator[str]:

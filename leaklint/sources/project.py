@@ -2,6 +2,7 @@
 
 import re
 import sys
+from enum import IntFlag
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,18 @@ from leaklint.sources.files import SETTINGS_SUFFIXES, Files, Overlay
 from leaklint.sources.imports import Import, Outline, outline, python_in
 from leaklint.sources.layout import Layout
 from leaklint.sources.source import Source
+
+
+class Standing(IntFlag):
+    """What the text of a project shows about one of its top-level functions or classes."""
+
+    IDLE = 0
+    MAY_EVALUATE = 1
+    """It, or something that it mentions, has a sign of an experiment."""
+    OPAQUE = 2
+    """It is too large to follow, so other modules use it as they would an installed library."""
+    USES_LIBRARY = 4
+    """It is such code, or leads to some."""
 
 
 class Project:
@@ -50,6 +63,10 @@ class Project:
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
         """A first-party module, a package's `__init__.py`, or the folder of a namespace package."""
         return self._resolve(module, level, importer)
+
+    def standing(self, path: Path, name: str) -> Standing:
+        """A workspace knows better, from its call graph."""
+        return Standing.MAY_EVALUATE
 
     def outline(self, path: Path) -> Outline:
         if path not in self.outlines:

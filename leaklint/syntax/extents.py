@@ -4,10 +4,11 @@ Python's own parser finds the cuts and shows that the text is valid, in a sixth 
 """
 
 import ast
-import warnings
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
+
+from leaklint.sources.validity import python_tree
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
@@ -28,10 +29,7 @@ class Extent(NamedTuple):
 
 def cut(code: str) -> tuple[Extent, ...]:
     """Nothing if the running Python rejects the code. LibCST knows newer syntax, and words the errors."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(code)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    if (module := python_tree(code)) is None:
         return ()
     line_ends = [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
     return tuple(_extents(module.body, 0, line_ends))

@@ -1,7 +1,7 @@
 """Parses each section of a source on its own, so that one broken cell does not hide the others."""
 
 import threading
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,7 +86,7 @@ def _tree_of(section: Section) -> Tree:
     if len(code) >= SHORTEST_DEFERRED and not section.displays_last and "def " in code:
         check_shape(code)
         if extents := cut(code):
-            return deferred_tree(code, extents, partial(with_deep_stack, _module))
+            return deferred_tree(code, extents, lambda piece: with_deep_stack(_module, piece))
     return (_remembered if len(code) <= _LONGEST_REMEMBERED else _tree)(code)
 
 

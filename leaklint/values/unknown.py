@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
 
+from leaklint.flow import limits
 from leaklint.flow.columns import Columns
 from leaklint.flow.events import BestScore, Score
 from leaklint.flow.frames import Extent, Frame, join_frames
@@ -129,7 +130,7 @@ class Unknown(LibraryObject):
             meeting_of(self.step, other.step),
             gap=min(gaps, key=lambda gap: (gap.reason, gap.subject), default=None),
             name=self.name if self.name == other.name else "",
-            text=" ".join(sorted({*self.text.split(), *other.text.split()})) or self.text or other.text,
+            text=_words_of_both(self.text, other.text),
             amount=self.amount if self.amount == other.amount else None,
             reveal=(lambda: _EitherTable(revealing)) if revealing else None,
             has_many_rows=self.has_many_rows or other.has_many_rows,
@@ -276,3 +277,10 @@ def tainted_item(value: Value, taints: Taints) -> Value:
     if taints and isinstance(value, Const | Unknown):
         return Unknown(value.taints | taints, value.step)
     return value if isinstance(value, Table) and value.frame.rows else value.tainted(taints)
+
+
+def _words_of_both(first: str, second: str) -> str:
+    """Only a few words are ever asked about, so a long text is not worth sorting again and again."""
+    if first == second or max(len(first), len(second)) > limits.TEXT:
+        return max(first, second, key=lambda text: (len(text), text))
+    return " ".join(sorted({*first.split(), *second.split()})) or first or second

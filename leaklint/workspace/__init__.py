@@ -85,11 +85,11 @@ class Workspace:
     ) -> Analyses:
         """Run the `given` files, and the `others` that are code and not excluded, where they can have a leak.
 
-        `skip=False` also interprets the files that cannot train, to show that they add nothing.
+        `skip=False` also runs the files and functions that cannot evaluate, to show that they add nothing.
         """
         with garbage_collection.deferred():
             candidates = {*given, *filter(self.may_run, others - given)}
-            plan = EntryPoints(given, candidates, self.summaries, self._options)
+            plan = EntryPoints(given, candidates, self.summaries, self._options, skip=skip)
             results, errors = self._analysed(plan.entries if skip else candidates, plan, progress)
             for path in results.keys() - plan.entries:
                 analysis, dependencies = results[path]
@@ -114,11 +114,15 @@ class Workspace:
     def _analysed(self, entries: Set[Path], plan: EntryPoints, progress: Progress | None) -> Analyses:
         options = {entry: plan.options(entry) for entry in entries}
         results = {
-            entry: known for entry in entries if (known := self._results.recall(entry, options[entry]))
+            entry: known
+            for entry in entries
+            if (known := self._results.recall(entry, options[entry], plan.graph.standing))
         }
         errors: dict[Path, str] = {}
         batches = plan.batches(entries - results.keys())
-        with closing(interpreted(Task(self.project, options), batches, self._jobs)) as arrivals:
+        with closing(
+            interpreted(Task(self.project, options, plan.graph.standing), batches, self._jobs)
+        ) as arrivals:
             for entry, result in arrivals:
                 if isinstance(result, str):
                     errors[entry] = result

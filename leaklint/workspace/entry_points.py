@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from leaklint.workspace.call_graph import CallGraph
 from leaklint.workspace.options import Options
 from leaklint.workspace.summaries import Summaries
 
@@ -17,7 +18,7 @@ class Batch(NamedTuple):
 
 
 class EntryPoints:
-    """A leak needs a training word, in an entry point or in a module that it imports."""
+    """The candidates whose top level, or one of whose functions, can lead to an evaluation."""
 
     def __init__(
         self,
@@ -25,6 +26,8 @@ class EntryPoints:
         candidates: Set[Path],
         summaries: Summaries,
         options: Callable[[Path], Options],
+        *,
+        skip: bool = True,
     ) -> None:
         self._summaries = summaries
         self._imports = cache(summaries.imported_by)
@@ -35,11 +38,13 @@ class EntryPoints:
                 importers[module].append(importer)
         self._options = {path: options(path) for path in files}
         self._are_alike = len(set(self._options.values())) == 1
-        everyone = Options.combined(self._options.values())
-        trains = (path for path in files if summaries.may_train(path, everyone))
-        training = _reachable(trains, importers.__getitem__).intersection(candidates)
-        self.entries = training | _reachable(training, self._imports).intersection(given)
-        """Those that may train, and the given modules that they import, whose syntax errors matter."""
+        self.graph = CallGraph(summaries, Options.combined(self._options.values()), skip=skip)
+        pruned = self.graph if skip else CallGraph(summaries, Options.combined(self._options.values()))
+        evaluating = set(filter(pruned.is_entry_point, candidates))
+        # A syntax error matters wherever it may hide an experiment, or stop one.
+        suspects = {path for path in given if summaries.summary(path).definitions.has_words}
+        suspects = (suspects.union(*map(self._imports, evaluating)) & given) - evaluating
+        self.entries = evaluating | {path for path in suspects if not summaries.is_valid_python(path)}
 
     def options(self, entry: Path) -> Options:
         """A finding is judged by the settings of its own file, which may be any that the entry imports."""
@@ -62,7 +67,7 @@ class EntryPoints:
         return batches
 
     def _work(self, entry: Path) -> int:
-        return sum(self._summaries.summary(path).size for path in self.modules(entry))
+        return sum(self._summaries.summary(path).size for path in {entry, *self._imports(entry)})
 
 
 def _reachable(start: Iterable[Path], successors: Callable[[Path], Iterable[Path]]) -> set[Path]:

@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 
 from leaklint.findings import Analysis
-from leaklint.sources.project import Project
+from leaklint.sources.project import Project, Standing
 from leaklint.workspace.cache import Cache
 from leaklint.workspace.options import Options
-from leaklint.workspace.task import Dependencies, Result
+from leaklint.workspace.task import Dependencies, Result, Standings
 
 _RECORDS_KEPT = 3
 """For one text of an entry point: its modules as they are, as they just were, and as last committed."""
@@ -18,6 +18,7 @@ _RECORDS_KEPT = 3
 class _Record(msgspec.Struct, array_like=True):
     digests: list[tuple[Path, str | None]]
     imports: list[tuple[str, int, Path, Path | None]]
+    standings: list[tuple[Path, str, int]]
     analysis: Analysis
 
 
@@ -45,28 +46,31 @@ class ResultCache:
         self._known = other._known
         self.forget(apart_from, imports_too=True)
 
-    def recall(self, entry: Path, options: Options) -> Result | None:
+    def recall(self, entry: Path, options: Options, standing: Standings) -> Result | None:
         if entry in self._in_doubt:
             self._in_doubt.remove(entry)
             if entry in self._known and not self._known[entry][1].dependencies.are_resolved_alike(
                 self._project
             ):
                 del self._known[entry]
-        if entry in self._known and self._known[entry][0] == options:
-            return self._known[entry][1]
+        known_for, known = self._known.get(entry, (None, None))
+        if known and known_for == options and known.dependencies.stand_alike(standing):
+            return known
         for record in self._records(entry, options):
-            if result := self._if_valid(record):
+            if (result := self._if_valid(record)) and result.dependencies.stand_alike(standing):
                 self._known[entry] = options, result
                 return result
         return None
 
     def keep(self, entry: Path, options: Options, result: Result) -> None:
         self._known[entry] = options, result
-        files, (read, imports) = self._project.files, result.dependencies
+        files, dependencies = self._project.files, result.dependencies
+        read, imports = dependencies.files, dependencies.imports
         if self._store and all(files.has_digest_of(path, stamp) for path, stamp in read.items()):
             record = _Record(
                 [(path, files.digest(path)) for path in read],
                 [(*statement, meant) for statement, meant in imports.items()],
+                [(*definition, answer) for definition, answer in dependencies.standings.items()],
                 result.analysis,
             )
             records = [record, *self._records(entry, options)]
@@ -82,6 +86,7 @@ class ResultCache:
         dependencies = Dependencies(
             {path: files.stamp(path) for path, _ in record.digests},
             {(module, level, importer): meant for module, level, importer, meant in record.imports},
+            standings={(path, name): Standing(answer) for path, name, answer in record.standings},
         )
         return (
             Result(record.analysis, dependencies) if dependencies.are_resolved_alike(self._project) else None

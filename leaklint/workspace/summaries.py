@@ -1,6 +1,5 @@
 """What can be told about a file without parsing it."""
 
-import string
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -11,20 +10,26 @@ from leaklint.sources.files import Overlay
 from leaklint.sources.imports import Outline, python_in
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
+from leaklint.sources.validity import is_valid_python
 from leaklint.workspace.cache import Cache
+from leaklint.workspace.definitions import (
+    NO_DEFINITIONS,
+    TOP,
+    Definition,
+    Definitions,
+    Sign,
+    Words,
+    definitions_in,
+)
 from leaklint.workspace.options import Options
 from leaklint.workspace.task import describe
 
 T = TypeVar("T")
 
-_LETTERS = (string.ascii_letters + string.digits + "_").encode()
-_SPACE_BETWEEN_WORDS = bytes(byte if byte in _LETTERS or byte > 127 else ord(" ") for byte in range(256))
-
 
 class Summary(NamedTuple):
     outline: Outline
-    trains: bool
-    """It has one of the words without which there is no leak."""
+    definitions: Definitions
     size: int
     """Characters of code."""
     may_suppress: bool
@@ -34,7 +39,7 @@ class Summary(NamedTuple):
 
 
 class _Vocabulary(NamedTuple):
-    training_words: frozenset[str]
+    words: Words
     libraries: frozenset[str]
 
 
@@ -50,24 +55,34 @@ class Summaries:
         self._known: dict[Path, dict[str, Any]] = {}
         self._vocabulary = cache(self._recalled_vocabulary)
         built_in = self._vocabulary(Options(frozenset()))
-        self._words = built_in.training_words
+        self._words = built_in.words
         self.project = Project(overlay, built_in.libraries)
 
     def summary(self, path: Path) -> Summary:
-        empty = Summary(Outline((), ()), trains=False, size=0, may_suppress=False, problems=())
+        empty = Summary(Outline((), ()), NO_DEFINITIONS, size=0, may_suppress=False, problems=())
         summary = self._recalled(path, "summary", empty, self._summarised)
         self.project.outlines[path] = summary.outline
         return summary
 
-    def may_train(self, path: Path, options: Options) -> bool:
-        """A module that cannot be read may, so that its importers do not pass as clean."""
+    def definitions(self, path: Path, options: Options) -> Definitions:
+        """A module that cannot be read may train, so that its importers do not pass as clean."""
         summary = self.summary(path)
-        if summary.trains or (summary.problems and path.suffix == ".py"):
-            return True
-        if not options.models or not (declared := self._vocabulary(options).training_words - self._words):
-            return False
-        question = f"has any of {sorted(declared)}"
-        return self._recalled(path, question, False, lambda source: _has_any(declared, python_in(source)))
+        if summary.problems and path.suffix == ".py":
+            return Definitions({TOP: Definition(Sign.TRAINS, ())}, ())
+        if not options.models or (words := self._vocabulary(options).words) == self._words:
+            return summary.definitions
+        question = f"definitions, given {options.models!r}"
+        return self._recalled(
+            path,
+            question,
+            NO_DEFINITIONS,
+            lambda each: definitions_in(
+                python_in(each), words, is_named_a_test=path.name.startswith("test_")
+            ),
+        )
+
+    def is_valid_python(self, path: Path) -> bool:
+        return self._recalled(path, "is valid", False, is_valid_python)
 
     def imported_by(self, path: Path) -> set[Path]:
         self.summary(path)  # spares the project reading the file for its outline
@@ -117,7 +132,7 @@ class Summaries:
         text = "".join([cell.text for cell in source.cells]).lower()
         return Summary(
             self.project.outline(source.path),
-            trains=_has_any(self._words, code),
+            definitions_in(code, self._words, is_named_a_test=source.path.name.startswith("test_")),
             size=len(code),
             may_suppress="leaklint" in text or "noqa" in text,
             problems=tuple(problem.finding() for problem in source.problems),
@@ -129,17 +144,18 @@ class Summaries:
         if self.cache and (vocabulary := self.cache.get(_Vocabulary, *key)):
             return vocabulary
         from leaklint.libraries import catalogue, tables
+        from leaklint.vocabulary import Kind
 
         libraries = frozenset(
             name.partition(".")[0] for entry in tables.tables().models for name in entry.names
         )
-        vocabulary = _Vocabulary(catalogue.training_words(options.models), libraries)
+        every = catalogue.training_words(options.models)
+        predicting = frozenset(word for word in every if word.startswith(("predict", "decision", "forecast")))
+        scoring = catalogue.words_of(Kind.METRIC, extra=options.models)
+        splitting = catalogue.words_of(Kind.HOLDOUT, Kind.SPLITTER, Kind.SEARCH, extra=options.models)
+        splitting |= {word for word in every if word.startswith("cross_val")}
+        words = Words(every - predicting - scoring, predicting, scoring, splitting)
+        vocabulary = _Vocabulary(words, libraries)
         if self.cache:
             self.cache.put(vocabulary, *key)
         return vocabulary
-
-
-def _has_any(words: frozenset[str], code: str) -> bool:
-    # Several times as fast as a regular expression.
-    spaced = code.encode(errors="replace").translate(_SPACE_BETWEEN_WORDS)
-    return not words.isdisjoint(spaced.decode().split())

@@ -1,16 +1,18 @@
 """Interpreting one entry point, and noting all that its result depends on."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from leaklint import process
 from leaklint.findings import Analysis
-from leaklint.sources.project import Project
+from leaklint.sources.project import Project, Standing
 from leaklint.sources.source import Source
 from leaklint.workspace import garbage_collection
 from leaklint.workspace.options import Options
+
+Standings = Callable[[Path, str], Standing]
 
 _ENGINE = "leaklint.analysis"
 _LONGEST_ERROR = 300
@@ -21,6 +23,11 @@ class Dependencies(NamedTuple):
     """Every file that was read or looked for, with the stamp that it had."""
     imports: dict[tuple[str, int, Path], Path | None]
     """Every import that was tried, and the file that it meant, if any."""
+    standings: dict[tuple[Path, str], Standing] = {}  # noqa: RUF012
+    """What the call graph said of each definition that it was asked about."""
+
+    def stand_alike(self, standing: Standings) -> bool:
+        return all(standing(*definition) == answer for definition, answer in self.standings.items())
 
     def are_resolved_alike(self, project: Project) -> bool:
         return all(project.resolve(*statement) == meant for statement, meant in self.imports.items())
@@ -39,6 +46,7 @@ class Task(NamedTuple):
     project: Project
     options: Mapping[Path, Options]
     """Of each entry point."""
+    standing: Standings
 
     @staticmethod
     def prepare() -> None:
@@ -54,7 +62,7 @@ class Task(NamedTuple):
         from leaklint.analysis import analyse
         from leaklint.syntax import with_deep_stack
 
-        project, options = _Recorder(self.project), self.options[entry]
+        project, options = _Recorder(self.project, self.standing), self.options[entry]
         try:
             analysis = with_deep_stack(analyse, project.read(entry), project, options.codes, options.models)
         except (process.OwnProcessNeededError, RecursionError) as error:
@@ -73,9 +81,14 @@ class Task(NamedTuple):
 class _Recorder(Project):
     """Shares what a project has memoised, and notes what it is asked."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, standing: Standings) -> None:
         vars(self).update(vars(project))
-        self.dependencies = Dependencies({}, {})
+        self.dependencies = Dependencies({}, {}, standings={})
+        self._standing = standing
+
+    def standing(self, path: Path, name: str) -> Standing:
+        found = self.dependencies.standings[path, name] = self._standing(path, name)
+        return found
 
     def read(self, path: Path) -> Source:
         self.dependencies.files[path] = self.files.stamp(path)

@@ -147,13 +147,13 @@ def test_a_file_that_cannot_train_reports_only_its_reading_problems(write, analy
     assert places(findings(files, frozenset({"LK101"}), skip=skip)) == [("LK101", "train.py")]
 
 
-def test_skipping_loses_no_finding_in_the_fixtures():
+def test_skipping_loses_no_finding_or_verdict_in_the_fixtures():
     files = discover([Path(__file__).parents[2] / "fixtures"], lambda _: False)
     codes = frozenset(rules.rules())
-    # The second run takes from the cache what the first interpreted, and adds only what it skipped.
-    found = findings(files, codes)
-    assert found
-    assert findings(files, codes, skip=False) == found
+    skipping, thorough = (workspace(codes).check(files, skip=skip) for skip in (True, False))
+    assert skipping.findings
+    assert skipping.evaluations
+    assert skipping == thorough
 
 
 def test_a_team_s_own_names_are_training_words(write, analysed):

@@ -1,0 +1,74 @@
+"""What a dotted name in one of the user's modules stands for, told without parsing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from leaklint.sources.imports import Binding
+from leaklint.workspace.definitions import MAIN, NO_DEFINITIONS, Definition
+from leaklint.workspace.options import Options
+from leaklint.workspace.summaries import Summaries
+
+ANY = "*"
+"""Stands for every name in a module, as when the module itself is passed on."""
+
+Symbol = tuple[str, str]
+"""A module's path, and a dotted name as that module sees it. Text is far quicker to hash than a `Path`."""
+
+
+class _Module(NamedTuple):
+    path: Path
+    definitions: dict[str, Definition]
+    imported: dict[str, list[Binding]]
+    package: Path | None
+    """The `__init__.py` that it is, or that it lacks if it is a bare folder."""
+
+
+class Symbols:
+    def __init__(self, summaries: Summaries, options: Options) -> None:
+        self._summaries, self._options = summaries, options
+        self._resolve = summaries.project.resolve
+        self._modules: dict[str, _Module] = {}
+
+    def definitions(self, module: str) -> dict[str, Definition]:
+        return self._module(module).definitions
+
+    def definition(self, symbol: Symbol) -> Definition | None:
+        return self._module(symbol[0]).definitions.get(symbol[1])
+
+    def meanings(self, symbol: Symbol) -> Iterator[Symbol]:
+        """One step on: a definition in the same module, or a name in another."""
+        here, dotted = symbol
+        path, definitions, imported, package = self._module(here)
+        if dotted == ANY:
+            yield from ((here, name) for name in (*definitions, *imported) if name not in (MAIN, ANY))
+        head, _, rest = dotted.partition(".")
+        if rest and head in definitions:
+            yield here, head
+        for binding in (*imported.get(head, ()), *imported.get(ANY, ())):
+            if module := self._resolve(binding.module, binding.level, path):
+                member = dotted if binding.name == ANY else f"{binding.member}.{rest}".strip(".")
+                yield str(module), member or ANY
+        if package and head != ANY and (submodule := self._resolve(head, 1, package)):
+            yield str(submodule), rest or ANY
+
+    def lineage(self, symbol: Symbol) -> list[Definition]:
+        """A class, and those of its ancestors that are the user's."""
+        symbols, lineage = [symbol], []
+        for each in symbols:
+            if definition := self.definition(each):
+                lineage.append(definition)
+            above = [(each[0], base) for base in definition.bases] if definition else self.meanings(each)
+            symbols += [found for found in above if found not in symbols and found[1] != ANY]
+        return lineage
+
+    def _module(self, name: str) -> _Module:
+        if (module := self._modules.get(name)) is None:
+            path = Path(name)
+            is_folder = self._summaries.project.layout.listing(path.parent).get(path.name, False)
+            found = NO_DEFINITIONS if is_folder else self._summaries.definitions(path, self._options)
+            package = path / "__init__.py" if is_folder else path if path.name == "__init__.py" else None
+            module = self._modules[name] = _Module(path, found.by_name, {}, package)
+            for binding in found.imported:
+                module.imported.setdefault(binding.name, []).append(binding)
+        return module
