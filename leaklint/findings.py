@@ -122,6 +122,17 @@ class Evaluation:
         return {self.location.path, *(place.path for place in places)}
 
 
+class Holding(NamedTuple):
+    """What a variable stands for at one place, in words."""
+
+    name: str
+    summary: str
+    """Follows the name, as in "holds the held-out part of `churn.csv` (line 12)"."""
+    details: tuple[str, ...]
+    """What was fitted on the way, what is assumed, and where the track was lost."""
+    assumes_uncalled: str | None = None
+
+
 class Analysis(NamedTuple):
     """The result of interpreting one entry point."""
 

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from pathlib import Path
 
@@ -46,9 +46,12 @@ class Request(Overrides):
     graph: Path | None = None
     jobs: int | None = None
     no_cache: bool = False
+    lsp: bool = False
 
 
 def execute(request: Request) -> Exit:
+    if request.lsp:
+        return _serve(request)
     _refuse_conflicts(request)
     checker = Checker(Configuration(request), jobs=request.jobs, cache=not request.no_cache)
     paths = _paths(request, checker)
@@ -80,6 +83,20 @@ def execute(request: Request) -> Exit:
         return Exit.ERROR
     failed = any(map(checker.configuration.fails, result.findings))
     return Exit.FINDINGS if failed or (request.unused_suppressions and result.unused) else Exit.CLEAN
+
+
+def _serve(request: Request) -> Exit:
+    from importlib.util import find_spec
+
+    settings = {key.name: getattr(request, key.name) for key in fields(Overrides)}
+    if request != Request(**settings, unused_suppressions=request.unused_suppressions, lsp=True):
+        raise UsageError("--lsp takes no paths, and only the flags that choose which findings count")
+    if find_spec("pygls") is None:
+        raise UsageError('--lsp needs the `lsp` extra; in a clone of leaklint, run: pip install ".[lsp]"')
+    from leaklint.editor.server import serve
+
+    serve(request, unused_too=request.unused_suppressions)
+    return Exit.CLEAN
 
 
 def _refuse_conflicts(request: Request) -> None:

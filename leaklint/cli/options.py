@@ -65,6 +65,7 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @click.option("--graph", type=_FILE, help="Write one program's dataflow graph as Graphviz DOT.")
 @click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes. [default: all cores]")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached results.")
+@click.option("--lsp", is_flag=True, help="Serve an editor over standard input and output.")
 @click.option("--list-rules", is_flag=True, help="List the rules and exit.")
 @click.option("--explain", metavar="RULE", help="Print a rule's manual and exit.")
 @click.version_option(__version__, "-V", "--version", message="leaklint %(version)s")

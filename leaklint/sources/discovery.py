@@ -53,6 +53,10 @@ def walk(
                 yield path
 
 
+def is_installed(path: Path) -> bool:
+    return not _INSTALLED_CODE.isdisjoint(path.parts)
+
+
 def _is_wanted(name: str, is_folder: bool, suffixes: tuple[str, ...]) -> bool:
     if is_folder:
         return not name.startswith(".") and name not in _INSTALLED_CODE

@@ -32,6 +32,9 @@ class Files:
         for memo in (self.read_ahead, self._stamps, self._digests):
             memo.pop(path, None)
 
+    def has_looked_at(self, path: Path) -> bool:
+        return path in self._stamps
+
     def exists(self, path: Path) -> bool:
         if path in self.overlay:
             return self.overlay[path] is not None

@@ -75,7 +75,7 @@ def from_text(text: str, path: Path) -> Source:
 
 
 def from_cells(texts: list[str], path: Path) -> Source:
-    return _from_numbered_cells(enumerate(texts, 1), path)
+    return from_numbered_cells(enumerate(texts, 1), path)
 
 
 def script_encoding(data: bytes) -> str:
@@ -122,10 +122,10 @@ def _script(text: str, path: Path) -> Source:
 def _notebook(data: bytes | str, path: Path) -> Source:
     if not data or data.isspace():
         return Source(path)
-    return _from_numbered_cells(((cell.number, cell.text) for cell in notebooks.code_cells(data)), path)
+    return from_numbered_cells(((cell.number, cell.text) for cell in notebooks.code_cells(data)), path)
 
 
-def _from_numbered_cells(texts: Iterable[tuple[int, str | None]], path: Path) -> Source:
+def from_numbered_cells(texts: Iterable[tuple[int, str | None]], path: Path) -> Source:
     from leaklint.sources.cells import read_cell
 
     cells: list[Cell] = []
