@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from leaklint.flow.events import Evaluation
 from leaklint.flow.gaps import Reason
 from leaklint.flow.taints import is_prediction, of_kind
-from leaklint.libraries.arguments import respelled
-from leaklint.libraries.generic import instantiate
 from leaklint.libraries.learning.estimator_methods import use_estimator
 from leaklint.libraries.learning.modelling import unknown_entry, unknown_model
 from leaklint.libraries.learning.splitting import fold_positions
@@ -15,7 +13,7 @@ from leaklint.values.base import NONE, Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator
-from leaklint.values.hooks import DECLINED
+from leaklint.values.hooks import DECLINED, External
 from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
@@ -121,8 +119,9 @@ def _is_fitted(base_object: Value | None) -> bool:
 
 def _inherited(call: Call, instance: Instance, name: str, given: Sequence[Value]) -> Value:
     machine, base = call.machine, base_object_of(call.machine, instance)
-    assert isinstance(base, Estimator)
-    if any(entry.calls for entry in machine.libraries.methods(base.entry, name)):
+    if isinstance(base, Estimator) and any(
+        entry.calls for entry in machine.libraries.methods(base.entry, name)
+    ):
         return (
             machine.hook(machine.libraries.methods(base.entry, name), name, [instance, *given], call.keywords)
             or NONE
@@ -138,7 +137,8 @@ def inherited_method(call: Call) -> Value:
     assert isinstance(instance, Instance)
     if name.text != "__init__":
         return _inherited(call, instance, name.text, given)
-    entries = (call.machine.libraries.find(base) for base in instance.of.base_names)
-    if entry := next((entry for entry in entries if entry and entry.kind is Kind.OBJECT), None):
-        instance.base_object = instantiate(respelled(call._replace(entry=entry, arguments=given)))
+    for base in instance.of.base_names:
+        entry = call.machine.libraries.find(base)
+        if entry and entry.kind in (Kind.OBJECT, Kind.HANDLER):
+            instance.base_object = call.machine.invoke(External(base), given, call.keywords)
     return NONE

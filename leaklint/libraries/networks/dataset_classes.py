@@ -4,10 +4,15 @@ from collections.abc import Sequence
 
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
-from leaklint.flow.names import Role, names_dataset, role_of, role_of_flag
+from leaklint.flow.names import Role, names_dataset, names_development, role_of, role_of_flag
 from leaklint.flow.rows import Rows
+from leaklint.flow.samples import steps_reaching, without_own_statistics
+from leaklint.flow.steps import Step
 from leaklint.libraries.networks.items import columns_of, pieces_of
+from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
@@ -17,15 +22,34 @@ from leaklint.values.unknown import Unknown
 
 def instance_frame(machine: Machine, instance: Instance) -> Frame:
     """Its rows are those that an item is taken from, or else those that its length counts."""
+    if isinstance(instance.base_object, Table) and not _changes_its_base(instance):
+        return instance.base_object.frame
+    start = len(machine.flow.steps)
     items = instance.iterate(machine)
     row = _current_row(machine, items.values)
     listed = Seq(items._replace(values=(row,) if row else (Unknown(),)), loops=len(machine.context.loops))
     frame = frame_of(machine, listed)
-    step = machine.step(frame.step, *(step for item in items.values for step in item.steps))
-    frame = frame._replace(columns=columns_of(items.values).tainted(items.taints), step=step, is_array=True)
+
+    def is_inside(step: Step) -> bool:
+        return step.index >= start
+
+    made_by = [*filter(None, [frame.step]), *(step for item in items.values for step in item.steps)]
+    columns = columns_of(items.values).each(
+        lambda column: column._replace(taints=without_own_statistics(column.taints, frame.rows, is_inside))
+    )
+    step = machine.step(*steps_reaching([each for each in made_by if each is not machine.current], is_inside))
+    frame = frame._replace(columns=columns.tainted(items.taints), step=step, is_array=True)
     if _are_unexplained(frame.rows) and _reads_its_own_data(instance):
         return frame._replace(rows=_own_rows(machine, instance), name="")
     return frame
+
+
+def _changes_its_base(instance: Instance) -> bool:
+    """Whether a subclass of a library's data set may hold other rows than that does."""
+    holds_lists = any(
+        isinstance(part, Seq) or (isinstance(part, Table | Unknown) and part.step) for part in instance.parts
+    )
+    return holds_lists or instance.find("__len__") is not None
 
 
 def _current_row(machine: Machine, items: Sequence[Value]) -> Table | None:
@@ -85,4 +109,13 @@ def _role_given(name: int | str, value: Value) -> Role | None:
         return role_of_flag(str(name), value.value)
     if isinstance(value, Unknown) and not value.text:
         return None if value.step else role_of(value.name)
-    return role_of(value.text) if isinstance(value, Const | Unknown) else None
+    if not isinstance(value, Const | Unknown):
+        return None
+    return role_of(value.text) or (Role.VALIDATION if names_development(value.text) else None)
+
+
+@handler
+def iterate_base_dataset(call: Call) -> Value:
+    """A subclass of a library's loader or data set yields what that does."""
+    base = call.first.base_object if isinstance(call.first, Instance) else None
+    return Seq(base.iterate(call.machine)) if isinstance(base, Table) else DECLINED

@@ -8,7 +8,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.names import HELD_OUT, names_labels, names_loss, names_row_selector
 from leaklint.flow.passes import ForwardPass, with_passes_on
-from leaklint.flow.relations import contain
+from leaklint.flow.relations import apart, contain
 from leaklint.flow.scores import scored
 from leaklint.flow.steps import Step
 from leaklint.flow.taints import of_kind
@@ -86,8 +86,27 @@ def _evaluations(machine: Machine, network: Estimator, batch: Frame) -> list[Eva
     step = machine.step()
     machine.current = step if network.fitted.step else None
     predictions = predict(machine, network, Table(batch))
-    machine.current = step
-    return of_kind(predictions.taints, Evaluation)
+    machine.current, evaluations = step, of_kind(predictions.taints, Evaluation)
+    if unseen := [each for each in evaluations if each.step.gap and not network.fitted.step]:
+        waiting = machine.state((_Untrained, network))
+        machine.heap.set(waiting, Seq.many(*(waiting.value or NONE).parts, *map(_Untrained, unseen)))
+    return evaluations
+
+
+class _Untrained(Value):
+    """An evaluation of a network that no training was seen for so far."""
+
+    def __init__(self, evaluation: Evaluation) -> None:
+        self.evaluation = evaluation
+
+
+def _credit_earlier_evaluations(machine: Machine, network: Estimator) -> None:
+    """A network that is scored before its training, on resuming or as each epoch starts, is that model."""
+    waiting = machine.state((_Untrained, network))
+    for earlier in (waiting.value or NONE).walk() if network.fitted.fits else ():
+        fit = network.fitted.fits[-1]
+        if isinstance(earlier, _Untrained) and apart(fit.features.rows, earlier.evaluation.rows):
+            earlier.evaluation.fit, earlier.evaluation.step.gap = fit, None
 
 
 def _batch_of(machine: Machine, inputs: Sequence[Value]) -> Frame | None:
@@ -196,6 +215,7 @@ def train_on(machine: Machine, passes: Sequence[ForwardPass]) -> None:
         kept = tuple(fit for fit in network.fitted.fits if _outlasts(fit, this))
         fit_model(machine, network, [Table(this.batch)], {})
         machine.heap.set(network.cell, network.fitted._replace(fits=(*kept, *network.fitted.fits)))
+        _credit_earlier_evaluations(machine, network)
 
 
 def _outlasts(fit: Fit, later: ForwardPass) -> bool:
