@@ -26,6 +26,7 @@ from leaklint.flow.columns import Field
 from leaklint.flow.events import Fit, LearningKind
 from leaklint.flow.lineage import learnings_in, sources_of_target, target_of
 from leaklint.flow.relations import contain
+from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import features_given, fitted_object, labels_given, place, quoted
@@ -98,11 +99,29 @@ def _leak(fit: Fit, target: Field) -> Leak:
 
 def _at_selection(fit: Fit, message: str, help: str) -> Leak:
     features, site = fit.features, fit.step.site
-    selected = [(features.selected, "these columns take in the target")] if features.selected else []
+    chosen_at = features.selected or _copy_behind(fit)
+    selected = [(chosen_at, "these columns take in the target")] if chosen_at else []
+    side = features.rows[0].side if chosen_at else None
+    split = [(side.split.step, "both parts keep it")] if side and not side.split.is_internal else []
     return Leak(
         message,
         help,
-        [*selected, (fit.step, "trained to predict one of its own inputs")],
+        [*selected, *split, (fit.step, "trained to predict one of its own inputs")],
         fit=fit,
-        focus=None if features.selected else features_given(site),
+        focus=None if chosen_at else features_given(site),
     )
+
+
+def _copy_behind(fit: Fit) -> Step | None:
+    """The `X = df.copy()` that takes every column, if the labels are not then read from that copy."""
+    features, labels = (
+        set(_first_inputs(frame.step)) if frame else set() for frame in (fit.features, fit.labels)
+    )
+    copies = (step for step in features - labels if step.site.member == "copy")
+    return min(copies, key=lambda step: step.index, default=None)
+
+
+def _first_inputs(step: Step | None) -> Iterator[Step]:
+    while step:
+        yield step
+        step = next((source for source in step.inputs if source.index < step.index), None)

@@ -2,7 +2,8 @@
 
 ## Why it matters
 Neighbouring rows of a series are nearly alike. A random split trains on the days just before and
-after each held-out day, which no forecast can do.
+after each held-out day, which no forecast can do. Windows, clips or patches that overlap share their
+very values, however they were cut, and also when they are dealt to the parts in turn.
 
 ## Leaky
     prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
@@ -28,7 +29,7 @@ from leaklint.queries.facts import Facts, timeline_of
 from leaklint.rules.advice import in_time_order
 from leaklint.rules.held_out import splitter_of, time_split_trace
 from leaklint.rules.leaks import Leak
-from leaklint.rules.wording import argument, place
+from leaklint.rules.wording import argument, place, quoted
 
 
 def check(facts: Facts) -> Iterator[Leak]:
@@ -39,9 +40,12 @@ def check(facts: Facts) -> Iterator[Leak]:
         if is_mixed and cause not in seen and (timeline := timeline_of(evaluation, split)):
             seen.add(cause)
             yield Leak(
-                _message(split, evaluation),
+                _message(split, evaluation, timeline in facts.flow.window_cuts),
                 _help(split, evaluation),
-                time_split_trace(split, timeline, evaluation, "mixes past and future"),
+                [
+                    *time_split_trace(split, timeline, evaluation, "mixes past and future"),
+                    *((step, "shuffled here") for step in [_earlier_shuffle(split, evaluation)] if step),
+                ],
                 evaluation,
                 split=split,
                 focus=None
@@ -55,11 +59,16 @@ def _earlier_shuffle(split: Split, evaluation: Evaluation) -> Step | None:
     return shuffled if shuffled and shuffled.index < split.step.index else None
 
 
-def _message(split: Split, evaluation: Evaluation) -> str:
+def _message(split: Split, evaluation: Evaluation, are_windows: bool) -> str:
+    rows = "overlapping windows" if are_windows else "a sequence in time"
+    if split.kind is SplitKind.FILTER:
+        return f"{quoted(split.step.site, 'this test')} deals {rows} to the parts in turn"
     if shuffled := _earlier_shuffle(split, evaluation):
         where = place(shuffled, split.edited_at)
-        return f"{splitter_of(split)} splits a sequence in time that was shuffled on {where}"
-    return f"{splitter_of(split)} splits a sequence in time at random"
+        return (
+            f"{splitter_of(split)} splits {rows} that {'were' if are_windows else 'was'} shuffled on {where}"
+        )
+    return f"{splitter_of(split)} splits {rows} at random"
 
 
 def _help(split: Split, evaluation: Evaluation) -> str:

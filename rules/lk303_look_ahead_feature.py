@@ -2,7 +2,9 @@
 
 ## Why it matters
 A negative shift, a centred window or a backward fill puts later values into each row. They will not
-be there when the model is used.
+be there when the model is used. So does a two-sided filter or a decomposition of the whole series
+(`savgol_filter`, `filtfilt`, STL, wavelets, EMD), and scaling a window by statistics that take in the
+very values that it is to forecast.
 
 ## Leaky
     prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
@@ -15,37 +17,69 @@ be there when the model is used.
     print(cross_val_score(Ridge(), prices[["smooth"]], prices["volume"], cv=TimeSeriesSplit()))
 
 ## Not reported
-The same expression used only as the target, and a target that lies further ahead than the feature
-reads.
+The same expression used only as the target, a target that lies further ahead than the feature reads,
+a lead of the calendar, interpolation, and a filter along each sample's own signal.
 """
 
 from collections.abc import Iterator
 
-from leaklint.flow.events import Fit, Learning, LearningKind
+from leaklint.flow.events import WHOLE_SERIES, Fit, Learning, LearningKind
 from leaklint.flow.lineage import learnings_in, target_of
 from leaklint.flow.linear import ZERO
-from leaklint.flow.steps import Site
+from leaklint.flow.relations import share_origin
+from leaklint.flow.steps import Site, Step
+from leaklint.flow.taints import of_kind
+from leaklint.flow.windows import WindowPiece, WindowStatistic
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import operation, place
+
+_ON_THE_PAST = "use a trailing filter, or compute it anew for each row from the rows up to that one"
 
 
 def check(facts: Facts) -> Iterator[Leak]:
     for fit in facts.flow.fits:
         for learning in learnings_in(fit.features, target_of(fit)):
-            if (
-                learning.kind is LearningKind.LOOK_AHEAD
-                and fit.labels
-                and not _target_lies_beyond(learning, fit)
-            ):
+            if learning.kind is LearningKind.LOOK_AHEAD and _reads_too_far(learning, fit, facts):
                 yield Leak(
                     f"{operation(learning.step.site)} reads later rows into the features "
                     f"that {place(fit.step, learning.step)} trains on",
-                    _help(learning.step.site),
+                    _ON_THE_PAST if learning.reach == WHOLE_SERIES else _help(learning.step.site),
                     [(learning.step, "reads the future"), (fit.step, "trained on it here")],
                     learning=learning,
                     fit=fit,
                 )
+        for statistic, horizon in _statistics_over_the_horizon(fit):
+            yield Leak(
+                f"{operation(statistic.site)} takes in the end of the window, "
+                f"which {place(horizon, statistic)} cuts off as the target",
+                "compute it from the part of the window that the model is given, and scale both by that",
+                [(statistic, "reads the future"), (horizon, "the horizon"), (fit.step, "trained on it here")],
+                fit=fit,
+            )
+
+
+def _reads_too_far(learning: Learning, fit: Fit, facts: Facts) -> bool:
+    if learning.reach != WHOLE_SERIES:
+        return fit.labels is not None and not _target_lies_beyond(learning, fit)
+    # A recording is filtered before its clips are classified, and that forecasts nothing.
+    is_forecast = not fit.labels or share_origin(fit.labels.rows, learning.rows)
+    judged = (evaluation.rows_given for evaluation in facts.estimates if evaluation.fit is fit)
+    return (
+        is_forecast
+        and (fit.features.timeline or learning.data.timeline) is not None
+        and any(each.step.site == learning.step.site for rows in judged for each in learnings_in(rows, None))
+    )
+
+
+def _statistics_over_the_horizon(fit: Fit) -> Iterator[tuple[Step, Step]]:
+    """Each statistic of a whole window that reached the features, and where the target was cut from it."""
+    given = fit.features.columns.taints
+    histories = {piece.window for piece in of_kind(given, WindowPiece) if not piece.is_end}
+    for piece in of_kind(fit.labels.columns.taints, WindowPiece) if fit.labels else ():
+        if piece.is_end and piece not in given and piece.window in histories:
+            statistics = (each for each in of_kind(given, WindowStatistic) if each.window is piece.window)
+            yield from ((statistic.step, piece.step) for statistic in statistics)
 
 
 def _help(site: Site) -> str:

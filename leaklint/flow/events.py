@@ -225,6 +225,8 @@ class Flow:
     """The uncalled functions that a limit ended, or None for the top level. The rest may hold any score."""
     oldest_first: set[Step] = field(default_factory=set)
     """The steps whose result is surely in the order of time. A date that is still text may sort otherwise."""
+    window_cuts: set[Step] = field(default_factory=set)
+    """The slices that cut overlapping windows."""
     indexed_by_date: set[Step] = field(default_factory=set)
     """The steps that give a table an index of parsed dates."""
 

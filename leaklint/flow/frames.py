@@ -60,6 +60,8 @@ class Frame(NamedTuple):
     """Where the columns were last chosen."""
     unique_by: frozenset[str] = frozenset()
     """The columns that tell its rows apart, if the code shows them."""
+    renumbered: Step | None = None
+    """Where its index was reset, so that its labels no longer name these rows in the table they came from."""
 
     @property
     def is_summary(self) -> bool:

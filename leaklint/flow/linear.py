@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
@@ -88,7 +89,7 @@ class Cursor:
 
     start: LinearExpr
     stop: LinearExpr
-    is_consecutive: bool
+    stride: LinearExpr
     depth: int
     """How many loops enclose the counter, its own included."""
     serial: int = field(default_factory=count().__next__)
@@ -98,6 +99,16 @@ def cursor_in(amount: LinearExpr) -> Cursor | None:
     """The innermost loop counter that moves this amount one row at a time."""
     cursors = [symbol for symbol, weight in amount.terms if isinstance(symbol, Cursor) and weight == 1]
     return max(cursors, key=lambda cursor: (cursor.depth, cursor.serial)) if cursors else None
+
+
+def advance_of(amount: LinearExpr, cursor: Cursor) -> LinearExpr:
+    """How much an amount grows from one pass of the counter's loop to the next."""
+    rate = ZERO
+    for symbol, weight in amount.terms:
+        if cursor in (factors := _factors(symbol)):
+            others = (LinearExpr.of(factor) for factor in factors - {cursor})
+            rate = rate.plus(reduce(LinearExpr.times, others, LinearExpr(weight)))
+    return rate.times(cursor.stride)
 
 
 def varies_by_pass(amount: LinearExpr) -> bool:

@@ -17,6 +17,7 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # "In-sample" is one word, and so is `X_ts`, since `ts` alone is a time series.
 _GAP_IN_A_WORD = re.compile(r"(?i)(?<=\bin)[-_ ](?=sample)|(?<=\b[xy])_(?=ts\b)")
 _DATE = re.compile(r"(.*[_ ])?(date|datetime|date_time|timestamp)|time|ds|.*[a-z](?-i:Date)", re.IGNORECASE)
+_PART_OF_BUNDLE = re.compile(r"^[xy]|_[xy]$|data|label|image|input|feature|target", re.IGNORECASE)
 _CLAIMS = {
     Role.VALIDATION: re.compile(r"[xy]?(val|va|vl|vld|valid\w*|eval|cv|folds?|oof)(set|data|x|y)?"),
     Role.TEST: re.compile(r"(df|[xy])?(test\w*|tst|te|holdout|held\w*|unseen)|[xy]ts"),
@@ -66,8 +67,13 @@ def names_own_table(member: str) -> bool:
 
 
 def names_bundled_part(key: str) -> bool:
-    """Whether a key is like `Xval` in `loadmat(path)["Xval"]`: a part's features or labels."""
-    return key.lower().startswith(("x", "y")) and role_of(key) is not None
+    """Whether a key is like `Xval` or `test_labels` in `loadmat(path)[key]`: a part's features or labels."""
+    return bool(_PART_OF_BUNDLE.search(key)) and role_of(key) is not None
+
+
+def names_archive(file: str) -> bool:
+    """Whether a file is of a kind that may hold several arrays under names."""
+    return file.endswith((".npy", ".npz", ".mat", ".h5", ".hdf5", ".pkl", ".pickle", ".pt"))
 
 
 def role_of_flag(parameter: str, value: bool) -> Role | None:

@@ -121,6 +121,8 @@ class Loop:
     items: tuple[object, ...] = ()
     is_in_doubt: bool = False
     """Whether the current pass is for a name that may have been filtered out."""
+    windows: "Step | None" = None
+    """Where each pass cuts a window that overlaps the last one's."""
     outer_conditions: int = 0
     """How many path conditions already held when it began."""
     began: int = 0

@@ -1,10 +1,14 @@
 """The rows that a loop's current row or window passes over."""
 
+from dataclasses import dataclass
+
 from leaklint.flow.frames import Frame
-from leaklint.flow.linear import cursor_in
+from leaklint.flow.linear import ONE, ZERO, Cursor, advance_of, cursor_in
+from leaklint.flow.recorder import Recorder
 from leaklint.flow.rows import Interval, Length, Part, Rows, length, narrow
 from leaklint.flow.stacking import parts_between, without_run_up
 from leaklint.flow.steps import Step
+from leaklint.flow.taints import NO_TAINTS, Taint, Taints, of_kind
 
 
 def rows_swept(rows: Rows) -> Rows:
@@ -32,11 +36,59 @@ def is_swept(frame: Frame, outer_loops: int) -> bool:
     return any(cursor and cursor.depth > outer_loops for cursor in cursors)
 
 
+def sliding_cursor(window: Interval) -> Cursor | None:
+    """The loop counter that moves a slice on by less than its width, so that neighbours share rows.
+
+    A stride and a width that cannot be compared, such as two settings, are taken not to overlap.
+    """
+    cursors = [symbol for symbol in window.start.symbols() if isinstance(symbol, Cursor)]
+    if not cursors:
+        return None
+    cursor, width = max(cursors, key=lambda each: (each.depth, each.serial)), window.stop.minus(window.start)
+    advance = advance_of(window.start, cursor)
+    is_sliding = advance_of(width, cursor) == ZERO and advance != ZERO and not advance.is_negative
+    return cursor if is_sliding and width.minus(advance).at_least(ONE) else None
+
+
 def window_cut(frame: Frame) -> Step | None:
-    """Where a frame was cut from a series as a window that slides one row at a time."""
-    for cut in frame.rows[0].cuts:
-        if isinstance(window := cut.piece, Interval) and (cursor := cursor_in(window.start)):
-            width = window.stop.minus(window.start)
-            if cursor.is_consecutive and cursor_in(window.stop) and (width.terms or width.constant > 1):
-                return cut.split.step
-    return None
+    """Where a frame was cut from a series as one of many overlapping windows."""
+    cuts = (cut for part in frame.rows[:1] for cut in part.cuts)
+    return next(
+        (c.split.step for c in cuts if isinstance(c.piece, Interval) and sliding_cursor(c.piece)), None
+    )
+
+
+def gathered(frame: Frame) -> Frame:
+    """The table that a loop builds by storing its current row or window, pass after pass.
+
+    An element that is computed from a row stands for that row, in a list, an array or a stack alike.
+    """
+    return frame.all_rows._replace(rows=rows_swept(frame.rows), timeline=frame.timeline or window_cut(frame))
+
+
+@dataclass(eq=False, slots=True)
+class WindowPiece(Taint):
+    """The start or the end was cut from a window: its history, or the horizon that is to be forecast."""
+
+    step: Step
+    window: Step
+    is_end: bool
+
+
+@dataclass(eq=False, slots=True)
+class WindowStatistic(Taint):
+    """A summary of a window from end to end."""
+
+    step: Step
+    window: Step
+
+
+def piece_of_window(recorder: Recorder, frame: Frame, *, is_end: bool) -> Frame:
+    window = window_cut(frame)
+    return frame.tainted(frozenset({WindowPiece(recorder.step(), window, is_end)})) if window else frame
+
+
+def statistic_of_window(recorder: Recorder, frame: Frame) -> Taints:
+    window = window_cut(frame)
+    is_whole = window and not of_kind(frame.columns.taints, WindowPiece)
+    return frozenset({WindowStatistic(recorder.step(), window)}) if window and is_whole else NO_TAINTS

@@ -2,7 +2,6 @@
 
 import libcst as cst
 
-from leaklint.flow.linear import ONE
 from leaklint.interpreter.state import Interpreter
 from leaklint.values.base import Const
 from leaklint.values.numbers import Range, amount_of
@@ -24,7 +23,7 @@ def counter_of(it: Interpreter, node: cst.While) -> tuple[str, Range] | None:
         return None
     start = amount_of(first)
     stop = amount_of(it.evaluate(bound)).minus(amount_of(it.evaluate(left)).minus(start))
-    return name.value, Range(start, stop, is_consecutive=amount_of(it.evaluate(stride)) == ONE)
+    return name.value, Range(start, stop, amount_of(it.evaluate(stride)))
 
 
 def _stride_of(name: str, body: cst.BaseSuite) -> cst.BaseExpression | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from leaklint.flow.choices import contest, keep_choices
 from leaklint.flow.events import Score
-from leaklint.flow.linear import LinearExpr
+from leaklint.flow.linear import LinearExpr, cursor_in
 from leaklint.flow.scores import record_score
 from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.flow.windows import rows_swept
@@ -16,7 +16,7 @@ from leaklint.values.base import NONE, TRUE, Const, Items, Method, Value
 from leaklint.values.dictionaries import Dict, OptionalKey
 from leaklint.values.hooks import External
 from leaklint.values.machine import Machine
-from leaklint.values.numbers import Range, amount_of
+from leaklint.values.numbers import Range, Turn, amount_of
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq, bounded
 from leaklint.values.tables import Table, frame_of, summary
@@ -92,6 +92,8 @@ def _arithmetic(machine: Machine, operator: str, left: Value, right: Value) -> V
             return Dict({**left.entries, **right.entries})
         case (Seq(), _) | (_, Seq()):
             return _on_lists(machine, operator, left, right)
+    if operator == "%" and cursor_in(amount_of(left)) and not left.taints:
+        return Turn(step=machine.step())
     value = derived_unknown(machine, [left, right], next(filter(_may_be_table, (left, right)), None))
     if operator in _ON_AMOUNTS:
         value.amount = _ON_AMOUNTS[operator](amount_of(left), amount_of(right))
@@ -193,7 +195,7 @@ def accumulated(machine: Machine, operator: str, total: Value, added: Value) -> 
         return hits
     value = machine.operate(operator, total, added)
     if isinstance(value, Const) and not is_text(value) and not all(loop.unrolled for loop in loops):
-        return Range(amount_of(total), amount_of(Unknown())).counter(len(loops))
+        return Range(amount_of(total), amount_of(Unknown()), amount_of(added)).counter(len(loops))
     return value
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from leaklint.flow.gaps import Reason
 from leaklint.flow.rows import Rows
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import PathCondition, Step
 from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.heap import ALWAYS, Guard, Guards
 
@@ -216,6 +216,10 @@ class Items(NamedTuple):
     shuffled: Step | None = None
     sure: frozenset[Hashable] = frozenset()
     """The constants that are in it even if it is not exact."""
+    windows: Step | None = None
+    """If it has an item for each of some overlapping windows, where those were cut."""
+    under: frozenset[PathCondition] = frozenset()
+    """What held, within its loop, whenever an item was added."""
 
     @property
     def certain(self) -> frozenset[Hashable]:

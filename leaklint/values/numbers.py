@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from leaklint.flow import limits
-from leaklint.flow.linear import Cursor, LinearExpr
-from leaklint.flow.rows import counted_by
-from leaklint.values.base import Const, Items, Slice, Value
+from leaklint.flow.linear import ONE, Cursor, LinearExpr
+from leaklint.flow.rows import Interval, counted_by
+from leaklint.flow.windows import sliding_cursor
+from leaklint.values.base import NONE, Const, Items, Slice, Value
 from leaklint.values.tables import Table
 from leaklint.values.unknown import Unknown
 
@@ -19,13 +20,14 @@ if TYPE_CHECKING:
 class Range(Value):
     is_lazy = True
 
-    def __init__(self, start: LinearExpr, stop: LinearExpr, *, is_consecutive: bool = True) -> None:
+    def __init__(self, start: LinearExpr, stop: LinearExpr, stride: LinearExpr = ONE) -> None:
         self.start = start
         self.stop = stop
-        self.is_consecutive = is_consecutive
+        self.stride = stride
+        self.is_consecutive = stride == ONE
 
     def counter(self, depth: int) -> Unknown:
-        return Unknown(amount=LinearExpr.of(Cursor(self.start, self.stop, self.is_consecutive, depth)))
+        return Unknown(amount=LinearExpr.of(Cursor(self.start, self.stop, self.stride, depth)))
 
     def iterate(self, machine: Machine) -> Items:
         count = self.stop.minus(self.start)
@@ -61,3 +63,20 @@ def amount_of(value: Value) -> LinearExpr:
     if isinstance(value, Unknown) and value.amount:
         return value.amount
     return LinearExpr.of(value)
+
+
+def note_windows(machine: Machine, key: Value) -> None:
+    """Record it if a key, along any axis, cuts windows that overlap from one pass of a loop to the next."""
+    loops = machine.context.loops
+    for each in (key, *key.parts) if loops else ():
+        if isinstance(each, Slice) and NONE not in (each.start, each.stop):
+            cursor = sliding_cursor(Interval(amount_of(each.start), amount_of(each.stop)))
+            if cursor and cursor.depth <= len(loops) and not (loop := loops[cursor.depth - 1]).windows:
+                loop.windows = machine.step()
+                machine.flow.window_cuts.add(loop.windows)
+
+
+class Turn(Unknown):
+    """A loop counter's remainder, by which rows are dealt out in turn: `position % 5`."""
+
+    __slots__ = ()

@@ -11,12 +11,13 @@ from leaklint.flow.events import selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import LinearExpr
 from leaklint.flow.rows import join_rows
-from leaklint.flow.steps import earliest
+from leaklint.flow.steps import PathCondition, earliest
 from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.base import BUILTIN_TYPES, Const, Items, Keywords, Slice, Value
 from leaklint.values.heap import Guards, HeapCell
 from leaklint.values.hooks import LibraryObject
 from leaklint.values.joining import join, join_all
+from leaklint.values.numbers import note_windows
 from leaklint.values.tables import Table
 from leaklint.values.unknown import Unknown, tainted_item
 from leaklint.vocabulary import described_by
@@ -47,7 +48,13 @@ def join_items(first: Items, second: Items, guards: Guards) -> Items:
         values = (join(values[0], values[1], guards),)  # the current row of one table or of the other
     is_partial = first.is_partial or second.is_partial or not is_as_long
     over = join_rows(first.over, second.over) if first.over and second.over else first.over or second.over
-    return bounded(Items(values, False, taints, over, is_partial, shuffled, first.certain & second.certain))
+    sure, windows = first.certain & second.certain, earliest(first.windows, second.windows)
+    under = _always_under(first, second)
+    return bounded(Items(values, False, taints, over, is_partial, shuffled, sure, windows, under))
+
+
+def _always_under(first: Items, second: Items) -> frozenset[PathCondition]:
+    return first.under & second.under if first.values and second.values else first.under | second.under
 
 
 class Seq(LibraryObject):
@@ -139,6 +146,11 @@ class Seq(LibraryObject):
         sure = frozenset() if is_exact else items.certain | added.certain
         taints = items.taints | added.taints | control
         grown = items._replace(values=values, is_exact=is_exact, taints=taints, over=over, sure=sure)
+        if not is_exact:
+            windows = items.windows or next((loop.windows for loop in loops if loop.windows), added.windows)
+            within = machine.context.conditions[loops[0].outer_conditions :] if loops else ()
+            under = _always_under(items, added._replace(under=frozenset(within)))
+            grown = grown._replace(windows=windows, under=under)
         machine.heap.set(self.cell, bounded(grown))
 
     def call_method(
@@ -149,6 +161,7 @@ class Seq(LibraryObject):
 
     def get_item(self, machine: Machine, key: Value) -> Value:
         items, position = self.items, key.identity
+        note_windows(machine, key)
         if self.is_row_list and (frame := self.as_table(machine).frame).rows:
             return Table(frame._replace(is_array=True)).get_item(machine, key)
         best = take_first(machine, items.taints) if position in (0, -1) else NO_TAINTS
@@ -211,7 +224,12 @@ class Seq(LibraryObject):
 
     def known_frame(self, machine: Machine) -> Frame | None:
         items = self.items
-        is_table = items.over or items.shuffled or any(isinstance(part, Table) for part in self.walk())
+        is_table = (
+            items.over
+            or items.shuffled
+            or items.windows
+            or any(isinstance(part, Table) for part in self.walk())
+        )
         return self.as_table(machine).frame if is_table else None
 
 

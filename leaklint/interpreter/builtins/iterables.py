@@ -26,7 +26,7 @@ def make_range(call: Call) -> Value:
         return Unknown()
     bounds = [amount_of(value) for value in call.arguments]
     start, stop = bounds[:2] if len(bounds) > 1 else (ZERO, amount_of(call.first))
-    return Range(start, stop, is_consecutive=len(bounds) < 3 or bounds[2] == ONE)
+    return Range(start, stop, bounds[2] if len(bounds) > 2 else ONE)
 
 
 @builtin("enumerate", parameters=("iterable", "start"))

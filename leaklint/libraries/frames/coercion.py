@@ -6,17 +6,28 @@ from itertools import pairwise
 
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Learning, LearningKind, Score, resamplings_in
-from leaklint.flow.frames import Frame, main_frame
+from leaklint.flow.frames import Extent, Frame, main_frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.linear import ZERO, cursor_in
-from leaklint.flow.rows import Cut, Interval, Split, SplitKind, counted_by, length, narrow, union
+from leaklint.flow.rows import (
+    Condition,
+    Cut,
+    Interval,
+    Rows,
+    Split,
+    SplitKind,
+    counted_by,
+    length,
+    narrow,
+    union,
+)
 from leaklint.flow.steps import Step, meeting_of
 from leaklint.flow.taints import NO_TAINTS, of_kind
-from leaklint.flow.windows import is_swept, rows_swept, window_cut
+from leaklint.flow.windows import gathered, is_swept
 from leaklint.values.base import Const, Items, Value
 from leaklint.values.dictionaries import Dict
 from leaklint.values.machine import Machine
-from leaklint.values.numbers import Range, amount_of
+from leaklint.values.numbers import Range, Turn, amount_of
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, frame_of, known_frame
 from leaklint.values.unknown import Unknown
@@ -90,6 +101,8 @@ def _collected(machine: Machine, sequence: Seq) -> Frame:
     else:
         frame = _of_items(machine, sequence)
     step = reduce(meeting_of, sequence.steps, frame.step)
+    if frame.extent is Extent.ALL:
+        frame = frame._replace(timeline=frame.timeline or sequence.items.windows)
     return frame._replace(shuffled=sequence.items.shuffled or frame.shuffled, name=sequence.name, step=step)
 
 
@@ -120,18 +133,35 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
             sequence, sequence.name, is_known=False, gap=machine.gap(Reason.UNTRACKED_ROWS)
         )._replace(columns=columns, is_array=True)
     frames = [frame for frame in frames if frame.is_one_row]
-    rows = union(*(rows_swept(frame.rows) for frame in frames)) or items.over
+    frames = list(map(gathered, frames))
+    rows = union(*(frame.rows for frame in frames)) or items.over
     if not rows:
         return with_rows(machine, Frame((), columns), sequence) if items.values else Frame((), columns)
     if items.is_partial:
-        rows = machine.opaque_subset(rows, key=sequence)
+        rows = _rows_added(machine, sequence, rows)
     if not frames:
         return Frame(rows, columns, is_array=True)
     if copy := _second_of_a_row(items):
         copied = Learning(LearningKind.RESAMPLING, copy, frames[0]._replace(rows=rows, name=""))
         columns = columns.tainted(frozenset({copied}))
-    timeline = next(filter(None, (frame.timeline or window_cut(frame) for frame in frames)), None)
-    return frames[0].unmasked.all_rows._replace(rows=rows, columns=columns, timeline=timeline, is_array=True)
+    timeline = next(filter(None, (frame.timeline for frame in frames)), None)
+    return frames[0].unmasked._replace(rows=rows, columns=columns, timeline=timeline, is_array=True)
+
+
+def _rows_added(machine: Machine, sequence: Seq, rows: Rows) -> Rows:
+    """The rows for which a branch added an item. What the other arm adds to another list is the rest."""
+    cuts = []
+    for subject, value, holds in sequence.items.under:
+        turn = subject.step if isinstance(subject, Turn) else None
+        split = Split(SplitKind.FILTER, turn or machine.step(), key=("branch", subject), respects_time=None)
+        if turn:
+            split.is_random, split.respects_time = True, False
+        cuts.append(Cut(split, Condition(False, value), holds))
+    if not cuts:
+        return machine.opaque_subset(rows, key=sequence)
+    cuts.sort(key=lambda cut: (cut.inside, cut.split.step.index))
+    cuts[-1].names.extend(filter(None, [sequence.name]))
+    return narrow(rows, *cuts)
 
 
 def _is_a_fixed_row(frame: Frame) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Hashable, Sequence
 from leaklint.flow.events import Learning, resamplings_in, selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
-from leaklint.flow.names import names_bundled_part, names_row_selector
+from leaklint.flow.names import names_archive, names_bundled_part, names_row_selector
 from leaklint.flow.relations import share_origin
 from leaklint.flow.rows import SplitKind
 from leaklint.flow.taints import NO_TAINTS, of_kind
-from leaklint.flow.windows import rows_swept
+from leaklint.flow.windows import gathered
 from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import (
     add_to_columns,
@@ -25,7 +25,7 @@ from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Keywords, Slice, Value
 from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
-from leaklint.values.numbers import Range
+from leaklint.values.numbers import Range, note_windows
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, as_table, change, known_frame, new_table
 from leaklint.values.unknown import Unknown
@@ -139,6 +139,7 @@ def _is_list_of_names(key: Frame, frame: Frame) -> bool:
 def read(machine: Machine, target: Table | Indexer, key: Value) -> Value:
     table, rows, columns, by_position = _axes(target, key)
     frame = table.frame
+    note_windows(machine, key.resolved)
     if columns is not _EVERYTHING:
         frame = (select_positions if by_position else select_columns)(machine, frame, columns)
     if rows is _EVERYTHING and not by_position and not isinstance(columns, Seq | Slice):
@@ -171,12 +172,15 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
     else:
         lineage = add_to_columns(frame.columns, keys_in(columns), taints)
     if given and given.is_one_row and not given.is_summary:
-        given = given.all_rows._replace(rows=rows_swept(given.rows))
+        given = gathered(given)
     elif given and not frame.rows and not (isinstance(rows, Slice) and rows.is_everything):
         given = None
     elif given and frame.is_array and not given.is_summary and isinstance(rows, Const | Unknown):
         given = None  # a vector that fills one row runs along the columns
     written = adopt_rows(frame._replace(columns=lineage), given)
+    if isinstance(rows, Unknown) and (isinstance(columns, Slice) and columns.is_everything):
+        windows = (loop.windows for loop in machine.context.loops if loop.began > table.cell.born)
+        written = written._replace(timeline=written.timeline or next(filter(None, windows), None))
     change(machine, table, written if given and given.is_summary else with_rows(machine, written, table))
     write_through(machine, table)
 
@@ -207,8 +211,10 @@ def _is_bundle(frame: Frame, key: Hashable) -> bool:
     """Whether what was taken for a table holds several, as in `loadmat(path)["Xval"]`."""
     if not (isinstance(key, str) and names_bundled_part(key)):
         return False
-    is_unexplained = all(not part.origin.root.is_known and not part.cuts for part in frame.rows)
-    return is_unexplained and frame.columns.rest is not None and key not in frame.columns.named
+    may_be_one = all(
+        not cuts and (not origin.root.is_known or names_archive(origin.name)) for origin, cuts in frame.rows
+    )
+    return may_be_one and frame.columns.rest is not None and key not in frame.columns.named
 
 
 @handler

@@ -220,6 +220,8 @@ def construct(call: Call) -> Value:
     if index and (index.timeline or index.columns.blended.is_date):
         note_index(machine, index)
         frame = frame._replace(rows=frame.rows or index.rows, timeline=frame.timeline or machine.step())
+    if index and index.holds_data and not data:  # its columns are yet to be filled in
+        frame = frame._replace(rows=index.rows)
     return new_table(machine, frame.unmasked._replace(is_array=False))
 
 

@@ -12,6 +12,7 @@ from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Items, Value
 from leaklint.values.calls import Call
+from leaklint.values.machine import Machine
 from leaklint.values.numbers import amount_of
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, frame_of, known_frame, new_table
@@ -48,6 +49,17 @@ def deduplicate(call: Call) -> Value:
     if keys := call.get("subset") or (None if frame.columns.rest else names_of(frame)):
         frame = frame._replace(unique_by=names_among(keys))
     return call.returning(frame.unmasked._replace(thinned=machine.step()))
+
+
+class _Categories(Unknown):
+    """A column's distinct values. Used as a table, as when the groups are split, they are an array."""
+
+    __slots__ = ()
+
+    def as_table(self, machine: Machine) -> Table:
+        table = super().as_table(machine)
+        table.cell.value = table.frame._replace(is_array=True)  # it was one all along, in every branch
+        return table
 
 
 @handler
@@ -142,7 +154,9 @@ def to_list(call: Call) -> Value:
 def distinct(call: Call) -> Value:
     """A list of categories teaches nothing. Its length is not the number of rows."""
     frame = known_frame(call.machine, call.first)
-    return Unknown(call.first.taints) if frame is None or frame.is_summary or not frame.rows else Unknown()
+    if frame is None or frame.is_summary or not frame.rows:
+        return Unknown(call.first.taints)
+    return _Categories()
 
 
 @handler

@@ -6,6 +6,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ONE, ZERO, LinearExpr, cursor_in, varies_by_pass
 from leaklint.flow.names import role_of
 from leaklint.flow.passes import with_passes_on
+from leaklint.flow.relations import share_origin
 from leaklint.flow.rows import (
     Condition,
     Cut,
@@ -19,6 +20,7 @@ from leaklint.flow.rows import (
     take,
 )
 from leaklint.flow.stacking import parts_between
+from leaklint.flow.windows import piece_of_window
 from leaklint.libraries.frames.masks import mask_of, split_by_value
 from leaklint.values.base import NONE, Const, Slice, Value
 from leaklint.values.machine import Machine
@@ -41,6 +43,9 @@ def _selected(machine: Machine, frame: Frame, key: Value) -> Frame:
         if key.identity in (0, -1) or (isinstance(key, Slice) and key.stop.identity == 1):
             frame = frame.tainted(take_first(machine, frame.columns.taints))
         frame = frame.tainted(key.taints | score_at(machine, frame.columns, key.taints))
+    if frame.is_one_row and isinstance(key, Slice | Const):
+        is_end = key.stop is NONE if isinstance(key, Slice) else key.value == -1
+        return piece_of_window(machine, frame, is_end=is_end)
     if not frame.rows or frame.is_one_row:
         return frame
     if isinstance(key, Slice):
@@ -70,10 +75,20 @@ def drop_rows(machine: Machine, frame: Frame, labels: Value) -> Frame:
     if all(isinstance(label, Const | Seq) for label in labels.walk()):
         return frame._replace(thinned=machine.step())
     removed = known_frame(machine, labels)
+    if removed and _was_renumbered_since_its_draw(removed, frame):
+        return between(machine, frame, length(removed.rows), None)
     left = (
         complement(frame.rows, take(frame.rows, removed.rows)) if removed and not removed.is_one_row else None
     )
     return frame._replace(rows=left or machine.opaque_subset(frame.rows))
+
+
+def _was_renumbered_since_its_draw(labels: Frame, frame: Frame) -> bool:
+    """As in `df.drop(df.sample(n).reset_index().index)`, which drops the first `n` rows, not the sample."""
+    own = {cut for part in frame.rows for cut in part.cuts}
+    draws = [cut.split for part in labels.rows for cut in part.cuts if cut not in own and cut.split.is_random]
+    reset = labels.renumbered if labels.is_positions and share_origin(labels.rows, frame.rows) else None
+    return any(reset and draw.step.index < reset.index for draw in draws)
 
 
 def _named_by(machine: Machine, rows: Rows, key: Value) -> Rows:

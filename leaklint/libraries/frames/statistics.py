@@ -8,6 +8,7 @@ from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Extent, Frame
 from leaklint.flow.scores import record_score
 from leaklint.flow.taints import is_prediction, of_kind
+from leaklint.flow.windows import statistic_of_window
 from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.frames.time_series import holds_dates
 from leaklint.libraries.registry import handler
@@ -85,8 +86,10 @@ def statistic(call: Call) -> Value:
         return new_table(machine, frame._replace(columns=detached(frame.columns)))
     if any(cut.is_before_the_current_row for cut in frame.rows[0].cuts):  # a trailing window
         return summary(machine, frame.columns.taints)
-    if frame.is_one_row or (axis[0] if isinstance(axis, tuple) and axis else axis) not in _DOWN_THE_ROWS:
+    if (axis[0] if isinstance(axis, tuple) and axis else axis) not in _DOWN_THE_ROWS:
         return across_columns(machine, frame)
+    if frame.is_one_row:
+        return across_columns(machine, frame.tainted(statistic_of_window(machine, frame)))
     is_count = frame.mask is not None and call.entry.measures is Measure.TOTAL
     if (
         is_count or frame.is_positions or frame.columns.blended.is_date or holds_dates(frame)

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from leaklint.flow.columns import Column, Columns, detached, renewed
+from leaklint.flow.columns import Column, Columns, Field, detached, renewed
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ZERO, LinearExpr
@@ -73,7 +73,13 @@ def shift(call: Call) -> Value:
     if periods.is_negative:
         return call.returning(_along_time(call.machine, frame, periods.scaled(-1)))
     lagged = frame.columns.each(lambda column: _lagged(column, periods))
-    return call.returning(_along_time(call.machine, frame._replace(columns=lagged)))
+    moved = _along_time(call.machine, frame._replace(columns=lagged))
+    # The same lag of one column is the same column, wherever it is computed.
+    named = {
+        name: column._replace(field=Field((lagged.named[name].field or object(), periods), None))
+        for name, column in moved.columns.named.items()
+    }
+    return call.returning(moved._replace(columns=moved.columns._replace(named=named)))
 
 
 @handler

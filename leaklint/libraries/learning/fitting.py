@@ -6,6 +6,7 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.taints import NO_TAINTS, Taints, of_kind
+from leaklint.flow.windows import statistic_of_window
 from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
 from leaklint.libraries.frames.joining import side_by_side
 from leaklint.libraries.learning.splitting import aligned_frames, oversampled
@@ -31,8 +32,10 @@ _ALL_COLUMNS = Const(None)
 
 def learnt_by(machine: Machine, estimator: Estimator, frame: Frame) -> Taints:
     kind = _KINDS.get(estimator.learns)
-    if kind is None or frame.is_one_row or not frame.rows:
+    if kind is None or not frame.rows:
         return NO_TAINTS
+    if frame.is_one_row:
+        return statistic_of_window(machine, frame)
     return frozenset({Learning(kind, machine.step(frame.step), frame, is_fitted=True)})
 
 

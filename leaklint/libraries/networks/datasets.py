@@ -8,9 +8,9 @@ from leaklint.flow.items import inputs_of
 from leaklint.flow.rows import Cut, Split, SplitKind, identity_of
 from leaklint.libraries.frames.joining import stack
 from leaklint.libraries.frames.selecting import select_rows
+from leaklint.libraries.learning.seeds import draw_seed
 from leaklint.libraries.learning.splitting import aligned_frames, side_of
 from leaklint.libraries.networks.items import columns_of, item_of, pieces_of
-from leaklint.libraries.networks.seeds import draw_seed
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Items, Slice, Value
 from leaklint.values.calls import Call
