@@ -8,7 +8,9 @@ def language_servers(_manager: object) -> dict[str, dict[str, object]]:
     if find_spec("pygls") is None:
         return {}
     return {
-        "leaklint": {
+        # JupyterLab uses one server for Python: of equal priorities, the first by name. Completions and the
+        # like must not vanish because leaklint was installed.
+        "zz-leaklint": {
             "version": 2,
             "display_name": "leaklint",
             "argv": [sys.executable, "-P", "-m", "leaklint", "--lsp"],

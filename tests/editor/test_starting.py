@@ -2,6 +2,9 @@ import importlib.util
 import tomllib
 from importlib.metadata import EntryPoint
 
+from click.testing import CliRunner
+
+from benchmarks import latency
 from tests.editor.client import full_featured, started
 from tests.programs import SCALED
 from tests.user import CHECKOUT
@@ -26,5 +29,13 @@ def test_flags_that_would_do_nothing_are_refused(here):
 async def test_jupyterlabs_command_starts_a_server_that_imports_nothing_from_the_project(here):
     for name in ("leaklint", "pygls", "asyncio", "runpy"):
         here.write(f"{name}.py", "raise SystemExit(3)")
-    async with started(here.root, full_featured(), jupyterlab_servers()["leaklint"]["argv"]) as editor:
+    async with started(here.root, full_featured(), jupyterlab_servers()["zz-leaklint"]["argv"]) as editor:
         assert await editor.codes(editor.open("train.py", SCALED)) == ["LK101"]
+
+
+def test_the_latency_benchmark_waits_for_each_edit(here):
+    here.write("train.py", SCALED)
+    done = CliRunner().invoke(latency.main, [".", "--edits", "2"], catch_exceptions=False)
+    assert done.stdout.splitlines()[-1].startswith("| project | 2 | ")
+    here.configure("ignor = []")
+    assert "is not checked" in CliRunner().invoke(latency.main, [".", "--edits", "2"]).stderr
