@@ -112,6 +112,8 @@ class Evaluation(Taint):
     """The parts were saved or handed on, and no model was seen."""
     is_thresholded: bool = False
     """Its predictions were compared with a cut-off, which a loop could tune."""
+    is_forecast: bool = False
+    """It was asked for a number of steps, so its rows show only when they are scored."""
     scores: list["Score"] = field(default_factory=list)
     is_prediction = True
 

@@ -18,6 +18,10 @@ _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _GAP_IN_A_WORD = re.compile(r"(?i)(?<=\bin)[-_ ](?=sample)|(?<=\b[xy])_(?=ts\b)")
 _DATE = re.compile(r"(.*[_ ])?(date|datetime|date_time|timestamp)|time|ds|.*[a-z](?-i:Date)", re.IGNORECASE)
 _PART_OF_BUNDLE = re.compile(r"^[xy]|_[xy]$|data|label|image|input|feature|target", re.IGNORECASE)
+_HARMLESS_STEP = re.compile(
+    r"(label|onehot|ordinal)?enc(ode|oders?|oding)?|le|lb|mlb|oe|ohe|hot|onehot|ordinal|label|cat|categorical"
+    r"|binari[sz]er|dumm(y|ies)|indexer|poly(nomial)?|hash(er|ing)|column|frame|drop(per)?|clean(er)?|date(time)?"
+)
 _CLAIMS = {
     Role.VALIDATION: re.compile(r"[xy]?(val|va|vl|vld|valid\w*|eval|cv|folds?|oof)(set|data|x|y)?"),
     Role.TEST: re.compile(r"(df|[xy])?(test\w*|tst|te|holdout|held\w*|unseen)|[xy]ts"),
@@ -107,3 +111,12 @@ def names_unit_test(function: str) -> bool:
 
 def names_test_case(base_class: str) -> bool:
     return base_class.endswith("TestCase")
+
+
+def names_harmless_step(name: str) -> bool:
+    """Whether an unknown transformer is called like one that learns nothing, or only a list of categories."""
+    return any(_HARMLESS_STEP.fullmatch(word.lower()) for word in _WORDS.findall(name))
+
+
+def names_categorical_columns(code: str) -> bool:
+    return any(word.lower() in ("cat", "cats", "categorical", "categories") for word in _WORDS.findall(code))

@@ -10,6 +10,7 @@ from leaklint.flow.recorder import Recorder
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Rows
 from leaklint.flow.taints import Taints, is_prediction, of_kind
+from leaklint.flow.windows import rows_swept
 
 
 def record_score(
@@ -26,9 +27,21 @@ def record_score(
     return score
 
 
+def _rows_forecast(evaluation: Evaluation, truth: Frame) -> Rows:
+    """A model that is refitted in a loop sees the held-out rows one by one, each after it has forecast it."""
+    walks_forward = any(not loop.unrolled for loop in evaluation.fit.step.context.loops)
+    rows = rows_swept(truth.rows)
+    is_known = apart(evaluation.training_rows, rows) or (
+        share_origin(evaluation.training_rows, rows) and not walks_forward
+    )
+    return rows if is_known else ()
+
+
 def _rows_scored(evaluation: Evaluation, predictions: Frame, truth: Frame | None) -> Rows:
     """Predictions may have been cut since, or been rolled forward to stand for other rows."""
     rows = evaluation.rows
+    if evaluation.is_forecast and (forecast := _rows_forecast(evaluation, truth or predictions)):
+        return forecast
     if truth and not truth.is_one_row and apart(evaluation.training_rows, truth.rows):
         given = evaluation.rows_given
         is_forecast = not any(part.origin.root.is_known or part.role for part in rows)

@@ -120,6 +120,8 @@ class Estimator(LibraryObject):
 
     @property
     def learns(self) -> Learns:
+        if isinstance(wrapped := self.setting(self.entry.wraps), Estimator):
+            return wrapped.learns
         wanted = self.entry.stateless_when.items()
         is_off = wanted and all(constant_of(self.setting(name)) == value for name, value in wanted)
         return Learns.NOTHING if is_off or self.setting(self.entry.given_by) else self.entry.learns
@@ -146,6 +148,8 @@ def cloned(value: Value, within: Iterable[Value] = (), *, keeps_fit: bool = Fals
         return value
     part = partial(cloned, within=(*within, value), keeps_fit=keeps_fit)
     match value:
+        case Estimator() if value.entry.survives_refit and not keeps_fit:
+            return value
         case Estimator():
             settings = {name: (key, part(given)) for name, (key, given) in value.settings.entries.items()}
             copy = Estimator(value.entry, Dict(settings), value.made_at, value.fitted if keeps_fit else None)

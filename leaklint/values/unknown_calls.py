@@ -9,9 +9,11 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import Escape
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Gap, Reason
-from leaklint.flow.names import role_of
+from leaklint.flow.names import Role, role_of
+from leaklint.flow.rows import Cut, Part
 from leaklint.flow.scores import may_be_truth, scored
-from leaklint.flow.taints import NO_TAINTS, is_prediction, surviving_doubt
+from leaklint.flow.steps import Step
+from leaklint.flow.taints import NO_TAINTS, Taints, is_prediction, surviving_doubt
 from leaklint.values.base import Items, Value, taints_of
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator
@@ -59,7 +61,37 @@ def unknown_call(
     taints = NO_TAINTS.union(*(frame.columns.uncertain().blended.taints for frame in frames))
     taints |= taints_of(value for value in values if not isinstance(value.resolved, Table))
     like = Frame(rows, Columns.open(object()), step, extent=first.extent, timeline=first.timeline)
-    return Unknown(taints, step, gap=gap, reveal=lambda: Table(like), has_many_rows=has_many_rows)
+    return _Opaque(taints, step, gap, like, has_many_rows=has_many_rows)
+
+
+class _Opaque(Unknown):
+    """What an unknown call made of one table."""
+
+    __slots__ = ("like",)
+
+    def __init__(
+        self, taints: Taints, step: Step | None, gap: Gap | None, like: Frame, *, has_many_rows: bool
+    ) -> None:
+        super().__init__(taints, step, gap=gap, reveal=lambda: Table(like), has_many_rows=has_many_rows)
+        self.like = like
+
+    def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
+        """In `X_train, X_test = partition(X)` the names say that it split the table. The gap remains."""
+        roles = list(map(role_of, names))
+        is_split = Role.TRAINING in roles and len(set(roles) - {None}) > 1
+        if self.like.is_one_row or (any(names) and not is_split):
+            return super().unpack(machine, names, starred)
+        *_, opaque = self.like.rows[0].cuts
+        pieces: list[Value] = []
+        for name, role in zip(names, roles, strict=True):
+            cut = Cut(opaque.split, role) if role else opaque
+            cut.names.extend([name] if role else [])
+            rows = tuple(Part(part.origin, (*part.cuts[:-1], cut)) for part in self.like.rows)
+            like = self.like._replace(rows=rows, columns=Columns.open(object()))
+            pieces.append(
+                _Opaque(self.own_taints, self.step, self.gap, like, has_many_rows=self.has_many_rows)
+            )
+        return pieces
 
 
 def gap_of_call(machine: Machine, callee: Value | None) -> Gap:

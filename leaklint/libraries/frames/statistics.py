@@ -163,7 +163,8 @@ def normaliser(call: Call) -> Value:
     learning = Learning(LearningKind.STATISTIC, call.machine.step(), frame, subjects)
     values = new_table(call.machine, frame.with_values(frame.columns.tainted(frozenset({learning}))))
     # What it could have been given, it returns beside the values.
-    return Seq.of(values, summary(call.machine, frozenset({learning}))) if call.entry.given_by else values
+    is_pair = call.entry.given_by and call.constant("return_params", True)
+    return Seq.of(values, summary(call.machine, frozenset({learning}))) if is_pair else values
 
 
 @handler

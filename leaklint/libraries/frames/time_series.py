@@ -10,13 +10,14 @@ from leaklint.flow.names import names_date
 from leaklint.libraries.frames.accessors import Accessor
 from leaklint.libraries.frames.columns import keys_in, name_of, names_among, under_name
 from leaklint.libraries.frames.expressions import written_at
+from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
 from leaklint.values.numbers import amount_of
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import Table, known_frame
+from leaklint.values.tables import Table, frame_of, known_frame
 from leaklint.values.unknown import derived_unknown
 
 
@@ -127,6 +128,14 @@ def window(call: Call) -> Value:
 @handler
 def moving_statistic(call: Call) -> Value:
     return call.returning(_windowed(call, call.frame))
+
+
+@handler
+def indicator(call: Call) -> Value:
+    """A trailing window over some columns. Given columns, one with `several` outputs returns a tuple."""
+    frame = frame_of(call.machine, combine(call.machine, [Table(call.frame), *call.values[1:]]))
+    values = call.returning(_windowed(call, frame))
+    return Seq.many(values) if call.is_set("several") and (frame.columns.only or frame.is_array) else values
 
 
 @handler

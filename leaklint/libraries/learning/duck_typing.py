@@ -25,10 +25,10 @@ from leaklint.vocabulary import CLASSES, Kind
 
 def _use_of(machine: Machine, name: str) -> str | None:
     """Which of an estimator's uses of data a method of this name is: `fit`, `predict` and so on."""
-    entry = next(iter(machine.libraries.methods(unknown_entry(machine), name)), None)
-    if entry and entry.same_as:
-        return _use_of(machine, entry.same_as)
-    return name if entry and entry.handler == use_estimator.__name__ else None
+    entries = machine.libraries.methods(unknown_entry(machine), name)
+    if entries and entries[0].same_as:
+        return _use_of(machine, entries[0].same_as)
+    return name if any(entry.handler == use_estimator.__name__ for entry in entries) else None
 
 
 @handler
@@ -37,7 +37,7 @@ def use_as_estimator(call: Call) -> Value:
     use = _use_of(machine, call.name)
     if not (use and given and isinstance(given[0].resolved, Table | Unknown | Seq)):
         return DECLINED
-    if "transform" in use:
+    if use == "transform" or (use == "fit_transform" and not isinstance(receiver, Unknown)):
         return machine.unknown_call(given[:1], receiver)
     if use == "score" and any(is_prediction(value.taints) for value in given[1:]):
         return machine.unknown_call(given, receiver)  # what is given predictions is a metric, and no model

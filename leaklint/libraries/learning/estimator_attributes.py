@@ -108,3 +108,15 @@ def search_results(call: Call) -> Value:
         SearchResults(machine.step(), search, call.entry.scores_prefix) for search in searches
     )
     return summary(machine, fitted.scores | results)
+
+
+@handler
+def best_trial(call: Call) -> Value:
+    """A dictionary with the best score and the best parameters, under the entry's two `parameters`."""
+    score, parameters = call.entry.parameters[1:]
+    return Dict.of({score: best_score(call), parameters: best_parameters(call)})
+
+
+@handler
+def attribute_by_key(call: Call) -> Value:
+    return call.machine.attribute(call.first, call.last.text)

@@ -1,7 +1,10 @@
 """The methods of estimators. Each library's own names for them are aliases in the tables."""
 
+from msgspec import structs
+
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.linear import ZERO
+from leaklint.libraries.frames.columns import drop_columns, select_columns
 from leaklint.libraries.learning.fitting import (
     apply_transformer,
     apply_union,
@@ -59,7 +62,7 @@ def doubt_if_unknown(machine: Machine, estimator: Estimator) -> None:
 
 @handler
 def use_estimator(call: Call) -> Value:
-    if call.name in ("transform", "fit_transform", "fit_resample"):
+    if call.name == "fit_resample":
         doubt_if_unknown(call.machine, receiver_of(call))
     return _use(call.machine, receiver_of(call), call.name, data_of(call), call.keywords)
 
@@ -104,16 +107,55 @@ def _fit(machine: Machine, estimator: Estimator, data: list[Value], options: Key
         given = [estimator.setting("exog", "data"), estimator.setting("endog")]
         if estimator.entry.task is Task.INFERENCE and any(given):
             data = list(filter(None, given))
+        data = _named_columns(machine, estimator, data, options)
         history = fit_model(machine, estimator, data, options)
         if estimator.entry.returns_history:
             return history
     return estimator
 
 
+def _named_columns(machine: Machine, model: Estimator, data: list[Value], options: Keywords) -> list[Value]:
+    """The features and labels, for a model that is given one table and the names of their columns."""
+
+    def named(parameters: tuple[str, ...]) -> Value | None:
+        return next((options[name] for name in parameters if name in options), model.setting(*parameters))
+
+    if (target := named(model.entry.labels)) is None:
+        return data
+    frame, names = frame_of(machine, data[0]), named(model.entry.features)
+    features = select_columns(machine, frame, names) if names else frame
+    if features.columns.rest or target.identity in features.columns.named:
+        features = drop_columns(machine, features, target)
+    return [Table(features), Table(select_columns(machine, frame, target))]
+
+
 @handler
 def score_estimator(call: Call) -> Value:
-    """A function that scores its first argument on the tables that follow."""
-    return call.machine.call_method(call.first, "score", [call.given("X")])
+    """A function or scorer that scores an estimator on the tables that follow."""
+    return call.machine.call_method(call.given("estimator"), "score", [call.given("X")])
+
+
+@handler
+def freeze(call: Call) -> Value:
+    """A fitted estimator that nothing refits or clones."""
+    inner = call.first
+    if not isinstance(inner, Estimator) or inner.entry.kind is Kind.PIPELINE:
+        return DECLINED
+    entry = structs.replace(
+        inner.entry,
+        names=(f"frozen {inner.entry.names[0]}",),
+        interfaces=("frozen", *inner.entry.interfaces),
+        survives_refit=True,
+    )
+    return Estimator(entry, inner.settings, inner.made_at, inner.fitted)
+
+
+@handler
+def set_by_name(call: Call) -> Value:
+    """`setInputCol("a")` is `inputCol="a"`."""
+    estimator, name = receiver_of(call), call.name[3:4].lower() + call.name[4:]
+    estimator.set_attribute(call.machine, estimator.entry.synonyms.get(name, name), call.last)
+    return estimator
 
 
 @handler

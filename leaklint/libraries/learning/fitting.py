@@ -7,18 +7,22 @@ from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.taints import NO_TAINTS, Taints, of_kind
 from leaklint.flow.windows import statistic_of_window
-from leaklint.libraries.frames.columns import add_to_columns, drop_columns, keys_in, select_columns
+from leaklint.libraries.frames.columns import (
+    add_to_columns,
+    assign_columns,
+    drop_columns,
+    keys_in,
+    select_columns,
+)
 from leaklint.libraries.frames.joining import side_by_side
 from leaklint.libraries.learning.splitting import aligned_frames, oversampled
-from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Keywords, Value
-from leaklint.values.calls import Call
 from leaklint.values.estimators import Estimator, Fitted, cloned
 from leaklint.values.joining import OneOf
 from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance, Routine
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import Table, as_table, frame_of, known_frame, new_table, summary
+from leaklint.values.tables import Table, as_table, frame_of, new_table
 from leaklint.values.unknown import Unknown
 from leaklint.vocabulary import Kind, Learns
 
@@ -66,10 +70,11 @@ def apply_transformer(machine: Machine, transformer: Estimator, data: Value) -> 
         return machine.invoke(function, [data])
     frame = frame_of(machine, data)
     learnings, columns = transformer.learnings, frame.columns
-    names = transformer.setting(transformer.entry.columns_parameter, "inputCols", "inputCol")
-    output = transformer.setting("outputCol")
+    names = transformer.setting(transformer.entry.columns_parameter)
+    output = transformer.setting(transformer.entry.output_parameter)
     if names and output:
-        columns = columns.assign(output.identity, columns.select(keys_in(names)).blended.tainted(learnings))
+        inputs = select_columns(machine, frame, names)
+        columns = assign_columns(machine, frame, output, Table(inputs).tainted(learnings)).columns
     elif names:
         columns = add_to_columns(columns, keys_in(names), learnings)
     elif transformer.learns is Learns.SELECTION:
@@ -185,14 +190,3 @@ def apply_union(machine: Machine, union: Estimator, data: Value) -> Value:
     anonymous = Columns({object(): column for column in columns.all})
     machine.step(union.fitted.step)
     return new_table(machine, table.frame.unmasked._replace(columns=anonymous, is_array=True))
-
-
-@handler
-def embedding(call: Call) -> Value:
-    """A lookup that is learnt from the documents which it is made with."""
-    documents = known_frame(call.machine, call.first)
-    if documents is None or not documents.holds_data:
-        return Unknown()
-    return summary(
-        call.machine, frozenset({Learning(LearningKind.TRANSFORM, call.machine.step(), documents)})
-    )

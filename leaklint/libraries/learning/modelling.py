@@ -1,6 +1,7 @@
 """Fitting models, predicting with them, and watching rows while they train."""
 
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 
 from msgspec import structs
 
@@ -10,7 +11,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.items import inputs_of
 from leaklint.flow.names import Role
-from leaklint.flow.relations import apart
+from leaklint.flow.relations import apart, contain
 from leaklint.flow.rows import Part, Rows, Split, SplitKind
 from leaklint.flow.scores import note_if_unconnected, record_score, scored
 from leaklint.flow.taints import NO_TAINTS, of_kind
@@ -46,7 +47,7 @@ class Labelled(Table):
 @handler
 def labelled(call: Call) -> Value:
     labels = call.get("label")
-    frame = aligned_frames(call.machine, [call.first, *filter(None, [labels])])[0]
+    frame = aligned_frames(call.machine, [call.given("data"), *filter(None, [labels])])[0]
     return Labelled(new_table(call.machine, frame).frame, labels)
 
 
@@ -82,14 +83,24 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     if not fits:
         machine.leave_loose(machine.gap(Reason.UNCONNECTED_TRAINING))
     machine.flow.escapes += [Escape(features, fit.step) for fit in fits]
-    machine.heap.set(model.cell, Fitted(learnt_by(machine, model, features), fits, step=fit.step))
+    fitted = Fitted(learnt_by(machine, model, features), (*fits, *_fits_kept_inside(model)), step=fit.step)
+    machine.heap.set(model.cell, fitted)
     evaluations = [evaluation for frame in watched for evaluation in _evaluate(machine, model, frame)]
     if evaluations and _stops_early(model, method, options):
-        machine.flow.choices.append(
-            Choice(fit.step, evaluations[-1].rows, fit.step, frozenset(fits), stops_early=True)
-        )
+        unseen = [each for each in evaluations if not contain(features.rows, each.rows)]
+        for each in unseen if model.entry.stops_on_any else evaluations[-1:]:
+            machine.flow.choices.append(
+                Choice(fit.step, each.rows, fit.step, frozenset(fits), stops_early=True)
+            )
     scores = frozenset({record_score(machine, evaluations, is_monitored=True)}) if evaluations else NO_TAINTS
     return summary(machine, scores)
+
+
+def _fits_kept_inside(model: Estimator) -> list[Fit]:
+    """A calibrator builds on a model that is already fitted, and so has learnt from its rows too."""
+    is_prefit = constant_of(model.setting("cv")) == "prefit"
+    kept = (part for part in model.parts_within() if is_prefit or part.entry.survives_refit)
+    return [fit for part in kept for fit in part.fitted.fits]
 
 
 def _as_seen_inside(model: Estimator, columns: Columns) -> Columns:
@@ -119,7 +130,9 @@ def _watched(method: Entry, options: Keywords) -> list[Value]:
         return [
             item.items.values[0] if isinstance(item, Seq) and item.items.values else item for item in items
         ]
-    return items[:1]
+    tables = [item.frame for item in items if isinstance(item, Table)]
+    lists_parts = len(tables) == len(items) and all(apart(a.rows, b.rows) for a, b in pairwise(tables))
+    return items if lists_parts and method.stops_on_any else items[:1]
 
 
 def _stops_early(model: Estimator, method: Entry, options: Keywords) -> bool:

@@ -1,11 +1,15 @@
 """Scores: predictions set against the truth."""
 
+from leaklint.flow.events import Score
 from leaklint.flow.scores import note_if_unconnected, scored
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Value
 from leaklint.values.calls import Call
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import Table, frame_of, known_frame, summary
+from leaklint.values.tables import Table, as_table, frame_of, known_frame, summary
+from leaklint.values.unknown import Unknown
+from leaklint.values.unknown_calls import escape
 
 
 @handler
@@ -14,6 +18,10 @@ def metric(call: Call) -> Value:
     frames = [known_frame(machine, value) or summary(machine, value.taints).frame for value in call.values]
     scores = summary(machine, scored(machine, frames, is_curve=call.entry.curve))
     note_if_unconnected(machine, scores.taints)
+    if not any(score.evaluations for score in of_kind(scores.taints, Score)):
+        # What an unknown call made of held-out rows is being scored, so those rows were used.
+        opaque = (value.resolved for value in call.values)
+        escape(machine, [as_table(machine, v) for v in opaque if isinstance(v, Unknown) and v.has_many_rows])
     # A curve's two rates are scores, and its thresholds are not.
     return Seq.of(scores, Table(scores.frame), summary(machine, frozenset())) if call.entry.curve else scores
 

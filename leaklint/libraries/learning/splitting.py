@@ -90,6 +90,7 @@ def split_at_random(call: Call) -> Value:
     machine, shares = call.machine, call.get("shares", "lengths", "weights")
     frame = call.frame
     count = len(shares.items.values) if isinstance(shares, Seq) and shares.items.is_exact else 2
+    count += shares is not None and call.is_set("with_the_rest")
     split = Split(
         SplitKind.HOLDOUT, machine.step(), is_random=True, seed=_given(call.get("seed", "generator"))
     )

@@ -6,21 +6,22 @@ from msgspec import structs
 
 from leaklint.flow.choices import choose
 from leaklint.flow.columns import Columns
-from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
+from leaklint.flow.events import Choice, Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import Part, Split, take, union
 from leaklint.flow.scores import record_score
 from leaklint.flow.steps import Loop
 from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.libraries.learning.fitting import steps_of
-from leaklint.libraries.learning.modelling import booster, unknown_model
+from leaklint.libraries.learning.modelling import booster, predict, unknown_model
 from leaklint.libraries.learning.splitting import aligned_frames, folds_of, side_of
 from leaklint.libraries.registry import handler
 from leaklint.queries.facts import split_of
-from leaklint.values.base import NONE, Const, Keywords, Value
+from leaklint.values.base import NONE, Const, Keywords, Value, constant_of
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator, Fitted, cloned
+from leaklint.values.hooks import DECLINED
 from leaklint.values.joining import OneOf, join_all
 from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance
@@ -96,7 +97,10 @@ def cross_boost(call: Call) -> Value:
     cv = call.get("folds")
     if cv is None:
         settings = Dict.of({"shuffle": call.get("shuffle") or NONE})
-        cv = Estimator(structs.replace(call.entry, kind=Kind.SPLITTER), settings, machine.step())
+        scheme = Scheme.TIME if call.constant("type") == "TimeSeries" else Scheme.FOLDS
+        cv = Estimator(
+            structs.replace(call.entry, kind=Kind.SPLITTER, scheme=scheme), settings, machine.step()
+        )
     data = call.given("dtrain", "train_set", "pool")
     evaluations = _cross_predict(machine, booster(call), [data], cv, None)
     return summary(machine, frozenset({record_score(machine, evaluations)}))
@@ -115,6 +119,9 @@ def _has_one_candidate(search: Estimator) -> bool:
 
 def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], options: Keywords) -> None:
     model = search.setting("estimator") or Unknown()
+    if constant_of(search.setting("cv")) == "prefit" and isinstance(model, Estimator):
+        _tune_fitted(machine, search, model, data[0])
+        return
     evaluations = _cross_predict(machine, model, data, search.setting("cv"), options.get("groups"))
     for split in filter(None, map(split_of, evaluations)):
         split.splitter = split.splitter or search.made_at
@@ -133,10 +140,46 @@ def fit_search(machine: Machine, search: Estimator, data: Sequence[Value], optio
     )
 
 
-def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
-    """Run an Optuna objective once. Over folds it is a search, and on a fixed part a choice."""
+def _tune_fitted(machine: Machine, search: Estimator, model: Estimator, data: Value) -> None:
+    """The model stays as it is, and all the rows choose its threshold."""
+    evaluations, step = of_kind(predict(machine, model, data).taints, Evaluation), machine.step()
+    fits = frozenset(model.fitted.fits)
+    machine.flow.choices += [Choice(step, each.rows, step, fits) for each in evaluations[:1]]
+    score = record_score(machine, evaluations, is_monitored=True)
+    machine.heap.set(search.cell, Fitted(parts=((model, NONE),), scores=frozenset({score}), step=step))
+
+
+@handler
+def search_in_place(call: Call) -> Value:
+    """CatBoost's `grid_search`, which refits the model itself and returns the best parameters."""
+    machine, model, cv = call.machine, call.first, call.get("cv")
+    if not isinstance(model, Estimator):
+        return DECLINED
+    if cv is None or isinstance(cv, Const):
+        shuffle = Dict.of({"shuffle": call.get("shuffle") or NONE})
+        cv = Estimator(structs.replace(call.entry, kind=Kind.SPLITTER), shuffle, machine.step())
+    entry = structs.replace(call.entry, kind=Kind.SEARCH)
+    search = Estimator(entry, Dict.of({"estimator": model, "cv": cv}), machine.step())
+    data = [call.given("X"), *filter(None, [call.get("y")])]
+    fit_search(machine, search, data, {})
+    model.chosen_by(machine, search.fitted.learnings)
+    machine.call_method(model, "fit", data)
+    return Dict.of({"params": machine.attribute(search, "best_params_"), "cv_results": Unknown()})
+
+
+@handler
+def fit_and_select(call: Call) -> Value:
+    """CatBoost's `select_features`, which trains the model and returns the columns that it kept."""
+    machine, data = call.machine, [call.given("X"), *filter(None, [call.get("y")])]
+    machine.call_method(call.first, "fit", data, call.keywords)
+    chosen = Learning(LearningKind.SELECTION, machine.step(), frame_of(machine, data[0]))
+    return Dict({object(): (Unknown(), Seq.many(Unknown(), taints=frozenset({chosen})))})
+
+
+def optimise(machine: Machine, study: Estimator, objective: Value, extra: Sequence[Value] = ()) -> None:
+    """Run an objective once. Over folds it is a search, and on a fixed part a choice."""
     with machine.looping(Loop(unrolled=False)):
-        taints = machine.invoke(objective, [Unknown()]).taints
+        taints = machine.invoke(objective, [Unknown(), *extra]).taints
     scores = [score for score in of_kind(taints, Score) if score.evaluations]
     if not scores:
         return
@@ -185,7 +228,7 @@ class Optimum(Unknown):
 @handler
 def optimise_study(call: Call) -> Value:
     if isinstance(call.first, Estimator):
-        optimise(call.machine, call.first, call.given("func"))
+        optimise(call.machine, call.first, call.get("func") or call.first.setting("func") or Unknown())
     return NONE
 
 
@@ -193,5 +236,8 @@ def optimise_study(call: Call) -> Value:
 def train_by_minimising(call: Call) -> Value:
     """A function that tunes an objective, and returns the best parameters."""
     study = Estimator(structs.replace(call.entry, kind=Kind.SEARCH), Dict({}), call.machine.step())
-    optimise(call.machine, study, call.first)
-    return Optimum(study)
+    optimise(call.machine, study, call.first, call.given("args").parts)
+    if isinstance(record := call.get("trials"), Estimator):
+        call.machine.heap.set(record.cell, study.fitted)
+    # A general optimiser is as often what fits a curve or a model.
+    return Optimum(study) if study.fitted.step or call.entry.trains else DECLINED
