@@ -211,3 +211,10 @@ def iterate_splitter(call: Call) -> Value:
 @handler
 def clone(call: Call) -> Value:
     return cloned(call.first)
+
+
+@handler
+def drop_given_columns(call: Call) -> Value:
+    step = receiver_of(call)
+    names = step.setting(step.entry.columns_parameter) or Unknown()
+    return call.returning(drop_columns(call.machine, frame_of(call.machine, call.given("X")), names))
