@@ -176,10 +176,10 @@ def fit_and_select(call: Call) -> Value:
     return Dict({object(): (Unknown(), Seq.many(Unknown(), taints=frozenset({chosen})))})
 
 
-def optimise(machine: Machine, study: Estimator, objective: Value, extra: Sequence[Value] = ()) -> None:
+def optimise(machine: Machine, study: Estimator, objective: Value) -> None:
     """Run an objective once. Over folds it is a search, and on a fixed part a choice."""
     with machine.looping(Loop(unrolled=False)):
-        taints = machine.invoke(objective, [Unknown(), *extra]).taints
+        taints = machine.invoke(objective, [Unknown()]).taints
     scores = [score for score in of_kind(taints, Score) if score.evaluations]
     if not scores:
         return
@@ -236,8 +236,7 @@ def optimise_study(call: Call) -> Value:
 def train_by_minimising(call: Call) -> Value:
     """A function that tunes an objective, and returns the best parameters."""
     study = Estimator(structs.replace(call.entry, kind=Kind.SEARCH), Dict({}), call.machine.step())
-    optimise(call.machine, study, call.first, call.given("args").parts)
+    optimise(call.machine, study, call.first)
     if isinstance(record := call.get("trials"), Estimator):
         call.machine.heap.set(record.cell, study.fitted)
-    # A general optimiser is as often what fits a curve or a model.
-    return Optimum(study) if study.fitted.step or call.entry.trains else DECLINED
+    return Optimum(study)
