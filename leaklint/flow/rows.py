@@ -142,7 +142,7 @@ class Cut(NamedTuple):
     @property
     def role(self) -> Role | None:
         """What the rows are presented as: by their name, or else by their place in a splitter's result."""
-        names = self.names[:1] if self.is_incidental else self.names
+        names = self.names[:1] if self.is_incidental or self.is_by_equality else self.names
         if named := next(filter(None, map(role_of, names)), None):
             return named
         if self.inside and isinstance(self.piece, Condition):

@@ -188,7 +188,7 @@ def test_indicators_with_several_outputs():
 
 @pytest.mark.parametrize("package", ["lightgbm", "xgboost"])
 def test_which_listed_set_stops_the_training(package):
-    """The first set is noise, and the last is a copy of the training rows, on which the loss keeps falling."""
+    """The first set is noise. The last is a copy of the training rows, on which the loss keeps falling."""
     require(package)
     random = np.random.default_rng(0)
     (X, y), noise = ((random.normal(size=(300, 3)), random.normal(size=300)) for _ in range(2))
