@@ -93,7 +93,7 @@ def names_labels(key: str) -> bool:
 
 def names_loss(name: str) -> bool:
     """Whether a piece of a network's output is like `loss`, and so is a score and no prediction."""
-    return "loss" in name.lower() or name == "metrics"
+    return "loss" in name.lower() or name in ("metrics", "acc", "accuracy")
 
 
 def names_training_progress(monitor: str) -> bool:

@@ -125,6 +125,8 @@ class Loop:
     """Where each pass cuts a window that overlaps the last one's."""
     outer_conditions: int = 0
     """How many path conditions already held when it began."""
+    listed: "Rows | None" = ()
+    """The files of a folder, or lines of a file, that it visits."""
     began: int = 0
     ended: int = 0
     """By the heap's clock, which tells whether an object was made before the loop, in it or after it."""

@@ -43,7 +43,7 @@ def _repeat_over(it: Interpreter, node: cst.For | cst.CompFor, iterable: Value, 
     items = _passes_over(it, iterable, limits.UNROLLED_PASSES // repeats)
     it.repeats *= len(items.values) or 1
     it.control_taints |= selection_in(items.taints)
-    loop = Loop(items.is_exact, items.over, items.values, windows=items.windows)
+    loop = Loop(items.is_exact, items.over, items.values, windows=items.windows, listed=items.listed)
 
     def run(item: Value) -> Exit | None:
         it.statement = statement

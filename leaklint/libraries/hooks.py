@@ -4,11 +4,13 @@ from leaklint.libraries.arguments import respelled
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.frames.coercion import tabulated
 from leaklint.libraries.networks.dataset_classes import instance_frame
+from leaklint.libraries.networks.listings import listed_frame
 from leaklint.libraries.registry import handlers
 from leaklint.values.base import Value
 from leaklint.values.calls import Call
 from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance
+from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table
 from leaklint.vocabulary import CLASSES
 
@@ -23,4 +25,5 @@ class Hooks(Catalogue):
     def tabulate(self, machine: Machine, value: Value) -> Table:
         if isinstance(value, Instance):
             return Table(instance_frame(machine, value))
-        return Table(tabulated(machine, value))
+        frame = tabulated(machine, value)
+        return Table(listed_frame(machine, value, frame) if isinstance(value, Seq) else frame)

@@ -220,6 +220,8 @@ class Items(NamedTuple):
     """If it has an item for each of some overlapping windows, where those were cut."""
     under: frozenset[PathCondition] = frozenset()
     """What held, within its loop, whenever an item was added."""
+    listed: Rows | None = ()
+    """The files of a folder, or lines of a file, that it has one item for. None if it has any other items."""
 
     @property
     def certain(self) -> frozenset[Hashable]:

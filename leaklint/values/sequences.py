@@ -10,8 +10,8 @@ from leaklint.flow.choices import take_first
 from leaklint.flow.events import selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import LinearExpr
-from leaklint.flow.rows import join_rows
-from leaklint.flow.steps import PathCondition, earliest
+from leaklint.flow.rows import Rows, join_rows, union
+from leaklint.flow.steps import Loop, PathCondition, earliest
 from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.base import BUILTIN_TYPES, Const, Items, Keywords, Slice, Value
 from leaklint.values.heap import Guards, HeapCell
@@ -50,7 +50,18 @@ def join_items(first: Items, second: Items, guards: Guards) -> Items:
     over = join_rows(first.over, second.over) if first.over and second.over else first.over or second.over
     sure, windows = first.certain & second.certain, earliest(first.windows, second.windows)
     under = _always_under(first, second)
-    return bounded(Items(values, False, taints, over, is_partial, shuffled, sure, windows, under))
+    listed = None if first.listed is None or second.listed is None else union(first.listed, second.listed)
+    return bounded(Items(values, False, taints, over, is_partial, shuffled, sure, windows, under, listed))
+
+
+def _listed_after(items: Items, added: Items, loops: Sequence[Loop]) -> Rows | None:
+    """A second item for the same file, such as an augmented copy, ends the match of items and files."""
+    repeating = [loop for loop in loops if not loop.unrolled]
+    more = repeating[-1].listed if repeating and added.is_exact else added.listed
+    is_one_each = len(added.values) == 1 or not added.is_exact
+    if items.listed is None or not more or not is_one_each or not set(items.listed).isdisjoint(more):
+        return None
+    return union(items.listed, more)
 
 
 def _always_under(first: Items, second: Items) -> frozenset[PathCondition]:
@@ -150,7 +161,7 @@ class Seq(LibraryObject):
             windows = items.windows or next((loop.windows for loop in loops if loop.windows), added.windows)
             within = machine.context.conditions[loops[0].outer_conditions :] if loops else ()
             under = _always_under(items, added._replace(under=frozenset(within)))
-            grown = grown._replace(windows=windows, under=under)
+            grown = grown._replace(windows=windows, under=under, listed=_listed_after(items, added, loops))
         machine.heap.set(self.cell, bounded(grown))
 
     def call_method(
@@ -167,7 +178,9 @@ class Seq(LibraryObject):
         best = take_first(machine, items.taints) if position in (0, -1) else NO_TAINTS
         taints = items.taints | key.taints | best
         if isinstance(key, Slice):
-            return self._sliced(key)
+            are_frames = any(isinstance(item, Table) and not item.frame.is_array for item in items.values)
+            is_table = items.listed and not are_frames
+            return self.as_table(machine).get_item(machine, key) if is_table else self._sliced(key)
         if (place := items.place_of(position)) is not None:
             return tainted_item(items.values[place], taints)
         is_mask = isinstance(key, Table | Seq) or (isinstance(key, Unknown) and key.condition)

@@ -196,6 +196,8 @@ class Unknown(LibraryObject):
         self.as_table(machine).delete_item(machine, key)
 
     def iterate(self, machine: Machine) -> Items:
+        if items := self.hooked(machine, "__iter__"):
+            return items.iterate(machine)
         return Items((Unknown(self.own_taints, self.step, gap=self.gap),), False)
 
     def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:

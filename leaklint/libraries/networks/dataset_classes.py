@@ -28,7 +28,7 @@ def instance_frame(machine: Machine, instance: Instance) -> Frame:
     items = instance.iterate(machine)
     row = _current_row(machine, items.values)
     listed = Seq(items._replace(values=(row,) if row else (Unknown(),)), loops=len(machine.context.loops))
-    frame = frame_of(machine, listed)
+    frame = frame_of(machine, listed if row or items.over else _counted_list(instance, machine) or listed)
 
     def is_inside(step: Step) -> bool:
         return step.index >= start
@@ -42,6 +42,13 @@ def instance_frame(machine: Machine, instance: Instance) -> Frame:
     if _are_unexplained(frame.rows) and _reads_its_own_data(instance):
         return frame._replace(rows=_own_rows(machine, instance), name="")
     return frame
+
+
+def _counted_list(instance: Instance, machine: Machine) -> Seq | None:
+    """The list of samples whose length is its own, if that was built from a folder or a file."""
+    count = instance.length(machine).identity
+    lists = (part for part in instance.parts if isinstance(part, Seq) and part.items.listed)
+    return next((each for each in lists if each.length(machine).identity == count), None)
 
 
 def _changes_its_base(instance: Instance) -> bool:

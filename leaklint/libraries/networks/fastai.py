@@ -7,7 +7,7 @@ from leaklint.libraries.frames.selecting import drop_rows, select_rows
 from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.learning.splitting import side_of
 from leaklint.libraries.networks.datasets import dataset_frame, new_dataset
-from leaklint.libraries.networks.sources import folder_rows
+from leaklint.libraries.networks.listings import folder_rows
 from leaklint.libraries.networks.trainers import judge, keep, monitoring, train, watch
 from leaklint.libraries.networks.training_loops import forward_pass
 from leaklint.libraries.registry import handler

@@ -1,15 +1,15 @@
 """Data sets that a library downloads, and folders of files."""
 
 from leaklint.flow.frames import Frame
-from leaklint.flow.names import Role, role_of
+from leaklint.flow.names import Role
 from leaklint.libraries.networks.datasets import new_dataset
 from leaklint.libraries.networks.items import learnt_settings
+from leaklint.libraries.networks.listings import folder_rows
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table
-from leaklint.values.unknown import Unknown
 
 
 @handler
@@ -50,22 +50,6 @@ def _inputs_and_labels(call: Call, table: Table) -> list[Value]:
     return [call.machine.attribute(table, "data"), call.machine.item(table, Const("target"))]
 
 
-def folder_rows(call: Call, path: Value) -> Table:
-    """The files under a path. It is named by its last piece that claims a part, as in `data/test/*.png`."""
-    pieces = [piece.strip() for piece in path.text.replace("\\", "/").split("/") if piece.strip()]
-    pieces = pieces or [path.name if isinstance(path, Unknown) else ""]
-    name = next((piece for piece in reversed(pieces[-3:]) if role_of(piece)), "/".join(pieces[-2:]))
-    frame = call.machine.source(("folder", path.identity), name, is_known=bool(path.text))
-    return Table(frame._replace(is_array=True))
-
-
 @handler
 def folder_dataset(call: Call) -> Value:
     return _transformed(call, folder_rows(call, call.first).frame)
-
-
-@handler
-def folder_listing(call: Call) -> Value:
-    """The names of files, which are rows only once they are counted, cut or split."""
-    table = folder_rows(call, call.first)
-    return Unknown(reveal=lambda: table)

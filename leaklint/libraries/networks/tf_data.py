@@ -9,7 +9,7 @@ from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.learning.splitting import side_of
 from leaklint.libraries.networks.datasets import Dataset, dataset_frame, new_dataset, zipped_frame
 from leaklint.libraries.networks.items import columns_of, item_of
-from leaklint.libraries.networks.sources import folder_rows
+from leaklint.libraries.networks.listings import folder_rows
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Value, constant_of
 from leaklint.values.calls import Call

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from leaklint.flow.gaps import Reason
 from leaklint.flow.passes import ForwardPass
 from leaklint.flow.scores import scored
 from leaklint.flow.steps import Step
@@ -48,9 +49,11 @@ def run_graph(call: Call) -> Value:
     machine = call.machine
     feed = next((value for value in reversed(call.values) if isinstance(value.resolved, Dict)), None)
     fed = _fed_rows(feed.resolved) if feed else []
-    if not fed:
-        return DECLINED
     fetched = call.first if call.first.taints else call.given("fetches")
+    if not fed:
+        if of_kind(fetched.taints, _TrainingOperation):  # its rows come from a queue or an iterator
+            machine.leave_loose(machine.gap(Reason.UNCONNECTED_TRAINING))
+        return DECLINED
     machine.operands = [value for _, value in fed]  # the graph itself holds no rows
     (first, inputs), *labels = fed
     output = forward_pass(machine, first.network, [inputs], {})

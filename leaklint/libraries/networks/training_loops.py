@@ -101,12 +101,17 @@ class _Untrained(Value):
 
 
 def _credit_earlier_evaluations(machine: Machine, network: Estimator) -> None:
-    """A network that is scored before its training, on resuming or as each epoch starts, is that model."""
+    """A score at the start of each epoch is one of the trained network. One before all training is none."""
     waiting = machine.state((_Untrained, network))
     for earlier in (waiting.value or NONE).walk() if network.fitted.fits else ():
         fit = network.fitted.fits[-1]
-        if isinstance(earlier, _Untrained) and apart(fit.features.rows, earlier.evaluation.rows):
-            earlier.evaluation.fit, earlier.evaluation.step.gap = fit, None
+        if not isinstance(earlier, _Untrained):
+            continue
+        evaluation = earlier.evaluation
+        if set(evaluation.step.context.loops).isdisjoint(fit.step.context.loops):
+            machine.flow.training_passes.add(evaluation)
+        elif apart(fit.features.rows, evaluation.rows):
+            evaluation.fit, evaluation.step.gap = fit, None
 
 
 def _batch_of(machine: Machine, inputs: Sequence[Value]) -> Frame | None:
@@ -125,7 +130,7 @@ def _batch_of(machine: Machine, inputs: Sequence[Value]) -> Frame | None:
 
 def _tensors_in(value: Value) -> list[Value]:
     value = value.resolved
-    if isinstance(value, Seq) and value.is_row_list:
+    if isinstance(value, Seq) and value.has_many_rows:
         return [value]
     return [part for part in value.walk() if isinstance(part, Table | Unknown)]
 

@@ -1,0 +1,108 @@
+"""The files of a folder and the lines of a file, and the lists that are built from them sample by sample.
+
+    for name in os.listdir("photos/train"):
+        images.append(cv2.imread(f"photos/train/{name}") / 255)
+
+A listing is no table until it is counted, cut or split, since it may as well be a list of tables to join.
+"""
+
+from functools import reduce
+
+from leaklint.flow.columns import Columns
+from leaklint.flow.events import Score
+from leaklint.flow.frames import Frame
+from leaklint.flow.names import role_of
+from leaklint.flow.samples import steps_reaching, without_own_statistics
+from leaklint.flow.steps import Step, meeting_of
+from leaklint.flow.taints import is_prediction, of_kind
+from leaklint.libraries.frames.files import OpenFile
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Const, Items, Value
+from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
+from leaklint.values.machine import Machine
+from leaklint.values.sequences import Seq
+from leaklint.values.tables import Table, known_frame
+from leaklint.values.unknown import Unknown
+
+
+class Listing(Unknown):
+    __slots__ = ("rows",)
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(reveal=lambda: table)
+        self.rows = table.frame.rows
+
+
+def folder_rows(call: Call, path: Value) -> Table:
+    """The files under a path. It is named by its last piece that claims a part, as in `data/test/*.png`.
+
+    The subfolders that a loop lists in turn hold, together, the files of the folder that it lists.
+    """
+    machine = call.machine
+    pieces = [piece.strip() for piece in path.text.replace("\\", "/").split("/") if piece.strip()]
+    named = next((piece for piece in reversed(pieces[-3:]) if role_of(piece)), "")
+    outer = next(filter(None, (loop.listed for loop in reversed(machine.context.loops))), None)
+    if outer and not isinstance(path, Const) and role_of(named) in (None, outer[0].role):
+        return Table(Frame(outer, Columns.open(object()), is_array=True))
+    name = named or "/".join(pieces[-2:]) or (path.name if isinstance(path, Unknown) else "")
+    frame = machine.source(("folder", path.identity), name, is_known=bool(pieces))
+    return Table(frame._replace(is_array=True))
+
+
+@handler
+def folder_listing(call: Call) -> Value:
+    return Listing(folder_rows(call, call.first))
+
+
+@handler
+def walk_folder(call: Call) -> Value:
+    return Seq.many(Seq.of(Unknown(text=call.first.text), Unknown(), folder_listing(call)))
+
+
+@handler
+def lines_of(call: Call) -> Value:
+    """A file's text stands for its lines, however it is then stripped and split."""
+    file = call.first
+    if isinstance(file, OpenFile):
+        return Listing(folder_rows(call, file.path))
+    return file if isinstance(file, Listing) else DECLINED
+
+
+@handler
+def iterate_listing(call: Call) -> Value:
+    value = call.first
+    assert isinstance(value, Unknown)
+    if isinstance(listing := lines_of(call), Listing):
+        return Seq(Items((Unknown(text=" "),), False, listed=listing.rows))
+    # What was unpickled or read from JSON.
+    is_loaded = type(value) is Unknown and not (value.step or value.gap or value.condition or value.taints)
+    whole = value.reveal() if is_loaded and value.reveal else None
+    return Seq(Items((Unknown(),), False, listed=whole.frame.rows)) if isinstance(whole, Table) else DECLINED
+
+
+def listed_frame(machine: Machine, samples: Seq, frame: Frame) -> Frame:
+    """Gives a list's table the rows of the listing that it was built from. Any may have been left out."""
+    listed, taints = samples.items.listed, frame.columns.taints
+    if not listed or samples.items.over or is_prediction(taints) or of_kind(taints, Score):
+        return frame
+
+    def is_inside(step: Step) -> bool:
+        return any(loop.listed for loop in step.context.loops[samples.loops :])
+
+    rows = machine.opaque_subset(listed, key=samples)
+    columns = frame.columns.each(
+        lambda column: column._replace(taints=without_own_statistics(column.taints, rows, is_inside))
+    )
+    reaching = steps_reaching(samples.steps, is_inside)
+    step = reduce(meeting_of, reaching, None)
+    return Frame(rows, columns, step, samples.name, is_array=True, shuffled=samples.items.shuffled)
+
+
+@handler
+def read_sample(call: Call) -> Value:
+    """One image or recording: a row of the table that its path came from, or else a sample on its own."""
+    frame = known_frame(call.machine, call.first)
+    if frame and frame.holds_data:
+        return call.returning(frame.with_values(frame.columns.mixed())._replace(is_array=True))
+    return call.machine.unknown(call.values)
