@@ -9,8 +9,11 @@ STEPS_ALONE = 20_000
 STEPS_ALONE_IN_LIBRARY = 3_000
 """The most that it may take if it uses code that is too large to follow."""
 
-STEPS_IN_LIBRARY_CALL = 1_500
-"""A call into another module that uses such code, and evaluates nothing, makes no more calls after these."""
+HELPER_STEPS = 200
+"""Beside such code, a call into another module makes no further calls without data after this many steps."""
+
+HELPER_STEPS_WITH_DATA = 3_000
+"""And none at all after this many. Neither applies to a function that can complete an evaluation."""
 
 CALL_DEPTH = 40
 """A deeper call, like a recursive one, is not followed."""

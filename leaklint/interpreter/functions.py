@@ -1,19 +1,18 @@
 """The user's functions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cached_property
 
 import libcst as cst
 
 from leaklint.flow import limits
 from leaklint.flow.gaps import Gap, Reason
+from leaklint.interpreter.allowances import holds_data
 from leaklint.interpreter.choices import picked_under
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
-from leaklint.sources.project import Standing
 from leaklint.values.base import FALSE, NONE, TRUE, Const, Keywords, Option, Value
 from leaklint.values.dictionaries import Dict
 from leaklint.values.hooks import External
@@ -41,7 +40,7 @@ class Function(Routine):
         """The top-level definition that it is written in."""
         if it.running and isinstance(around := it.running[-1], Function) and around.block is self.block:
             self.outermost = around.outermost
-        self._is_too_long = False
+        self._is_long = False
         self.is_wrapped = False
         """Whether a decorator that is not understood may change its arguments."""
         parameters = node.params
@@ -68,47 +67,24 @@ class Function(Routine):
         )
         if self._idle_share[constants] >= 1 and not any(value.steps for value in given):
             return it.unknown(given, Reason.LIMIT)
-        ends_at = it.library_call_ends_at
-        if self._is_too_long or (self._is_in_library and ends_at is not None and it.steps_left < ends_at):
-            return unknown_call(
-                it, given, gap=it.gap(Reason.LIMIT, f"{limits.STEPS_IN_LIBRARY_CALL:,} steps in one call")
-            )
+        if self.is_helper and (
+            it.allowances.is_spent(it.steps_left, given) or (self._is_long and not holds_data(given))
+        ):
+            return unknown_call(it, given, gap=it.gap(Reason.LIMIT, "the steps allowed for one call"))
         if it.context.uncalled != self.key:
             it.called.add(self.key)
         steps, steps_left = len(it.flow.steps), it.steps_left
-        with self._budgeted():
+        with it.allowances.calling(steps_left, is_helper=self.is_helper):
             value = self._run(self._scope(arguments, keywords))
+        spent = steps_left - it.steps_left
+        self._is_long |= spent > limits.HELPER_STEPS
         if len(it.flow.steps) == steps:
-            spent = steps_left - it.steps_left
             self._idle_share[constants] += max(1 / limits.IDLE_CALLS, spent / limits.IDLE_STEPS)
         return value
 
     @cached_property
-    def _standing(self) -> Standing:
-        if self.block.path == self.it.entry_path:
-            return Standing.MAY_EVALUATE
-        return self.it.project.standing(self.block.path, self.outermost)
-
-    @property
-    def _is_in_library(self) -> bool:
-        """Whether it is a library's helper, or is called by one, and can lead to no evaluation."""
-        if Standing.MAY_EVALUATE in self._standing:
-            return False
-        return Standing.USES_LIBRARY in self._standing or self.it.library_call_ends_at is not None
-
-    @contextmanager
-    def _budgeted(self) -> Iterator[None]:
-        """A library's checks and conversions have no end. One that runs out of steps is not called again."""
-        it, outer = self.it, self.it.library_call_ends_at
-        if not self._is_in_library:
-            it.library_call_ends_at = None
-        elif outer is None:
-            it.library_call_ends_at = it.steps_left - limits.STEPS_IN_LIBRARY_CALL
-        try:
-            yield
-        finally:
-            ends_at, it.library_call_ends_at = it.library_call_ends_at, outer
-            self._is_too_long = outer is None and ends_at is not None and it.steps_left < ends_at
+    def is_helper(self) -> bool:
+        return self.it.allowances.is_helper(self.block.path, self.outermost)
 
     def _run(self, scope: Scope) -> Value:
         it = self.it
@@ -184,6 +160,8 @@ def decorated(it: Interpreter, decorators: Sequence[cst.Decorator], value: Value
     """What a definition binds. A decorator that is not understood is taken to change nothing."""
     for item in reversed(decorators):
         decorator = it.evaluate(item.decorator)
+        if isinstance(decorator, Function) and decorator.is_helper:
+            continue  # a library's own, which fills in docstrings or logs
         it.begin(item.decorator, decorator, value)
         result = it.invoke(decorator, [value]).resolved
         value = value if isinstance(result, Unknown | External) else result

@@ -13,6 +13,7 @@ from leaklint.flow import limits
 from leaklint.flow.gaps import Reason
 from leaklint.flow.steps import Context
 from leaklint.interpreter import operators
+from leaklint.interpreter.allowances import Allowances
 from leaklint.interpreter.builtins import BUILTINS, builtin_spelled
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
@@ -111,8 +112,7 @@ class Interpreter(Machine):
         self.repeats = 1
         """How many times unrolled loops repeat the current statement."""
         self.steps_left = limits.STEPS
-        self.library_call_ends_at: int | None = None
-        """The value of `steps_left` at which the current call into a library has taken too long."""
+        self.allowances = Allowances(project, block.path)
         self.modules: dict[Path, Namespace] = {}
         self.called: set[str] = set()
         self.problems: list[Problem] = []

@@ -22,6 +22,8 @@ class Standing(IntFlag):
     """It is too large to follow, so other modules use it as they would an installed library."""
     USES_LIBRARY = 4
     """It is such code, or leads to some."""
+    COMPLETE = 8
+    """Its signs add up to an evaluation."""
 
 
 class Project:

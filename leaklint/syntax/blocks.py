@@ -50,7 +50,7 @@ class Block:
         return "\n".join(self.cell.lines[location.line - 1 : location.end_line])
 
     def code_for(self, node: cst.CSTNode) -> str:
-        return node.value if isinstance(node, cst.Name) else self.module.code_for_node(node)
+        return node.value if isinstance(node, cst.Name) else self._tree.code_for(node)
 
     def is_verbatim(self, location: Location) -> bool:
         """Whether these lines are plain Python as written, indentation aside, and so safe to edit."""

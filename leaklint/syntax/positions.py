@@ -35,6 +35,7 @@ class Tree:
         self.module = module
         self._spans: dict[int, Span] = {}
         self._unlisted: list[tuple[Sequence[Statement], int, int, Names]] = [(module.body, 0, len(code), ())]
+        self._codes: dict[cst.CSTNode, str] = {}
         self._clauses: list[_Clause] = []
         self._order: dict[int, int] = {}
 
@@ -54,6 +55,11 @@ class Tree:
                 if id(node) in self._spans:
                     break
         return self._spans[id(node)]
+
+    def code_for(self, node: cst.CSTNode) -> str:
+        if node not in self._codes:
+            self._codes[node] = self.module.code_for_node(node)
+        return self._codes[node]
 
     def definitions_around(self, statement: cst.CSTNode) -> Names:
         """The classes and functions that hold a statement, outermost first."""

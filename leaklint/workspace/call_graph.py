@@ -13,11 +13,12 @@ from leaklint.workspace.components import components
 from leaklint.workspace.definitions import MAIN, NAME_SIGNS, TOP, WORD_SIGNS, Definition, Sign
 from leaklint.workspace.options import Options
 from leaklint.workspace.summaries import Summaries
-from leaklint.workspace.symbols import Symbol, Symbols
+from leaklint.workspace.symbols import ANY, Symbol, Symbols
 
 _HOLDS_OUT = int(Sign.SPLITS | Sign.BOTH_PARTS)
 _JUDGES = int(Sign.SCORES) | _HOLDS_OUT
 _EVIDENCE = WORD_SIGNS | _HOLDS_OUT
+_BY_NAME = NAME_SIGNS | int(Sign.BOTH_PARTS)
 _USES_LIBRARY = int(Sign.USES_LIBRARY)
 _USES_OF_A_FIT = frozenset({"predict", "predict_proba", "transform", "decision_function", "fit_resample"})
 
@@ -54,15 +55,17 @@ class CallGraph:
         return any(self._may_evaluate((module, name)) for name in self._symbols.definitions(module))
 
     def standing(self, path: Path, name: str) -> Standing:
-        """`name` is that of a function or class, or `Class.method`."""
+        """`name` is that of a function or class, `Class.method`, or `*` for the whole module."""
         owner, _, method = name.partition(".")
         symbol = str(path), owner
         reach, definition = self._reach(symbol), self._symbols.definition(symbol)
         standing = Standing.OPAQUE if reach.is_opaque else Standing.IDLE
-        if not reach.signs & _USES_LIBRARY:
+        if _add_up(reach.signs):
+            standing |= Standing.COMPLETE
+        if not self._uses_library(symbol[0]):
             is_unit_test = definition and not definition.may_run_alone
             may_evaluate = self._may_evaluate(symbol) or not (self._skip or is_unit_test)
-            return Standing.MAY_EVALUATE if may_evaluate else Standing.IDLE
+            return standing | Standing.MAY_EVALUATE if may_evaluate else standing
         is_wanted = not (method and definition) or method in ("__init__", *definition.judging_methods)
         if is_wanted and self._may_evaluate(symbol):
             standing |= Standing.MAY_EVALUATE
@@ -73,11 +76,19 @@ class CallGraph:
         signs, definition = self._reach(symbol).signs, self._symbols.definition(symbol)
         if definition and not definition.may_run_alone:
             return False
-        if not (signs & _USES_LIBRARY and definition and definition.size):
-            return bool(signs & _EVIDENCE)
+        if not signs & _EVIDENCE:
+            return False
+        if not (definition and self._uses_library(symbol[0])):
+            return True
+        has_both_parts = definition.signs & NAME_SIGNS == NAME_SIGNS
+        if not definition.size:
+            return has_both_parts or bool(signs & WORD_SIGNS)
         if definition.methods:
             return _add_up(signs) and bool(definition.judging_methods)
-        return _add_up(signs) or definition.signs & NAME_SIGNS == NAME_SIGNS
+        return _add_up(signs) or has_both_parts
+
+    def _uses_library(self, module: str) -> bool:
+        return bool(self._reach((module, ANY)).signs & _USES_LIBRARY)
 
     def _reach(self, start: Symbol) -> _Reach:
         if start not in self._reaches:
@@ -106,7 +117,9 @@ class CallGraph:
             own[module] |= defined[symbol].signs if symbol in defined else 0
             for successor in self._edges.pop(symbol):
                 reach = self._reaches.get(successor)
-                if reach and successor[0] == module:
+                if reach and successor[1] == TOP:  # it saves its own parts, whoever imports it
+                    near[module] |= reach.signs & ~_BY_NAME
+                elif reach and successor[0] == module:
                     near[module] |= reach.signs
                 elif reach and not reach.is_opaque:  # a `train` here and a `val` there are no two parts
                     near[module] |= reach.signs & ~NAME_SIGNS
@@ -122,7 +135,7 @@ class CallGraph:
             definition, module = defined.get(symbol), symbol[0]
             if definition and self._is_library_estimator(symbol, definition):
                 # That it fits and predicts is no experiment. It must hold rows out as well.
-                signs = _with_both_parts(definition.signs) | near[module] & Sign.SPLITS
+                signs = _with_both_parts(definition.signs) | near[module] & Sign.SPLITS.value
                 self._reaches[symbol] = _Reach(
                     _USES_LIBRARY | (signs if signs & _HOLDS_OUT else 0), is_opaque=True
                 )
@@ -140,7 +153,8 @@ class CallGraph:
         if sum(each.size for each in lineage) <= limits.ESTIMATOR_SIZE:
             return False
         methods = {method for each in lineage for method in each.methods}
-        return "fit" in methods and not _USES_OF_A_FIT.isdisjoint(methods)
+        is_declared = any(base.endswith("BaseEstimator") for each in lineage for base in each.bases)
+        return "fit" in methods and (is_declared or not _USES_OF_A_FIT.isdisjoint(methods))
 
 
 def _large(own: int, near: int, definition: Definition | None) -> _Reach:

@@ -31,7 +31,7 @@ _KEPT = (string.ascii_letters + string.digits + "_.(").encode()
 _SPACE_BETWEEN_WORDS = bytes(byte if byte in _KEPT or byte > 127 else ord(" ") for byte in range(256))
 _OFTEN_PASSED = ("fit", "predict")
 """As in `delayed(model.fit)(X, y)` or `getattr(model, "fit")`."""
-_AMBIGUOUS = {"tr", "Tr", "TR", ".tr", "trainer", ".trainer"}
+_AMBIGUOUS = {"tr", "Tr", "TR", ".tr", ".Tr", "trainer", ".trainer"}
 """No training part, unless a name like `te` stands beside it."""
 _WORDS_REMEMBERED = 1 << 16
 
@@ -110,7 +110,7 @@ def definitions_in(code: str, words: Words, *, is_named_a_test: bool) -> Definit
         by_name[name] = definition = _described(name, lines, text, Definition(signs, tuple(sorted(mentions))))
         if definition.methods and _judges(signs):
             by_name[name] = definition._replace(judging_methods=tuple(_judging_methods(lines, words)))
-    if is_named_a_test and any(map(names_unit_test, _METHOD.findall(code))):
+    if is_named_a_test and "assert" in code and any(map(names_unit_test, _METHOD.findall(code))):
         for name, each in by_name.items():
             by_name[name] = each._replace(may_run_alone=name == MAIN or (name == TOP and each.has_words))
     return Definitions(by_name, imported)
