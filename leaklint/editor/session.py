@@ -211,7 +211,7 @@ class Session:
 
         path = document.path
         settings = self.checker.configuration.of(path)
-        may_train = self.checker.workspace.summaries.may_train(path, settings.options)
+        may_train = self.checker.workspace.summaries.definitions(path, settings.options).has_words
         if UNREADABLE in settings.codes_for(path) and (may_train or path in self._called_from):
             return [problem.finding() for problem in parse(document.typed(piece)).problems]
         return []
