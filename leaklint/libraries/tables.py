@@ -1,7 +1,6 @@
 """Reads and checks the built-in tables, and a team's own entries."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_origin
 
 import msgspec
+import tomli  # `tomllib` compiled, which halves what every run pays
 
 from leaklint.errors import unknown
 from leaklint.vocabulary import CLASSES, Entry, Kind
@@ -36,12 +36,12 @@ class Tables(NamedTuple):
 @cache
 def tables() -> Tables:
     files = sorted(_HERE.glob("*/**/*.toml"), key=lambda file: file.name)
-    read = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+    read = [tomli.loads(file.read_text(encoding="utf-8")) for file in files]
     return Tables(
         tuple(_entry(raw) for table in read for raw in table.get("model", ())),
         _by_interface((raw for table in read for raw in table.get("method", ())), "methods"),
         _by_interface((raw for table in read for raw in table.get("attribute", ())), "attributes"),
-        msgspec.toml.decode((_HERE / "conventions.toml").read_bytes(), type=Conventions),
+        msgspec.convert(tomli.loads((_HERE / "conventions.toml").read_text(encoding="utf-8")), Conventions),
     )
 
 

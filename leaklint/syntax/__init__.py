@@ -1,5 +1,6 @@
 """Parses sources with LibCST, and says where a node was written."""
 
+from leaklint.syntax import libcst_internals  # noqa: F401  (it must be the first to import LibCST)
 from leaklint.syntax.blocks import Block
 from leaklint.syntax.deferred import DeferredBody, Piece
 from leaklint.syntax.parsing import Program, parse

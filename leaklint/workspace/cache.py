@@ -98,21 +98,17 @@ def _trim(shard: Path, room: int) -> None:
 
 
 def _program_digest() -> str:
-    """Covers all that decides a finding, apart from the checked code and the settings."""
-    digest = hashlib.sha256(sys.version.encode())
-    for package in ("leaklint", "leaklint.rules"):
-        for top in _folders_of(package):
-            for folder, subfolders, names in os.walk(top):
-                subfolders[:] = sorted(set(subfolders) - {"__pycache__", "rules"})
-                for name in sorted(names):
-                    if name.endswith((".py", ".toml")):
-                        with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
-                            digest.update(name.encode() + file.read())
-    # An upgrade shows in the time of installation, which is far cheaper to ask for than a version.
-    for package in ("libcst", "networkx"):
-        for top in _folders_of(package):
-            digest.update(b"%d" % Path(top, "__init__.py").stat().st_mtime_ns)
-    return digest.hexdigest()
+    """Covers all that decides a finding, apart from the checked code and the settings.
+
+    An upgrade shows in the time of installation, which is far cheaper to ask for than contents or a version.
+    """
+    files = [f"{top}/__init__.py" for package in ("libcst", "networkx") for top in _folders_of(package)]
+    for top in (*_folders_of("leaklint"), *_folders_of("leaklint.rules")):
+        for folder, subfolders, names in os.walk(top):
+            subfolders[:] = set(subfolders) - {"__pycache__", "rules"}
+            files += [f"{folder}/{name}" for name in names if name.endswith((".py", ".toml"))]
+    versions = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, sorted(files))]
+    return hashlib.sha256(f"{sys.version} {versions}".encode()).hexdigest()
 
 
 def _folders_of(package: str) -> list[str]:

@@ -29,14 +29,15 @@ def deferred() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def import_for_good(module: str) -> None:
-    """Import a large module straight into the oldest generation, which `collect` never walks.
+def import_for_good(*modules: str) -> None:
+    """Import large modules straight into the oldest generation, which `collect` never walks.
 
-    That also leaves its pages shared with forked workers. It happens once: each `freeze` resets the
+    That also leaves their pages shared with forked workers. It happens once: each `freeze` resets the
     collector's counts, so a program that checks again and again would never get a full collection.
     """
-    if module not in sys.modules:
-        import_module(module)
+    if modules[-1] not in sys.modules:
+        for module in modules:
+            import_module(module)
         if process.is_ours() and gc.get_freeze_count() == 0:
             gc.freeze()
             gc.unfreeze()

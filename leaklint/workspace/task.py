@@ -51,7 +51,7 @@ class Task(NamedTuple):
     @staticmethod
     def prepare() -> None:
         """Import the engine, so that forked workers share it."""
-        garbage_collection.import_for_good(_ENGINE)
+        garbage_collection.import_for_good("leaklint.syntax", _ENGINE)
 
     @staticmethod
     def is_prepared() -> bool:
