@@ -1,15 +1,19 @@
 """One entry point, from source to findings and verdicts: interpret it, then ask each rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from leaklint import rules
 from leaklint.findings import Analysis, Finding, Location, Note
 from leaklint.fixes import Fixer
+from leaklint.flow import limits
 from leaklint.flow.events import Flow
+from leaklint.flow.stage_log import StageLog
 from leaklint.flow.steps import Site, Step
+from leaklint.handovers import Stage, across_stages, rests_on_no_later_stage, settings_behind, steps_of
 from leaklint.interpreter.entry import interpret
+from leaklint.interpreter.stages import ORDINARY, Variant
 from leaklint.interpreter.state import Interpreter
 from leaklint.libraries.hooks import Hooks
 from leaklint.queries.facts import Facts
@@ -25,23 +29,43 @@ from leaklint.vocabulary import Entry
 class _Run(NamedTuple):
     facts: Facts
     problems: list[Problem]
+    log: StageLog
     called: frozenset[str] = frozenset()
     blocks: tuple[Block, ...] = ()
+    others: Sequence[Variant] = ()
 
 
 def analyse(
     entry: Source, project: Project, codes: frozenset[str], models: tuple[Entry, ...] = ()
 ) -> Analysis:
-    run = _interpret(entry, project, models)
+    """Each settings file that the script could be given, and each command declared for it, is a run."""
+    first = _interpret(entry, project, models)
+    others = () if first.facts.flow.is_about_no_model else first.others[: limits.RUNS - 1]
+    analysis = _analysis(entry, first, codes)
+    for variant in others:
+        other = _analysis(entry, _interpret(entry, project, models, variant), codes)
+        analysis = Analysis(
+            analysis.findings + other.findings,
+            analysis.called | other.called,
+            analysis.evaluations + other.evaluations,
+        )
+    return analysis
+
+
+def _analysis(entry: Source, run: _Run, codes: frozenset[str]) -> Analysis:
+    stage = Stage(entry.path, run.facts, run.log)
     findings = [problem.finding() for problem in run.problems if rules.UNREADABLE in codes]
     fixer = Fixer(entry, run.blocks, run.problems, run.facts)
     found = list(_all_leaks(run, codes))
-    findings += (_finding(rule, leak, run.facts, fixer) for rule, leak in _reported(found, codes))
+    for rule, leak in _reported(found, codes):
+        is_a_guess = rests_on_no_later_stage(rule.code, leak)
+        if stage.reports(steps_of(leak), is_a_guess=is_a_guess):
+            findings.append(stage.marked(_finding(rule, leak, run, fixer), is_a_guess=is_a_guess))
     unread = [problem for problem in run.problems if problem.location.path == entry.path]
-    evaluations = evaluations_of(run.facts, found, unread)
+    evaluations = evaluations_of(run.facts, found, unread, stage)
     if rules.UNVERIFIED in codes:
         findings += unverified_findings(evaluations)
-    return Analysis(tuple(findings), run.called, tuple(evaluations))
+    return Analysis(tuple(findings), run.called | stage.takes_over, tuple(evaluations))
 
 
 def diagram(
@@ -63,13 +87,15 @@ def diagram(
     return nodes, [(number[start], number[end], (start, end) in leaking) for start, end in edges]
 
 
-def _interpret(entry: Source, project: Project, models: tuple[Entry, ...]) -> _Run:
+def _interpret(
+    entry: Source, project: Project, models: tuple[Entry, ...], variant: Variant = ORDINARY
+) -> _Run:
     program = parse(entry)
     if not program.blocks:
-        return _Run(Facts(Flow()), list(program.problems))
+        return _Run(Facts(Flow()), list(program.problems), StageLog())
     it = Interpreter(project, Hooks(models), program.blocks[0])
-    interpret(it, program)
-    return _Run(Facts(it.flow), it.problems, frozenset(it.called), program.blocks)
+    others = interpret(it, program, variant)
+    return _Run(Facts(it.flow), it.problems, it.stage_log, frozenset(it.called), program.blocks, others)
 
 
 def _all_leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, Leak]]:
@@ -93,10 +119,12 @@ def _reported(leaks: list[tuple[rules.Rule, Leak]], codes: frozenset[str]) -> li
     return [pair for key, pair in found.items() if key not in superseded and key[0] in codes]
 
 
-def _finding(rule: rules.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Finding:
+def _finding(rule: rules.Rule, leak: Leak, run: _Run, fixer: Fixer) -> Finding:
+    facts = run.facts
     fix = fixer.propose(rule.code, leak)
-    trace = [step.site.note(message) for step, message in leak.trace]
-    steps = [step for step, _ in leak.trace]
+    told = across_stages(leak, facts, run.log)
+    trace = [step.site.note(message) for step, message in told]
+    steps = [step for step, _ in told]
     return Finding(
         code=rule.code,
         name=rule.name,
@@ -106,7 +134,7 @@ def _finding(rule: rules.Rule, leak: Leak, facts: Facts, fixer: Fixer) -> Findin
         suggestion=fix.suggestion if fix else leak.help,
         excerpt=trace[0].excerpt,
         statement=leak.at.site.statement,
-        trace=(trace[0], *_on_the_way(steps, facts), *trace[1:]),
+        trace=(trace[0], *settings_behind(leak, run.log), *_on_the_way(steps, facts), *trace[1:]),
         fix=fix.edits if fix else (),
         assumes_uncalled=leak.assumes_uncalled,
         focus=leak.marked_argument,

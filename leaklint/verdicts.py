@@ -7,6 +7,7 @@ from leaklint.findings import Finding, Note, Severity, Verdict
 from leaklint.flow.events import Evaluation, Learning, LearningKind, LooseEnd
 from leaklint.flow.gaps import Reason
 from leaklint.flow.rows import Part, Rows
+from leaklint.handovers import Stage
 from leaklint.queries.facts import Facts, held_out_side
 from leaklint.queries.verification import (
     doubts_about,
@@ -29,7 +30,7 @@ _LEARNT = {
 
 
 def evaluations_of(
-    facts: Facts, found: Sequence[tuple[rules.Rule, Leak]], unread: Sequence[Problem]
+    facts: Facts, found: Sequence[tuple[rules.Rule, Leak]], unread: Sequence[Problem], stage: Stage
 ) -> list[findings.Evaluation]:
     """`unread` is the entry point's own code that could not be parsed, in which anything may happen."""
     leaks = [(rule.code, leak) for rule, leak in found if rule.severity is not Severity.ADVICE]
@@ -43,9 +44,16 @@ def evaluations_of(
     # One model may be applied to the same rows several times, for a score and then for a plot.
     distinct: dict[Hashable, findings.Evaluation] = {}
     for evaluation in judged:
-        result = _judged(evaluation, facts, leaks, skipped)
-        distinct.setdefault((evaluation.fit, evaluation.rows, result.gaps, result.leaks), result)
-    return [*distinct.values(), *map(_unfollowed, loose_ends(facts, judged))]
+        is_a_guess = evaluation.is_assumed or evaluation not in facts.estimates
+        if stage.reports([judged_at(evaluation)], is_a_guess=is_a_guess):
+            result = stage.marked(_judged(evaluation, facts, leaks, skipped), is_a_guess=is_a_guess)
+            distinct.setdefault((evaluation.fit, evaluation.rows, result.gaps, result.leaks), result)
+    ends = [
+        stage.marked(_unfollowed(end), is_a_guess=not facts.flow.cut_short)
+        for end in loose_ends(facts, judged)
+        if stage.reports([end.step], is_a_guess=True) or end.gap.reason is Reason.LIMIT
+    ]
+    return [*distinct.values(), *ends]
 
 
 def _judged(

@@ -125,6 +125,8 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A handler that splits, trains or validates, so that a file which names it is never skipped."""
     curve: bool = False
     """A metric that returns one score for each threshold."""
+    starts_at: str = ""
+    """The function that the library calls in any module which imports this name."""
     handler: str = ""
     holds_arguments: bool = False
     """A handler that only stores or shows its arguments, so it is not run once for each thing they may be."""

@@ -22,6 +22,11 @@ _WORDS = {
         "{code} is known only when the program runs",
         "read the data with a function that leaklint knows, or declare yours as a `reader`",
     ),
+    Reason.UNREADABLE_SETTINGS: ("the settings could not be read: {limit}", "mend that file"),
+    Reason.AMBIGUOUS_FILE: (
+        "it is not known what {code} reads: {limit}",
+        "give each stage's output a name of its own, or list it under one stage's `outs` in dvc.yaml",
+    ),
     Reason.LIMIT: ("the analysis reached a limit here: {limit}", "split the program into smaller ones"),
     Reason.UNTRACKED_ROWS: (
         "the rows in {code} could not be traced to a file or data set",

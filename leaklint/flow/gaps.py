@@ -14,6 +14,8 @@ class Reason(StrEnum):
     NO_CALLER = "no-caller"  # a parameter of a function that nothing calls
     DYNAMIC_LOOKUP = "dynamic-lookup"
     RUN_TIME_INPUT = "run-time-input"
+    UNREADABLE_SETTINGS = "unreadable-settings"
+    AMBIGUOUS_FILE = "ambiguous-file"  # several stages save it
     LIMIT = "limit"
     UNTRACKED_ROWS = "untracked-rows"  # a table was built in a way that is not followed row by row
     SAME_ROWS = "same-rows"  # the only score that was found is on the training rows

@@ -55,5 +55,14 @@ TERMS = 8
 TEXT = 2000
 """The characters of a string. A longer one is unknown, but for its end."""
 
+STAGES = 24
+"""The scripts that are run for one entry point, itself included."""
+
+WRITERS = 12
+"""The scripts, nearest first, that are tried to see whether they save a file."""
+
+RUNS = 8
+"""The runs of one entry point, with other settings files or arguments."""
+
 NAMES = 8
 """The names that are remembered for one score or one side of a split."""

@@ -60,10 +60,13 @@ class Effects:
         self._remember(self._before)
 
     def _bears_on_others(self, path: Path) -> bool:
-        """What was found in a changed script that imported nothing is of no use: all of it counts anyway."""
+        """What was found in a changed script that used no other file is of no use: all of it counts."""
         if path not in self._change.earlier:
             return True
-        return self._change.earlier[path] is not None and bool(self._earlier.summaries.imported_by(path))
+        summaries = self._earlier.summaries
+        return self._change.earlier[path] is not None and bool(
+            summaries.imported_by(path) or summaries.traffic(path).loads
+        )
 
     def _remember(self, before: Analyses) -> None:
         self._old.update(self._identity(item) for _, item in before.items())

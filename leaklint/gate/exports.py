@@ -11,7 +11,7 @@ from leaklint.workspace import Workspace
 
 def exported_names(module: Path, workspace: Workspace) -> set[str]:
     """Errs towards too many. Files that are excluded from checking count too, since they still run."""
-    family, project = workspace.dependents.of([module]), workspace.project
+    family, project = workspace.dependents.with_importers([module]), workspace.project
     taken = {name for importer in family - {module} for name in _taken_by(importer, family, project)}
     return {name for name in taken & _words(project, module) if not keyword.iskeyword(name)}
 

@@ -7,6 +7,7 @@ from leaklint.values.base import FALSE, TRUE, Const, Option, Value
 from leaklint.values.heap import ALWAYS, Guard
 from leaklint.values.joining import agreed, common_guard, join
 from leaklint.values.machine import Machine
+from leaklint.values.settings import Setting
 from leaklint.values.unknown import Unknown
 
 
@@ -22,7 +23,7 @@ def conditions_of(test: Value, outcome: bool) -> Guard:
 def truth_on_path(machine: Machine, test: Value) -> bool | None:
     """Whether a test holds, if its value or an enclosing branch on the same thing says so."""
     known, path = test.truth, machine.context.conditions
-    if known is None and path and isinstance(test, Unknown):  # any other object may have changed since
+    if known is None and path and isinstance(test, Unknown | Setting):  # other objects may have changed
         return agreed(
             outcome for outcome in (True, False) if not are_exclusive(conditions_of(test, outcome), path)
         )

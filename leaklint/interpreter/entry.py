@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from leaklint import process
@@ -13,7 +13,7 @@ from leaklint.flow.steps import Context
 from leaklint.interpreter import classes, loops, patterns  # noqa: F401  (they register statements)
 from leaklint.interpreter.builtins.objects import Unbound
 from leaklint.interpreter.functions import Function
-from leaklint.interpreter.modules import Module
+from leaklint.interpreter.stages import ORDINARY, Stages, Variant
 from leaklint.interpreter.state import Activation, Interpreter, OutOfSteps
 from leaklint.sources.project import Standing
 from leaklint.sources.scanning import masked
@@ -27,12 +27,13 @@ from leaklint.values.unknown_calls import escape
 _CALL = re.compile(r"(?<!def )(\.?\b\w++)\(")
 
 
-def interpret(it: Interpreter, program: Program) -> None:
-    """Fill `it.flow`."""
+def interpret(it: Interpreter, program: Program, variant: Variant = ORDINARY) -> Sequence[Variant]:
+    """Fill `it.flow`, and name the other runs that the project has settings for."""
+    it.surroundings = stages = Stages(it, variant)
     with _within_limits(it, limits.STEPS):
-        module = it.modules[program.path] = Module(it, program.path, "__main__")
-        module.run(program)
+        stages.run_entry(program)
         _run_uncalled(it, program)
+    return stages.other_variants
 
 
 @contextmanager
@@ -112,6 +113,7 @@ def _run_alone(it: Interpreter, function: Function, receiver: Value | None) -> N
             it.begin(function.statement)
             value = function.call(it, [receiver] if receiver else [], function.unknown_flags())
             it.begin(function.statement, value)
+            it.surroundings.finish()
             if value is not receiver:
                 show(it, [value])
                 escape(it, [value])

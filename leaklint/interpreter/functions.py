@@ -49,6 +49,8 @@ class Function(Routine):
         self.defaults = {p.name.value: it.evaluate(p.default) for p in self.parameters if p.default}
 
     def get_attribute(self, machine: Machine, name: str) -> Value:
+        if name == "__signature__":
+            return Dict.of({p.name.value: self.defaults.get(p.name.value, NONE) for p in self.parameters})
         return Const(self.name) if name == "__name__" else super().get_attribute(machine, name)
 
     def bound_to(self, instance: Value | None, owner: Value) -> Value:

@@ -29,6 +29,8 @@ class Module(Namespace):
         self.name = name
         self.scope = Scope(members=self.members)
         self.members["__name__"] = Variable(Const(name), 0)
+        if path.suffix == ".py":
+            self.members["__file__"] = Variable(Const(path.as_posix()), 0)
         self._has_run = path.suffix != ".py"
         self._searching = False
         self._is_readable = True
@@ -101,7 +103,7 @@ def _module_at(it: Interpreter, path: Path, name: str) -> Namespace:
     return it.modules.get(path) or it.modules.setdefault(path, Module(it, path, name))
 
 
-def _import(it: Interpreter, name: str, level: int = 0) -> Value:
+def import_module(it: Interpreter, name: str, level: int = 0) -> Value:
     path = it.project.resolve(name, level, it.block.path)
     return _module_at(it, path, name) if path else External("." * level + name)
 
@@ -116,12 +118,12 @@ def _dotted(node: cst.CSTNode | None) -> str:
 def _import_modules(it: Interpreter, node: cst.Import) -> None:
     for alias in node.names:
         name = _dotted(alias.name) if alias.asname else _dotted(alias.name).partition(".")[0]
-        it.bind(_dotted(alias.asname.name) if alias.asname else name, _import(it, name))
+        it.bind(_dotted(alias.asname.name) if alias.asname else name, import_module(it, name))
 
 
 @executes(cst.ImportFrom)
 def _import_names(it: Interpreter, node: cst.ImportFrom) -> None:
-    module = _import(it, _dotted(node.module), len(node.relative))
+    module = import_module(it, _dotted(node.module), len(node.relative))
     if isinstance(node.names, cst.ImportStar):
         it.scope.starred += [module] if isinstance(module, Namespace) else []
         return

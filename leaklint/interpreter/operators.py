@@ -19,6 +19,7 @@ from leaklint.values.machine import Machine
 from leaklint.values.numbers import Range, Turn, amount_of
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq, bounded
+from leaklint.values.settings import Setting, as_tested, derived
 from leaklint.values.tables import Table, frame_of, summary
 from leaklint.values.unknown import Unknown, derived_unknown
 
@@ -45,6 +46,7 @@ _ON_AMOUNTS = {
     "//": LinearExpr.over,
 }
 COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">="})
+_TESTS = COMPARISONS | {"is", "in"}
 _LARGEST = 1e15
 
 
@@ -54,6 +56,10 @@ def operate(machine: Machine, operator: str, operands: Sequence[Value]) -> Value
         return negated(left)
     if operator in ("is not", "not in"):
         return negated(operate(machine, "is" if operator == "is not" else "in", operands))
+    if operator in _TESTS and Setting in (type(left), type(right)):
+        left, right = operands = as_tested(machine, operands)
+        if operator in ("==", "!=") and isinstance(left, Const):
+            left, right = right, left
     if operator == "is":
         return _is(left, right)
     if operator == "in":
@@ -123,7 +129,9 @@ def _on_lists(machine: Machine, operator: str, left: Value, right: Value) -> Val
 
 def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Value:
     if isinstance(left, Const) and isinstance(right, Const):
-        return _folded(operator, left, right)
+        return (
+            Const(outcome.value) if isinstance(outcome := _folded(operator, left, right), Const) else outcome
+        )
     taints = left.taints | right.taints
     if operator not in ("==", "!=") and (contested := contest(machine, taints)):
         return Unknown(taints | contested, machine.step())
@@ -216,4 +224,8 @@ def _folded(operator: str, left: Const, right: Const) -> Value:
         value = _ON_CONSTANTS[operator](left.value, right.value)
     except (KeyError, TypeError, ArithmeticError):
         return Unknown()
-    return Unknown() if isinstance(value, int | float) and not abs(value) < _LARGEST else Const(value)
+    return (
+        Unknown()
+        if isinstance(value, int | float) and not abs(value) < _LARGEST
+        else derived(value, (left, right))
+    )

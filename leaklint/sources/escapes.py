@@ -21,6 +21,11 @@ _BLOCK = re.compile(r"(?:for|while|with|if|try)\b")
 _RUN_SCRIPT = re.compile(
     r"""%run[ \t]+(?:-[in][ \t]+)*["']?(?:\./)?((?:[A-Za-z_]\w*/)*[A-Za-z_]\w*)\.py["']?\s*\Z"""
 )
+_RUN_NOTEBOOK = re.compile(r"""%run[ \t]+(?:-[in][ \t]+)*["']?([\w./ -]+\.ipynb)["']?\s*\Z""")
+_STORE = re.compile(r"%store[ \t]+(-r[ \t]+)?((?:[A-Za-z_]\w*+[ \t]*+)++)\Z")
+# `%store` keeps a pickle of each variable.
+_STORING = '__import__("pickle").dump({0}, ".ipython/{0}.stored")'
+_RESTORING = '{0} = __import__("pickle").load(".ipython/{0}.stored")'
 
 _LITERAL = r"""u?('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _EXPORTED = re.compile(
@@ -97,6 +102,11 @@ def _escaped(lines: list[Line], column: int) -> list[Line]:
         return _replaced(lines, target + _UNKNOWN_VALUE)
     if script := _RUN_SCRIPT.match(first.code, column):
         return _replaced(lines, f"{target}from {script[1].replace('/', '.')} import *")
+    if notebook := _RUN_NOTEBOOK.match(first.code, column):
+        return _replaced(lines, f'{target}__import__("IPython").run_notebook("{notebook[1]}")')
+    if stored := _STORE.match(first.code, column):
+        code = _RESTORING if stored[1] else _STORING
+        return _replaced(lines, target + "; ".join(code.format(name) for name in stored[2].split()))
     return _replaced(lines, target + "pass")
 
 

@@ -2,14 +2,26 @@
 
 import re
 import sys
+from collections.abc import Callable
 from enum import IntFlag
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from leaklint.sources.files import SETTINGS_SUFFIXES, Files, Overlay
 from leaklint.sources.imports import Import, Outline, outline, python_in
 from leaklint.sources.layout import Layout
 from leaklint.sources.source import Source
+
+FindWriters = Callable[[Path, str, bool], tuple[Path, ...]]
+
+
+class Question(NamedTuple):
+    """One about which files there are."""
+
+    kind: str
+    path: Path
+    name: str = ""
 
 
 class Standing(IntFlag):
@@ -30,11 +42,17 @@ class Project:
     """Answers depend on the importing file alone, so one instance serves many projects without mixing them.
 
     `libraries` are the top-level names that a local file takes over only when it plainly supplies what is
-    imported. An analysis looks at files through `read`, `read_settings` and `resolve` alone: what it asks
-    of those is recorded, and decides when it is redone.
+    imported. An analysis looks at files through `read`, `read_settings`, `resolve` and `answer` alone: what
+    it asks of those is recorded, and decides when it is redone.
     """
 
-    def __init__(self, overlay: Overlay | None = None, libraries: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self,
+        overlay: Overlay | None = None,
+        libraries: frozenset[str] = frozenset(),
+        find_writers: FindWriters | None = None,
+    ) -> None:
+        self.find_writers = find_writers
         self.files = Files(overlay or {})
         self.libraries = libraries
         self.outlines: dict[Path, Outline] = {}
@@ -42,7 +60,7 @@ class Project:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A spawned worker gets the settings, and reads for itself."""
-        return Project, (self.files.overlay, self.libraries)
+        return Project, (self.files.overlay, self.libraries, self.find_writers)
 
     def forget(self, path: Path) -> bool:
         """Take note that a file has changed, come or gone. True if any import may now mean another file."""
@@ -61,6 +79,28 @@ class Project:
     def read_settings(self, path: Path) -> bytes | None:
         """The contents of a YAML, JSON, TOML or INI file. None for any other, and if it cannot be read."""
         return self.files.contents(path) if path.suffix in SETTINGS_SUFFIXES else None
+
+    def has_file(self, path: Path) -> bool:
+        return bool(self.answer(Question("file", path)))
+
+    def settings_in(self, folder: Path) -> tuple[Path, ...]:
+        """The settings files in a folder, and in those just below it."""
+        return self.answer(Question("settings", folder))
+
+    def writers(self, folder: Path, name: str, *, is_named_in_code: bool) -> tuple[Path, ...]:
+        """The scripts in and below a folder that may save a file of this name."""
+        return self.answer(Question("writers" if is_named_in_code else "writers by settings", folder, name))
+
+    def answer(self, question: Question) -> tuple[Path, ...]:
+        kind, path, name = question
+        listing = self.layout.listing
+        if kind == "file":
+            return (path,) if listing(path.parent).get(path.name) is False else ()
+        if kind == "settings":
+            folders = [path, *(path / each for each, is_folder in listing(path).items() if is_folder)]
+            files = (folder / each for folder in folders for each in listing(folder))
+            return tuple(sorted(file for file in files if file.suffix in SETTINGS_SUFFIXES))
+        return self.find_writers(path, name, kind == "writers") if self.find_writers else ()
 
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
         """A first-party module, a package's `__init__.py`, or the folder of a namespace package."""

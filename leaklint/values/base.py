@@ -10,6 +10,7 @@ from leaklint.flow.rows import Rows
 from leaklint.flow.steps import PathCondition, Step
 from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.heap import ALWAYS, Guard, Guards
+from leaklint.vocabulary import described_by
 
 if TYPE_CHECKING:
     from leaklint.flow.frames import Frame
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from leaklint.values.tables import Table
 
 Keywords = Mapping[str, "Value"]
+_TEXT = described_by("text")
 
 
 class Option(NamedTuple):
@@ -263,7 +265,7 @@ class Const(Value):
         return type(self.value), self.value
 
     @property
-    def truth(self) -> bool:
+    def truth(self) -> bool | None:
         return bool(self.value)
 
     def is_instance(self, kind: Value) -> bool | None:
@@ -275,7 +277,13 @@ class Const(Value):
         self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
     ) -> Value:
         known = machine.call_builtin(f"builtins.str.{name}", [self, *arguments], keywords)
+        known = known or machine.hook(
+            machine.libraries.methods(_TEXT, name), name, [self, *arguments], keywords
+        )
         return known or machine.unknown(arguments)
+
+    def get_attribute(self, machine: Machine, name: str) -> Value:
+        return machine.hook(machine.libraries.attributes(_TEXT, name), name, [self], {}) or Method(self, name)
 
 
 class Literal(Const):

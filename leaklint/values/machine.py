@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from leaklint.flow.gaps import Reason
 from leaklint.flow.recorder import Recorder
+from leaklint.flow.stage_log import StageLog
 from leaklint.flow.steps import Loop, PathCondition, Step
 from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.base import NONE, Const, Items, Keywords, Literal, Option, Value
@@ -15,6 +16,7 @@ from leaklint.values.hooks import DECLINED, External, Libraries
 from leaklint.values.joining import OneOf, Variable, join_options
 from leaklint.values.sequences import Seq
 from leaklint.values.showing import new_heading
+from leaklint.values.surroundings import Surroundings
 from leaklint.values.unknown import Unknown, derived_unknown
 from leaklint.values.unknown_calls import unknown_call
 from leaklint.vocabulary import Entry
@@ -24,10 +26,13 @@ _NO_KEYWORDS: Keywords = {}
 
 
 class Machine(Recorder):
+    surroundings: Surroundings
+
     def __init__(self, libraries: Libraries) -> None:
         super().__init__()
         self.libraries = libraries
         self.heap = Heap()
+        self.stage_log = StageLog()
         self.control_taints: Taints = NO_TAINTS
         """What the enclosing conditions pass on to what is listed or returned under them."""
         self.operands: Sequence[Value] = ()

@@ -99,7 +99,7 @@ class Workspace:
                 if (problems := self.summaries.summary(path).problems) and UNREADABLE in self._options(
                     path
                 ).codes:
-                    results[path] = Result(Analysis(problems), Dependencies({}, {}))
+                    results[path] = Result(Analysis(problems), Dependencies({}, {}, {}))
         errors |= {
             path: error
             for path, error in self.summaries.errors.items()
@@ -138,7 +138,8 @@ class Workspace:
     def _forget(self, path: Path) -> None:
         self.summaries.forget(path)
         imports_too = self.project.forget(path)
-        self._results.forget({path}, imports_too=imports_too)
+        # Any edit may make a script the writer of a file.
+        self._results.forget({path}, imports_too=True)
         if imports_too:
             self.dependents = Dependents(self.summaries)
         else:

@@ -31,6 +31,8 @@ _KEPT = (string.ascii_letters + string.digits + "_.(").encode()
 _SPACE_BETWEEN_WORDS = bytes(byte if byte in _KEPT or byte > 127 else ord(" ") for byte in range(256))
 _OFTEN_PASSED = ("fit", "predict")
 """As in `delayed(model.fit)(X, y)` or `getattr(model, "fit")`."""
+_SCORES_A_LOADED_MODEL = frozenset({"score", "evaluate"})
+"""Elsewhere a model that is scored was also fitted."""
 _AMBIGUOUS = {"tr", "Tr", "TR", ".tr", ".Tr", "trainer", ".trainer"}
 """No training part, unless a name like `te` stands beside it."""
 _WORDS_REMEMBERED = 1 << 16
@@ -97,6 +99,8 @@ NO_DEFINITIONS = Definitions({}, ())
 def definitions_in(code: str, words: Words, *, is_named_a_test: bool) -> Definitions:
     code = scanning.STRING_OR_COMMENT.sub(_without_prose, code)
     imported = tuple(dict.fromkeys(bindings(code)))
+    if "load(" in code or "load_model(" in code:
+        words = words._replace(scoring=words.scoring | _SCORES_A_LOADED_MODEL)
     texts = _texts(code)
     known = {*texts, *(each.name for each in imported)}
     # `from sklearn.model_selection import train_test_split as split` makes `split` a sign.

@@ -3,6 +3,7 @@
 This may name too many, never too few. Whatever new way an analysis learns to depend on a file belongs here.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import count
@@ -11,6 +12,8 @@ from pathlib import Path
 from leaklint.sources.discovery import CODE_SUFFIXES, walk
 from leaklint.sources.files import SETTINGS_SUFFIXES
 from leaklint.workspace.import_index import ImportIndex, module_name
+from leaklint.workspace.settings_users import SettingsUsers
+from leaklint.workspace.stages import Handovers
 from leaklint.workspace.summaries import Summaries
 
 UNMARKED_LIMIT = 5000
@@ -29,14 +32,42 @@ class Dependents:
         self._indexes: dict[Path, ImportIndex | None] = {}
         self._root = cache(lambda folder: summaries.project.layout.root(folder))
         self._nearby = cache(self._widest)
+        self._settings = SettingsUsers(summaries, self)
+        self.handovers = summaries.project.find_writers = Handovers(summaries, self)
 
     def of(self, given: Iterable[Path]) -> set[Path]:
-        """The given files and those that import them, directly or not. Any file may read a settings file."""
-        found = set(given)
-        for settings in [path for path in found if path.suffix in SETTINGS_SUFFIXES]:
-            found.update(self.below(self._root(settings.parent)))
-        latest = set(found)
+        """The given files, and those that import or read them or load what they save, directly or not."""
+        found: set[Path] = set()
+        latest = set(given)
+        for path in list(latest):
+            if path.suffix in SETTINGS_SUFFIXES:
+                latest |= self._settings.readers(path, self._root(path.parent))
         while latest:
+            latest = self.with_importers(latest) - found
+            found |= latest
+            by_root: dict[Path, list[Path]] = {}
+            for path in latest:
+                if path.suffix in CODE_SUFFIXES:
+                    by_root.setdefault(self._root(path.parent), []).append(path)
+            latest = set()
+            for root, files in by_root.items():
+                if not self._nearby(root, root).is_within(found):
+                    latest |= self.handovers.readers(files, root) - found
+                    latest |= self._settings.importers(files, root) - found
+        return found
+
+    def containing(self, folder: Path, words: Iterable[str]) -> set[Path]:
+        """The scripts and notebooks in or below a folder that have any of these words."""
+        return self._nearby(folder, self._root(folder)).containing(folder, words)
+
+    def importing(self, root: Path, libraries: Iterable[str]) -> set[Path]:
+        """The files of a project that may import any of these."""
+        return set(self._nearby(root, root).mentioning({Path(f"{name}.py") for name in libraries}, set()))
+
+    def with_importers(self, given: Iterable[Path], levels: float = math.inf) -> set[Path]:
+        found = set(given)
+        latest = set(found)
+        while latest and (levels := levels - 1) >= 0:
             modules: dict[ImportIndex, set[Path]] = {}
             for path in sorted(latest):
                 if path.suffix == ".py" and module_name(path).isidentifier():
@@ -59,6 +90,7 @@ class Dependents:
         """Take note of an edit. A file that comes or goes needs a new instance."""
         for index in filter(None, self._indexes.values()):
             index.forget(path)
+        self.handovers.forget()
 
     def share(self, other: "Dependents") -> None:
         """Take over the lists of files, for a project that differs only in its overlay."""

@@ -6,7 +6,7 @@ here: with thousands of them, making a `Path` of each would take longer than all
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,11 +38,13 @@ class ImportIndex:
         self._index: dict[str, str] | None = None
         self._kept: dict[str, bytes] = {}
         self._room = _BYTES_KEPT
+        self._containing: dict[tuple[str, str], set[str]] = {}
 
     def seen_by(self, summaries: Summaries) -> "ImportIndex":
         """For the same files on disk under another overlay."""
         other = ImportIndex(self._root, (self._prefix + file for file in self._files), summaries)
         other._index, other._kept, other._room = self._index, self._kept, self._room
+        other._containing = self._containing
         return other
 
     def __contains__(self, path: Path) -> bool:
@@ -52,8 +54,12 @@ class ImportIndex:
         start = f"{folder}{os.sep}"
         return [self._root / file for file in self._files if (self._prefix + file).startswith(start)]
 
+    def is_within(self, paths: Set[Path]) -> bool:
+        return len(paths) >= len(self._files) and self._files <= set(map(self._relative, paths))
+
     def forget(self, path: Path) -> None:
         self._kept.pop(self._relative(path), None)
+        self._containing = {}
         if self._index:
             self._index.pop(self._relative(path), None)
 
@@ -75,6 +81,24 @@ class ImportIndex:
             for file in files
             if file in unsaved or file.startswith(packages) or self._may_import(file, index.get(file), names)
         ]
+
+    def containing(self, folder: Path, words: Iterable[str]) -> set[Path]:
+        """The files in or below a folder in whose bytes any of these stands."""
+        start = f"{folder}{os.sep}".removeprefix(self._prefix)
+        found: set[str] = set()
+        for word in words:
+            if (start, word) not in self._containing:
+                below = (file for file in self._files if file.startswith(start))
+                self._containing[start, word] = {file for file in below if self._has(file, word.encode())}
+            found |= self._containing[start, word]
+        unsaved = (path for path, stand_in in self._overlay.items() if stand_in is not None and path in self)
+        return {*(self._root / file for file in found), *(path for path in unsaved if folder in path.parents)}
+
+    def _has(self, file: str, word: bytes) -> bool:
+        try:
+            return word in (data := self._bytes(file)) or b"\0" in data[:4]
+        except Unreadable:
+            return False
 
     def _relative(self, path: Path) -> str:
         return str(path).removeprefix(self._prefix)

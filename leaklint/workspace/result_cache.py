@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from leaklint.findings import Analysis
-from leaklint.sources.project import Project, Standing
+from leaklint.sources.project import Project, Question, Standing
 from leaklint.workspace.cache import Cache
 from leaklint.workspace.options import Options
 from leaklint.workspace.task import Dependencies, Result, Standings
@@ -19,6 +19,7 @@ class _Record(msgspec.Struct, array_like=True):
     digests: list[tuple[Path, str | None]]
     imports: list[tuple[str, int, Path, Path | None]]
     standings: list[tuple[Path, str, int]]
+    answers: list[tuple[Question, tuple[Path, ...]]]
     analysis: Analysis
 
 
@@ -71,6 +72,7 @@ class ResultCache:
                 [(path, files.digest(path)) for path in read],
                 [(*statement, meant) for statement, meant in imports.items()],
                 [(*definition, answer) for definition, answer in dependencies.standings.items()],
+                list(dependencies.answers.items()),
                 result.analysis,
             )
             records = [record, *self._records(entry, options)]
@@ -86,6 +88,7 @@ class ResultCache:
         dependencies = Dependencies(
             {path: files.stamp(path) for path, _ in record.digests},
             {(module, level, importer): meant for module, level, importer, meant in record.imports},
+            dict(record.answers),
             standings={(path, name): Standing(answer) for path, name, answer in record.standings},
         )
         return (

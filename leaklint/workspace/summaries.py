@@ -10,6 +10,7 @@ from leaklint.sources.files import Overlay
 from leaklint.sources.imports import Outline, python_in
 from leaklint.sources.project import Project
 from leaklint.sources.source import Source
+from leaklint.sources.traffic import Traffic, traffic_in
 from leaklint.sources.validity import is_valid_python
 from leaklint.workspace.cache import Cache
 from leaklint.workspace.definitions import (
@@ -83,6 +84,9 @@ class Summaries:
 
     def is_valid_python(self, path: Path) -> bool:
         return self._recalled(path, "is valid", False, is_valid_python)
+
+    def traffic(self, path: Path) -> Traffic:
+        return self._recalled(path, "traffic", Traffic(), lambda source: traffic_in(python_in(source)))
 
     def imported_by(self, path: Path) -> set[Path]:
         self.summary(path)  # spares the project reading the file for its outline

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from leaklint import process
 from leaklint.findings import Analysis
-from leaklint.sources.project import Project, Standing
+from leaklint.sources.project import Project, Question, Standing
 from leaklint.sources.source import Source
 from leaklint.workspace import garbage_collection
 from leaklint.workspace.options import Options
@@ -23,6 +23,7 @@ class Dependencies(NamedTuple):
     """Every file that was read or looked for, with the stamp that it had."""
     imports: dict[tuple[str, int, Path], Path | None]
     """Every import that was tried, and the file that it meant, if any."""
+    answers: dict[Question, tuple[Path, ...]]
     standings: dict[tuple[Path, str], Standing] = {}  # noqa: RUF012
     """What the call graph said of each definition that it was asked about."""
 
@@ -30,7 +31,10 @@ class Dependencies(NamedTuple):
         return all(standing(*definition) == answer for definition, answer in self.standings.items())
 
     def are_resolved_alike(self, project: Project) -> bool:
-        return all(project.resolve(*statement) == meant for statement, meant in self.imports.items())
+        imports, answers = self.imports.items(), self.answers.items()
+        return all(project.resolve(*statement) == meant for statement, meant in imports) and all(
+            project.answer(question) == answer for question, answer in answers
+        )
 
 
 class Result(NamedTuple):
@@ -83,7 +87,7 @@ class _Recorder(Project):
 
     def __init__(self, project: Project, standing: Standings) -> None:
         vars(self).update(vars(project))
-        self.dependencies = Dependencies({}, {}, standings={})
+        self.dependencies = Dependencies({}, {}, {}, standings={})
         self._standing = standing
 
     def standing(self, path: Path, name: str) -> Standing:
@@ -97,6 +101,10 @@ class _Recorder(Project):
     def read_settings(self, path: Path) -> bytes | None:
         self.dependencies.files[path] = self.files.stamp(path)
         return super().read_settings(path)
+
+    def answer(self, question: Question) -> tuple[Path, ...]:
+        found = self.dependencies.answers[question] = super().answer(question)
+        return found
 
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
         found = self.dependencies.imports[module, level, importer] = super().resolve(module, level, importer)

@@ -138,7 +138,8 @@ def reading_settings(monkeypatch):
 
 @pytest.mark.parametrize("earlier", [{}, {"new/params.yaml": "sound"}], ids=["looked for", "read"])
 def test_a_settings_file_is_a_dependency(here, reading_settings, earlier):
-    committed(here, {"new/train.py": SCALED, "old/train.py": SCALED, "old/params.yaml": "leak", **earlier})
+    script = f"{SCALED}\nimport yaml\nyaml.safe_load(open('params.yaml'))"
+    committed(here, {"new/train.py": script, "old/train.py": script, "old/params.yaml": "leak", **earlier})
     assert here.found() == ["old/train.py LK101"]
     here.write("new/params.yaml", "leak")
     here.git("add", "--all")

@@ -11,6 +11,7 @@ from leaklint.values.calls import Call
 from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
 from leaklint.values.sequences import Seq
+from leaklint.values.settings import derived, ordinarily
 from leaklint.values.unknown import Unknown, derived_unknown
 
 _PERCENT_FIELD = re.compile(r"%[-+ #0-9.]*[a-zA-Z]")
@@ -26,10 +27,10 @@ def is_text(value: Value) -> bool:
 
 
 def concatenated(machine: Machine, pieces: Sequence[Value]) -> Value:
-    pieces = [piece.resolved for piece in pieces]
+    pieces = [ordinarily(piece.resolved) for piece in pieces]
     text = "".join(str(piece.value) if isinstance(piece, Const) else _words(piece) for piece in pieces)
     if len(text) <= limits.TEXT and all(isinstance(piece, Const) for piece in pieces):
-        return Const(text)
+        return derived(text, pieces)
     value = derived_unknown(machine, pieces)
     if not value.taints:
         value = machine.symbol(tuple(piece.identity for piece in pieces))
@@ -87,8 +88,9 @@ def on_known_text(call: Call) -> Value:
     except TypeError:
         return DECLINED
     if isinstance(result, list | tuple):
-        return Seq(Items(tuple(map(Const, result))))
-    return concatenated(call.machine, [Const(result)]) if isinstance(result, str) else Const(result)
+        return Seq(Items(tuple(derived(piece, call.arguments) for piece in result)))
+    value = derived(result, call.arguments)
+    return concatenated(call.machine, [value]) if isinstance(result, str) else value
 
 
 @builtin("str", "repr", "format", holds_arguments=True)

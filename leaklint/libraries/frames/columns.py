@@ -11,6 +11,7 @@ from leaklint.flow.taints import Taints, surviving_doubt
 from leaklint.values.base import Const, Items, Slice, Value
 from leaklint.values.machine import Machine
 from leaklint.values.sequences import Seq
+from leaklint.values.settings import Setting
 from leaklint.values.tables import known_frame
 
 ANY_OTHER_NAME = Value()
@@ -74,6 +75,8 @@ def _with_the_rest(chosen: Columns, whole: Columns, names: Items) -> Columns:
 
 
 def _selected(machine: Machine, frame: Frame, columns: Columns, key: Value) -> Frame:
+    if settings := [name for name in key.parts or [key] if type(name) is Setting]:
+        machine.stage_log.settings.setdefault(machine.step(), []).extend(settings)
     chosen_by = key.taints if frame.is_summary else selection_in(key.taints)
     return frame.unmasked._replace(columns=columns.tainted(chosen_by), selected=machine.step())
 

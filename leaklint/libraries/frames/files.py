@@ -1,33 +1,25 @@
-"""Reading and writing data. A file that is written and read back keeps its value."""
+"""Reading and writing data."""
 
-import posixpath
-from collections.abc import Hashable
+import re
 
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
+from leaklint.libraries.frames.saving import OpenFile, file_key, file_name, store, stored
 from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.registry import handler
-from leaklint.values.base import NONE, Value
+from leaklint.values.base import NONE, Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
-from leaklint.values.estimators import Estimator
-from leaklint.values.joining import OneOf
 from leaklint.values.sequences import Seq
+from leaklint.values.settings import derived
 from leaklint.values.showing import show
-from leaklint.values.tables import Table, new_table
+from leaklint.values.tables import Table, frame_of, new_table
 from leaklint.values.unknown import Unknown
 from leaklint.values.unknown_calls import escape
 
-
-class OpenFile(Unknown):
-    __slots__ = ("is_written", "path")
-
-    def __init__(self, path: Value) -> None:
-        super().__init__(text=path.text)
-        self.path = path
-        self.is_written = False
+_WHOLE_TABLE = re.compile(r"""(?i)\s*(?:select\s+\*\s+from\s+)?["`]?(\w+)["`]?\s*;?\s*""")
 
 
 @handler
@@ -35,33 +27,17 @@ def open_file(call: Call) -> Value:
     return OpenFile(call.first)
 
 
-def _key(path: Value) -> Hashable:
-    key = (path.path if isinstance(path, OpenFile) else path).identity
-    return posixpath.normpath(key.replace("\\", "/")) if isinstance(key, str) else key
-
-
-def _file_name(path: Value) -> str:
-    words = path.text.replace("\\", "/").rpartition("/")[2].strip()
-    return words or (path.name if isinstance(path, Unknown) else "")
-
-
-def _stored(call: Call, path: Value) -> Value | None:
-    machine, value = call.machine, call.machine.state(("file", _key(path))).value
-    if isinstance(value, OneOf):
-        value = value.as_table(machine) if value.known_frame(machine) else value
-    return call.returning(value.frame._replace(name="")) if isinstance(value, Table) else value
-
-
 @handler
 def reader(call: Call) -> Value:
     machine, path = call.machine, call.first
-    stored = _stored(call, path)
-    if isinstance(stored, Table):
-        frame = stored.frame._replace(is_array=False)
+    saved, sheet = stored(machine, path), call.get("sheet_name", "key")
+    if isinstance(saved, Dict) and (sheet or len(saved.entries) == 1):
+        saved = saved.look_up(machine, sheet) if sheet else saved.parts[1]
+    if isinstance(saved, Table) or (isinstance(saved, Unknown) and saved.step):
+        frame = frame_of(machine, saved)._replace(is_array=False)
     else:
-        sheet = call.get("sheet_name", "key")
-        key = (_key(path), *(part.identity for part in (sheet, call.get("skiprows")) if part))
-        frame = machine.source(key, _file_name(sheet or path), is_known=bool(path.text))
+        key = (file_key(machine, path), *(part.identity for part in (sheet, call.get("skiprows")) if part))
+        frame = machine.source(key, file_name(sheet or path), is_known=bool(path.text))
     if isinstance(header := call.get("names"), Seq) and not call.get("usecols", "index_col"):
         frame = frame._replace(columns=relabelled(frame, header))
     frame = _with_dates(call, frame)
@@ -97,14 +73,11 @@ def load_object(call: Call) -> Value:
     """A pickle may hold anything, so its use must show what it is."""
     machine, path = call.machine, call.first
 
-    whole = machine.source((_key(path),), _file_name(path), is_known=bool(path.text))
+    whole = machine.source((file_key(machine, path),), file_name(path), is_known=bool(path.text))
 
-    stored = _stored(call, path)
-    return (
-        machine.unknown(reason=Reason.DYNAMIC_LOOKUP)
-        if stored is NONE
-        else stored or Unknown(reveal=lambda: Table(whole))
-    )
+    if (saved := stored(machine, path)) is NONE:
+        return machine.unknown(reason=Reason.DYNAMIC_LOOKUP)
+    return saved or Unknown(step=machine.current, reveal=lambda: Table(whole))
 
 
 @handler
@@ -132,16 +105,32 @@ _FORMS = ("return_X_y", "as_frame")
 
 @handler
 def save(call: Call) -> Value:
-    machine, value = call.machine, call.get("self", "obj", "arr") or Seq.of(*call.values[1:])
-    path = call.get("path", "file", "filename", "path_or_buf", "f")
+    machine, path = call.machine, call.get("path", "file", "filename", "path_or_buf", "f", "fp", "stream")
+    named = {name: value for name, value in call.keywords.items() if name != "file"}
+    value = call.get("self", "obj", "arr", "value") or (Dict.of(named) if named else Seq.of(*call.values[1:]))
     show(machine, [value])
     escape(machine, [value])
-    if isinstance(path, OpenFile) and path.is_written:  # one of several, which are not told apart
-        machine.heap.set(machine.state(("file", _key(path))), NONE)
-    elif path and isinstance(value, Table | Seq | Dict | Estimator):
-        machine.heap.set(
-            machine.state(("file", _key(path))), Table(value.frame) if isinstance(value, Table) else value
-        )
-    if isinstance(path, OpenFile):
-        path.is_written = True
+    if path and (sheet := call.get("sheet_name", "key")):  # one of several tables in the file
+        sheets = stored(machine, path, may_run_writer=False)
+        value = Dict({**(sheets.entries if isinstance(sheets, Dict) else {}), sheet.identity: (sheet, value)})
+    if path:
+        store(machine, path, NONE if call.constant("mode") == "a" and isinstance(value, Table) else value)
     return NONE
+
+
+def _table_path(name: Value) -> Value:
+    """A table in a database is taken for a file, if it is written or read whole."""
+    whole = _WHOLE_TABLE.fullmatch(name.text) if isinstance(name, Const) else None
+    return derived(f"SQL/{whole[1]}", [name]) if whole else name
+
+
+@handler
+def read_sql(call: Call) -> Value:
+    return reader(call._replace(arguments=[_table_path(call.first)]))
+
+
+@handler
+def save_sql(call: Call) -> Value:
+    mode = Const("a") if call.constant("if_exists") == "append" else NONE
+    keywords = {"path": _table_path(call.given("name")), "mode": mode}
+    return save(call._replace(arguments=call.arguments[:1], keywords=keywords))

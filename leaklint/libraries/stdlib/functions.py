@@ -1,10 +1,8 @@
 """Functions of the standard library that need a handler."""
 
-from functools import reduce
-
 from leaklint.libraries.frames.statistics import statistic
 from leaklint.libraries.registry import handler
-from leaklint.values.base import Const, Value
+from leaklint.values.base import Value
 from leaklint.values.calls import Call
 from leaklint.values.hooks import External
 from leaklint.values.tables import known_frame
@@ -15,14 +13,6 @@ def summed(call: Call) -> Value:
     """`sum`, `min` or `max`: a statistic of a table, but of a list of sizes only another size."""
     data = call.first
     return statistic(call) if known_frame(call.machine, data) or data.taints else call.machine.unknown([data])
-
-
-@handler
-def join_path(call: Call) -> Value:
-    machine, parts = call.machine, call.arguments or [Const(".")]
-    return reduce(
-        lambda path, part: machine.operate("+", machine.operate("+", path, Const("/")), part), parts
-    )
 
 
 @handler

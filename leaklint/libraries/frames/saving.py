@@ -1,0 +1,90 @@
+"""A file that is written and read back keeps its value, in one script or from one stage to the next."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+
+from leaklint.flow.names import role_of
+from leaklint.values.base import NONE, Const, Keywords, Value
+from leaklint.values.dictionaries import Dict
+from leaklint.values.estimators import cloned
+from leaklint.values.joining import OneOf
+from leaklint.values.machine import Machine
+from leaklint.values.sequences import Seq
+from leaklint.values.settings import Setting, ordinarily
+from leaklint.values.tables import Table, new_table
+from leaklint.values.unknown import Unknown
+
+
+class OpenFile(Unknown):
+    """Also its whole text, so that `json.loads(file.read())` is `json.load(file)`."""
+
+    __slots__ = ("is_written", "path")
+
+    def __init__(self, path: Value) -> None:
+        super().__init__(text=path.text)
+        self.path = path
+        self.is_written = False
+
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        return self if name == "read" else super().call_method(machine, name, arguments, keywords)
+
+
+def path_in(given: Value) -> Value:
+    return ordinarily((given.path if isinstance(given, OpenFile) else given).resolved)
+
+
+def file_key(machine: Machine, given: Value) -> Hashable:
+    """Equal for paths that name one file."""
+    path = path_in(given)
+    return machine.surroundings.locate(path.text) if isinstance(path, Const) and path.text else path.identity
+
+
+def file_name(given: Value) -> str:
+    """Or the name of its setting, if only that says which part it holds, as `--test-file` does."""
+    path = path_in(given)
+    words = path.text.replace("\\", "/").rpartition("/")[2].strip()
+    if isinstance(path, Setting) and not role_of(words) and role_of(path.definition.name):
+        return path.definition.name
+    return words or (path.name if isinstance(path, Unknown) else "")
+
+
+def stored(machine: Machine, given: Value, *, may_run_writer: bool = True) -> Value | None:
+    """What was saved in a file, here or by another script. `NONE` if it is one of several things."""
+    key, path = file_key(machine, given), path_in(given)
+    file = machine.state(("file", key))
+    if file.value is None and may_run_writer and isinstance(key, Path):
+        is_named_in_code = not isinstance(path, Setting) or path.definition.is_in_code
+        if gap := machine.surroundings.produce(key, is_named_in_code=is_named_in_code):
+            machine.lose_track(gap)
+    if (value := file.value) is None or value is NONE:
+        return value
+    if isinstance(value, OneOf) and value.known_frame(machine):
+        value = value.as_table(machine)
+    if isinstance(key, Path):
+        machine.stage_log.loads[machine.step(*value.steps)] = key
+    return _copy(machine, value)
+
+
+def store(machine: Machine, given: Value, value: Value) -> None:
+    key = file_key(machine, given)
+    if isinstance(given, OpenFile):
+        value, given.is_written = NONE if given.is_written else value, True
+    machine.heap.set(machine.state(("file", key)), _copy(machine, value))
+    if isinstance(key, Path):
+        machine.surroundings.note_saved(key)
+        machine.stage_log.saves[machine.step()] = key
+
+
+def _copy(machine: Machine, value: Value, depth: int = 2) -> Value:
+    """Later changes to the value do not reach the file, nor do those to what is loaded."""
+    value = value.resolved
+    if isinstance(value, Table):
+        return new_table(machine, value.frame._replace(name=""))
+    if depth and type(value) is Dict:
+        return Dict({at: (key, _copy(machine, each, depth - 1)) for at, (key, each) in value.entries.items()})
+    if depth and isinstance(value, Seq) and value.items.is_exact:
+        parts = tuple(_copy(machine, part, depth - 1) for part in value.parts)
+        return value.holding(value.items._replace(values=parts))
+    return cloned(value, keeps_fit=True)

@@ -1,0 +1,1 @@
+"""Frameworks that run the stages of a pipeline."""

@@ -1,0 +1,81 @@
+"""Paths, which are strings whether or not they are made with pathlib."""
+
+import posixpath
+from collections.abc import Callable
+from functools import reduce
+from pathlib import PurePosixPath
+
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Const, Value
+from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
+from leaklint.values.sequences import Seq
+from leaklint.values.settings import derived, ordinarily
+
+_PIECES: dict[str, Callable[[PurePosixPath], object]] = {
+    **dict.fromkeys(("name", "basename"), lambda path: path.name),
+    **dict.fromkeys(("parent", "dirname"), lambda path: path.parent),
+    "stem": lambda path: path.stem,
+    "suffix": lambda path: path.suffix,
+}
+
+
+def _known(call: Call) -> str:
+    path = ordinarily(call.first)
+    return path.text if isinstance(path, Const) else ""
+
+
+@handler
+def join_path(call: Call) -> Value:
+    machine, parts = call.machine, [ordinarily(part.resolved) for part in call.arguments] or [Const(".")]
+
+    def joined(path: Value, part: Value) -> Value:
+        is_absolute = isinstance(part, Const) and part.text.startswith("/")
+        return part if is_absolute else machine.operate("+", machine.operate("+", path, Const("/")), part)
+
+    return reduce(joined, parts)
+
+
+@handler
+def piece_of_path(call: Call) -> Value:
+    if not (path := _known(call)):
+        return DECLINED
+    return derived(str(_PIECES[call.name](PurePosixPath(path))), [call.first])
+
+
+@handler
+def parents_of_path(call: Call) -> Value:
+    return Seq.of(*(derived(str(parent), [call.first]) for parent in PurePosixPath(_known(call)).parents))
+
+
+@handler
+def split_path(call: Call) -> Value:
+    pieces = (posixpath.split if call.name == "split" else posixpath.splitext)(path := _known(call))
+    return Seq.of(*(derived(piece, [call.first]) for piece in pieces)) if path else DECLINED
+
+
+@handler
+def renamed_path(call: Call) -> Value:
+    path = _known(call)
+    if not (path and isinstance(call.last, Const)):
+        return DECLINED
+    kept = posixpath.splitext(path)[0] if call.name == "with_suffix" else f"{PurePosixPath(path).parent}/"
+    return derived(kept + call.last.text, call.arguments)
+
+
+@handler
+def absolute_path(call: Call) -> Value:
+    path = _known(call)
+    return derived(call.machine.surroundings.locate(path).as_posix(), [call.first]) if path else call.first
+
+
+@handler
+def working_folder(call: Call) -> Value:
+    return Const(call.machine.surroundings.folder.as_posix())
+
+
+@handler
+def change_folder(call: Call) -> Value:
+    if path := _known(call):
+        call.machine.surroundings.change_folder(path)
+    return NONE

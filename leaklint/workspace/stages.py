@@ -1,0 +1,133 @@
+"""Which scripts may hand files to which, told without interpreting any."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from leaklint.sources.dvc import NAME as DVC_FILE
+from leaklint.sources.traffic import COMPUTED, LOADING_WORDS, SAVING_WORDS, Traffic, may_match
+from leaklint.sources.working_folders import folders_above, working_folder
+from leaklint.workspace.summaries import Summaries
+
+if TYPE_CHECKING:
+    from leaklint.workspace.dependents import Dependents
+
+_IMPORTS_FOLLOWED = 4
+"""From a script to the module that names or saves a file."""
+_MOST_MODULES = 60
+"""A script that imports more is built on a library, whose files are not taken for the script's own."""
+
+
+class Handovers:
+    """`readers` names every script for which `writers` may name one of the given ones."""
+
+    def __init__(self, summaries: Summaries, dependents: "Dependents") -> None:
+        self._summaries, self._dependents = summaries, dependents
+        self.forget()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A spawned worker looks for itself."""
+        return _anew, (self._summaries.project.files.overlay,)
+
+    def forget(self) -> None:
+        self._with_modules = cache(self._traffic_with_modules)
+        self._writers = cache(self._find_writers)
+
+    def __call__(self, folder: Path, name: str, is_named_in_code: bool) -> tuple[Path, ...]:
+        """The scripts in and below a folder that may save a file of this name."""
+        return self._writers(folder, name, is_named_in_code)
+
+    def _find_writers(self, folder: Path, name: str, is_named_in_code: bool) -> tuple[Path, ...]:
+        traffic = self._summaries.traffic
+        words = (_word_for(name), "%store") if is_named_in_code else (_word_for(name), *SAVING_WORDS)
+        modules = {
+            path
+            for path in self._dependents.containing(folder, words)
+            if may_match([name], traffic(path).saves - {COMPUTED} | traffic(path).others)
+            or (not is_named_in_code and COMPUTED in traffic(path).saves)
+        }
+        return tuple(
+            script
+            for script in sorted(self._dependents.with_importers(modules, _IMPORTS_FOLLOWED))
+            if script.is_relative_to(folder)
+            and (
+                may_match([name], (total := self._with_modules(script)).saved_names)
+                or (not is_named_in_code and COMPUTED in total.saves and self._has_settings(script))
+            )
+        )
+
+    def readers(self, scripts: Iterable[Path], root: Path) -> set[Path]:
+        """The scripts that may load what these save, or that may run them."""
+        found: set[Path] = set()
+        by_folder: dict[Path, list[Path]] = {}
+        for script in scripts:
+            saves = self._with_modules(script).saves
+            if saves or script.suffix != ".py":
+                folder = self._working_folder(script)
+                naming = self._dependents.containing(folder, [script.name])
+                found |= {each for each in naming if script.name in self._summaries.traffic(each).runs}
+                by_folder.setdefault(folder, []).extend([script] if saves else [])
+        return found.union(
+            *(self._loading(writers, each, root) for each, writers in by_folder.items() if writers)
+        )
+
+    def _loading(self, writers: list[Path], folder: Path, root: Path) -> set[Path]:
+        """A script that is started elsewhere must name the writers' folder, unless they save outside it."""
+        traffic, containing = self._summaries.traffic, self._dependents.containing
+        totals = list(map(self._with_modules, writers))
+        saved = frozenset[str]().union(*(total.saved_names for total in totals))
+        # A settings file may name any file.
+        by_settings = any(COMPUTED in self._with_modules(w).saves and self._has_settings(w) for w in writers)
+        words = {*map(_word_for, saved), *(LOADING_WORDS if by_settings else ["%store"])}
+        looks_upwards = folder != root and any(total.looks_upwards for total in totals)
+        near = containing(folder.parent if looks_upwards else folder, words)
+        outside = containing(root, [f"{folder.name}/"]) if folder != root else set()
+        modules = {
+            path
+            for path in near | outside
+            if may_match(saved, traffic(path).loads - {COMPUTED} | traffic(path).others)
+            or (by_settings and path in near and COMPUTED in traffic(path).loads)
+        }
+
+        def may_load(script: Path) -> bool:
+            total = self._with_modules(script)
+            is_near = folder.is_relative_to(self._working_folder(script)) or script.is_relative_to(folder)
+            return (is_near or total.looks_upwards) and (
+                may_match(saved, total.loaded_names)
+                or (by_settings and COMPUTED in total.loads and self._has_settings(script))
+            )
+
+        return set(filter(may_load, self._dependents.with_importers(modules, _IMPORTS_FOLLOWED)))
+
+    def _working_folder(self, script: Path) -> Path:
+        """Where DVC starts the scripts of a project, if it does."""
+        return self._dvc_folder(script) or working_folder(script, self._summaries.project.layout)
+
+    def _dvc_folder(self, script: Path) -> Path | None:
+        layout = self._summaries.project.layout
+        return next(
+            (each for each in folders_above(script, layout) if DVC_FILE in layout.listing(each)), None
+        )
+
+    def _has_settings(self, script: Path) -> bool:
+        return self._with_modules(script).reads_settings or bool(self._dvc_folder(script))
+
+    def _traffic_with_modules(self, script: Path) -> Traffic:
+        summaries, modules = self._summaries, [script]
+        for module in modules:
+            modules += summaries.imported_by(module).difference(modules)
+            if len(modules) > _MOST_MODULES:
+                return summaries.traffic(script)
+        return Traffic.of_all(map(summaries.traffic, modules))
+
+
+def _word_for(name: str) -> str:
+    """What a file must contain to spell this name. Many names share it, and so share one search."""
+    return PurePosixPath(name).suffix.replace("*", "") or name.strip("*")
+
+
+def _anew(overlay: dict[Path, bytes | None]) -> Handovers:
+    from leaklint.workspace.dependents import Dependents
+
+    return Dependents(Summaries(overlay, None)).handovers
