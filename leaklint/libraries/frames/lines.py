@@ -1,0 +1,25 @@
+"""Text files that hold a row on each line."""
+
+from leaklint.flow.names import role_of
+from leaklint.flow.windows import gathered
+from leaklint.libraries.registry import handler
+from leaklint.values.base import Value
+from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
+from leaklint.values.tables import Table
+from leaklint.values.unknown_calls import escape
+
+
+@handler
+def write_current_row(call: Call) -> Value:
+    """A loop over rows that writes to a file named for a part saves those rows as that part."""
+    machine, name = call.machine, call.first.text.replace("\\", "/").rpartition("/")[2].strip()
+    items = (item for loop in machine.context.loops for item in loop.items if isinstance(item, Value))
+    parts = (part for item in items for part in item.walk()) if role_of(name) else ()
+    rows = (part.frame for part in parts if isinstance(part, Table) and part.frame.is_one_row)
+    if row := next((frame for frame in rows if not frame.is_positions), None):
+        saved = gathered(row)
+        if (side := saved.rows[0].side) and side.role is None:
+            side.names.append(name)
+        escape(machine, [Table(saved)])
+    return DECLINED
