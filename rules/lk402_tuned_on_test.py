@@ -29,18 +29,27 @@ scored side by side, with no choice made in code. An inner "test" part, when unt
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from leaklint.flow.events import Choice, Evaluation, Fit, Score
+from leaklint.flow.events import Choice, Evaluation, Fit, RunningBest, Score
+from leaklint.flow.gaps import Reason
 from leaklint.flow.names import Role, names_development, role_of
 from leaklint.flow.relations import apart, contain, overlap, share_origin
 from leaklint.flow.rows import Part, Rows, Split
 from leaklint.flow.steps import Step
+from leaklint.queries.claims import is_called_test
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
 from leaklint.rules.advice import plain_holdout
 from leaklint.rules.held_out import held_out_rows, rows_of
 from leaklint.rules.leaks import Leak, Trace
-from leaklint.rules.wording import argument, features_given, is_unchanged, is_unused, labels_given, place
+from leaklint.rules.wording import (
+    argument,
+    features_given,
+    is_unchanged,
+    is_unused,
+    labels_given,
+    operation,
+    place,
+)
 
 _WATCHED = ("eval_set", "validation_data", "valid_sets", "evals")
 _ON_VALIDATION_ROWS = (
@@ -56,21 +65,26 @@ def check(facts: Facts) -> Iterator[Leak]:
         if choice.is_kept and contest not in contests and (leak := _leak(choice, facts)):
             contests.add(contest)
             yield leak
+    yield from filter(None, (_leak_by_claim(best, facts) for best in facts.flow.running_bests))
 
 
 def _leak(choice: Choice, facts: Facts) -> Leak | None:
     if not any(isinstance(each, Fit) or each.evaluations for each in choice.candidates):
         return _leak_of_unseen_model(choice, facts)
     reported = next((e for e in facts.estimates if _reports_on(e, choice, facts)), None)
-    if reported is None or any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
+    if reported is None:
+        return _leak_of_validation_called_test(choice, facts)
+    if any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
         return None
-    rows = held_out_rows(reported, choice.step)
+    trace = _trace(choice, next(score for score in reported.scores if score.reports).reports[0].step)
+    at = trace[0][0]
+    rows = held_out_rows(reported, at)
     return Leak(
         _message(choice, rows if contain(choice.rows, reported.rows) else f"some of {rows}"),
-        _help(reported, choice.step, facts),
-        _trace(choice, next(score for score in reported.scores if score.reports).reports[0].step),
+        _help(reported, at, facts),
+        trace,
         reported,
-        focus=argument(choice.step.site, *_WATCHED),
+        focus=argument(at.site, *_WATCHED),
     )
 
 
@@ -90,6 +104,51 @@ def _leak_of_unseen_model(choice: Choice, facts: Facts) -> Leak | None:
     return Leak(_message(choice, rows), _ON_VALIDATION_ROWS.format(""), _trace(choice, shown))
 
 
+def _leak_of_validation_called_test(choice: Choice, facts: Facts) -> Leak | None:
+    """The rows that picked the best epoch are scored once more, and that is shown as the test score."""
+    scored = [each for each in facts.estimates if each.scores]
+    if not all(contain(choice.rows, e.rows) for e in scored) or any(
+        p.side and p.side.split.is_a_fold for p in choice.rows
+    ):
+        return None
+    for evaluation in (each for each in scored if each.fit in choice.candidates):
+        for score in evaluation.scores:
+            is_afterwards = score.step.index > choice.picked_at.index and choice.step.repeats_without(
+                score.step
+            )
+            if is_afterwards and score.reports and is_called_test(score):
+                at = score.step.as_called_from(choice.picked_at)
+                return Leak(
+                    "this is presented as a test score, "
+                    f"but its rows picked the model on {place(choice.picked_at, at)}",
+                    "score the chosen model on test rows that chose nothing",
+                    [(at, "is given the validation rows"), (choice.picked_at, "the best is kept here")],
+                    evaluation,
+                )
+    return None
+
+
+def _leak_by_claim(best: RunningBest, facts: Facts) -> Leak | None:
+    """The rows could not be followed, but a loop that trains keeps the best of what it calls a test score."""
+    score, flow = best.score, facts.flow
+    trainings = [*(fit.step for fit in flow.fits)]
+    trainings += (end.step for end in flow.loose_ends if end.gap.reason is Reason.UNCONNECTED_TRAINING)
+    loops = set(score.step.context.loops).intersection(best.kept_at.context.loops)
+    reports = [report.step for report in score.reports if not report.is_drawn]
+    if not reports or all(loops.isdisjoint(step.context.loops) for step in trainings):
+        return None
+    return Leak(
+        f"the best of several candidates is picked by {operation(score.step.site, 'this call')}, "
+        "which is presented as a test score and is then reported",
+        _ON_VALIDATION_ROWS.format(""),
+        [
+            (score.step, "the test rows are consulted here"),
+            (best.kept_at, "the best is kept here"),
+            (reports[-1], "reported as if it were unseen"),
+        ],
+    )
+
+
 def _message(choice: Choice, rows: str) -> str:
     best = "round of training" if choice.stops_early else "of several candidates"
     act = (
@@ -101,12 +160,14 @@ def _message(choice: Choice, rows: str) -> str:
 
 
 def _trace(choice: Choice, report: Step) -> Trace:
-    callers = [site for site in choice.step.context.callers if site not in choice.picked_at.context.callers]
-    calls = [(replace(choice.step, site=site), "by way of this call") for site in callers[-1:]]
+    """A helper that only scores what it is given is not at fault: the call that gives it test rows is."""
+    fits = [each.step for each in choice.candidates if isinstance(each, Fit)]
+    at = choice.step.as_called_from(choice.picked_at, *fits)
+    calls = [] if at is choice.step else [(choice.step, "scored here")]
     kept = "applied here" if choice.sets_threshold else "the best is kept here"
     picked = [] if choice.picked_at is choice.step else [(choice.picked_at, kept)]
     return [
-        (choice.step, "the test rows are consulted here"),
+        (at, "the test rows are consulted here"),
         *calls,
         *picked,
         (report, "reported as if it were unseen"),

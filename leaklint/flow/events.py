@@ -178,6 +178,21 @@ class Choice(Taint):
     reaches_scores = True
 
 
+@dataclass(eq=False, slots=True)
+class ClaimedScore(Taint):
+    """A call's result that the author presents as a test score, whatever could be followed of it."""
+
+    step: Step
+    reports: list[Report] = field(default_factory=list)
+
+
+class RunningBest(NamedTuple):
+    """A loop keeps the best of such scores, and nothing else tells which rows they are on."""
+
+    score: ClaimedScore
+    kept_at: Step
+
+
 class Escape(NamedTuple):
     """A table was saved, returned, or given to a model or to code that cannot be seen."""
 
@@ -216,6 +231,7 @@ class Flow:
     """Those of the evaluations that turned out to be a network's predictions on a batch that trains it."""
     best_scores: list[BestScore] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
+    running_bests: list[RunningBest] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
     escapes: list[Escape] = field(default_factory=list)
     unexplained_scores: list[Escape] = field(default_factory=list)
@@ -235,7 +251,7 @@ class Flow:
     @property
     def is_about_no_model(self) -> bool:
         """If so, no rule can find anything."""
-        return not (self.fits or self.escapes or self.ignored_groups or self.choices)
+        return not (self.fits or self.escapes or self.ignored_groups or self.choices or self.running_bests)
 
 
 _ABOUT_COLUMNS = (LearningKind.SELECTION, LearningKind.CORRELATION)

@@ -22,6 +22,10 @@ _HARMLESS_STEP = re.compile(
     r"(label|onehot|ordinal)?enc(ode|oders?|oding)?|le|lb|mlb|oe|ohe|hot|onehot|ordinal|label|cat|categorical"
     r"|binari[sz]er|dumm(y|ies)|indexer|poly(nomial)?|hash(er|ing)|column|frame|drop(per)?|clean(er)?|date(time)?"
 )
+_SCORING = re.compile(
+    r"acc\w*|a(u|uro|upr)c|ap|bleu|dice|err(or)?|eval(uate|uation)?|hits?|m?iou|loss|r?m[as]e|map|metrics?|mrr"
+    r"|ndcg|perf(ormance)?|ppl|prec(ision)?|psnr|recall|results?|rouge|scores?|ssim|top|wer"
+)
 _CLAIMS = {
     Role.VALIDATION: re.compile(r"[xy]?(val|va|vl|vld|valid\w*|eval|cv|folds?|oof)(set|data|x|y)?"),
     Role.TEST: re.compile(r"(df|[xy])?(test\w*|tst|te|holdout|held\w*|unseen)|[xy]ts"),
@@ -40,6 +44,11 @@ def role_of(name: str) -> Role | None:
     """The one role that a name claims: `train_test` claims none."""
     roles = roles_in(name)
     return next(iter(roles)) if len(roles) == 1 else None
+
+
+def names_scoring(name: str) -> bool:
+    """Whether a name is that of a score, such as `top1_acc`, or of a function that gives one."""
+    return any(_SCORING.fullmatch(word.lower()) for word in _WORDS.findall(name))
 
 
 def names_development(name: str) -> bool:

@@ -158,9 +158,10 @@ class Step:
         """Whether this step is in a loop that `other` is outside."""
         return any(other is None or loop not in other.context.loops for loop in self.context.loops)
 
-    def as_called_from(self, other: "Step") -> "Step":
-        """The call that leads to this step from the code that it shares with `other`, or else the step."""
-        own = [caller for caller in self.context.callers if caller not in other.context.callers]
+    def as_called_from(self, *others: "Step") -> "Step":
+        """The call that leads to this step from the code that it shares with the others, or else the step."""
+        shared = {site for other in others for site in (other.site, *other.context.callers)}
+        own = [caller for caller in self.context.callers if caller not in shared]
         return Step(own[0], self.index, [self], self.context) if own else self
 
 

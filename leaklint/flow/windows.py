@@ -1,5 +1,6 @@
 """The rows that a loop's current row or window passes over."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from leaklint.flow.frames import Frame
@@ -7,7 +8,7 @@ from leaklint.flow.linear import ONE, ZERO, Cursor, advance_of, cursor_in
 from leaklint.flow.recorder import Recorder
 from leaklint.flow.rows import Interval, Length, Part, Rows, length, narrow
 from leaklint.flow.stacking import parts_between, without_run_up
-from leaklint.flow.steps import Step
+from leaklint.flow.steps import Loop, Step
 from leaklint.flow.taints import NO_TAINTS, Taint, Taints, of_kind
 
 
@@ -64,6 +65,14 @@ def gathered(frame: Frame) -> Frame:
     An element that is computed from a row stands for that row, in a list, an array or a stack alike.
     """
     return frame.all_rows._replace(rows=rows_swept(frame.rows), timeline=frame.timeline or window_cut(frame))
+
+
+def filled_by(frame: Frame, loops: Sequence[Loop]) -> Frame:
+    """A table to which each pass of these loops writes a row, which stands for that pass's row or window."""
+    return frame._replace(
+        rows=frame.rows or next((loop.over for loop in loops[-1:] if loop.over), ()),
+        timeline=frame.timeline or next((loop.windows for loop in loops if loop.windows), None),
+    )
 
 
 @dataclass(eq=False, slots=True)

@@ -22,6 +22,12 @@ def misnamed_scores(facts: Facts) -> Iterator[tuple[Evaluation, Score, Role]]:
                 break
 
 
+def is_called_test(score: Score) -> bool:
+    """Whether it is shown as a test score and as nothing else, and no name of it says otherwise."""
+    captions = {role for report in score.reports for role in roles_in(report.text)}
+    return captions == {Role.TEST} and all(roles_in(name) <= captions for name in score.names)
+
+
 def _is_on_training_rows(evaluation: Evaluation, facts: Facts) -> bool:
     """Past a gap, two tables that seem to have the same rows may have been told apart out of sight."""
     fit, rows = evaluation.fit, evaluation.rows

@@ -5,7 +5,7 @@ from functools import reduce
 from itertools import pairwise
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import Learning, LearningKind, Score, resamplings_in
+from leaklint.flow.events import ClaimedScore, Learning, LearningKind, Score, resamplings_in
 from leaklint.flow.frames import Extent, Frame, main_frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.linear import ZERO, cursor_in
@@ -57,7 +57,7 @@ def tabulated(machine: Machine, value: Value) -> Frame:
 
 def with_rows(machine: Machine, frame: Frame, holder: Value) -> Frame:
     """Data that was typed in or filled in has rows of its own. A table of results has none."""
-    if frame.rows or any(not isinstance(taint, Learning) for taint in frame.columns.taints):
+    if frame.rows or any(not isinstance(taint, Learning | ClaimedScore) for taint in frame.columns.taints):
         return frame
     if any(part.frame.is_summary for part in holder.walk() if isinstance(part, Table)):
         return frame
@@ -133,6 +133,8 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
             sequence, sequence.name, is_known=False, gap=machine.gap(Reason.UNTRACKED_ROWS)
         )._replace(columns=columns, is_array=True)
     frames = [frame for frame in frames if frame.is_one_row]
+    if _lists_one_column(items):
+        columns = frames[0].columns.tainted(items.taints)
     frames = list(map(gathered, frames))
     rows = union(*(frame.rows for frame in frames)) or items.over
     if not rows:
@@ -146,6 +148,13 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         columns = columns.tainted(frozenset({copied}))
     timeline = next(filter(None, (frame.timeline for frame in frames)), None)
     return frames[0].unmasked._replace(rows=rows, columns=columns, timeline=timeline, is_array=True)
+
+
+def _lists_one_column(items: Items) -> bool:
+    """Whether it is like `list(df["price"])`: each row's own value of one column, and no neighbour's."""
+    item = items.values[0].resolved if len(items.values) == 1 else None
+    frame = item.frame if isinstance(item, Table) else None
+    return bool(frame and frame.is_one_row and frame.columns.only and frame.rows == items.over)
 
 
 def _rows_added(machine: Machine, sequence: Seq, rows: Rows) -> Rows:

@@ -9,7 +9,7 @@ from leaklint.flow.names import names_archive, names_bundled_part, names_row_sel
 from leaklint.flow.relations import share_origin
 from leaklint.flow.rows import SplitKind
 from leaklint.flow.taints import NO_TAINTS, of_kind
-from leaklint.flow.windows import gathered
+from leaklint.flow.windows import filled_by, gathered
 from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import (
     add_to_columns,
@@ -178,9 +178,8 @@ def write(machine: Machine, target: Table | Indexer, key: Value, value: Value) -
     elif given and frame.is_array and not given.is_summary and isinstance(rows, Const | Unknown):
         given = None  # a vector that fills one row runs along the columns
     written = adopt_rows(frame._replace(columns=lineage), given)
-    if isinstance(rows, Unknown) and (isinstance(columns, Slice) and columns.is_everything):
-        windows = (loop.windows for loop in machine.context.loops if loop.began > table.cell.born)
-        written = written._replace(timeline=written.timeline or next(filter(None, windows), None))
+    if isinstance(columns, Slice) and columns.is_everything and not isinstance(rows, Slice | Seq):
+        written = filled_by(written, [loop for loop in machine.context.loops if loop.began > table.cell.born])
     change(machine, table, written if given and given.is_summary else with_rows(machine, written, table))
     write_through(machine, table)
 

@@ -11,6 +11,7 @@ from leaklint.flow.linear import cursor_in
 from leaklint.flow.relations import Relation, relate, share_origin
 from leaklint.flow.rows import (
     Interval,
+    Origin,
     Part,
     SplitKind,
     complement,
@@ -92,8 +93,20 @@ def _copied(first: Frame, second: Frame) -> Frame | None:
 
 def _same_columns(first: Columns, second: Columns) -> bool:
     if first.rest and second.rest:
-        return first.rest.field == second.rest.field
+        return first.rest.field == second.rest.field or _differ_only_in_features(first, second)
     return [column.field for column in first.all] == [column.field for column in second.all]
+
+
+def _differ_only_in_features(first: Columns, second: Columns) -> bool:
+    """As when the features of altered samples, which have no names, are put beside the same labels again."""
+    ours, theirs = (
+        {name: column.field for name, column in columns.named.items() if isinstance(name, str)}
+        for columns in (first, second)
+    )
+    are_built_by_hand = all(
+        c.rest and c.rest.field and not isinstance(c.rest.field.table, Origin) for c in (first, second)
+    )
+    return bool(ours) and ours == theirs and are_built_by_hand
 
 
 def side_by_side(frames: Sequence[Frame]) -> Frame:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.events import Evaluation
+from leaklint.flow.events import Evaluation, Learning
 from leaklint.flow.gaps import Reason
 from leaklint.flow.taints import is_prediction, of_kind
 from leaklint.libraries.learning.estimator_methods import use_estimator
@@ -109,8 +109,17 @@ def instance_method(call: Call) -> Value:
     if use == "fit" and instance.find("predict") and len(machine.flow.fits) == fits:
         _inherited(call, instance, call.name, given)
     elif use != "fit" and _is_fitted(instance.base_object) and not of_kind(value.taints, Evaluation):
-        return _inherited(call, instance, call.name, given)
+        return _inherited(call, instance, call.name, [_as_prepared(machine, given[0], value), *given[1:]])
     return value
+
+
+def _as_prepared(machine: Machine, features: Value, result: Value) -> Value:
+    """The features, with what a hand-written `predict` learnt from them on the way to its result."""
+    frame = known_frame(machine, features)
+    learnings = (
+        each for each in of_kind(result.taints, Learning) if frame and each.data.columns is frame.columns
+    )
+    return features.tainted(frozenset(learnings))
 
 
 def _is_fitted(base_object: Value | None) -> bool:
