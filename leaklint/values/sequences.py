@@ -59,9 +59,11 @@ def _listed_after(items: Items, added: Items, loops: Sequence[Loop]) -> Rows | N
     repeating = [loop for loop in loops if not loop.unrolled]
     more = repeating[-1].listed if repeating and added.is_exact else added.listed
     is_one_each = len(added.values) == 1 or not added.is_exact
-    if items.listed is None or not more or not is_one_each or not set(items.listed).isdisjoint(more):
+    if items.listed is None or not more or not is_one_each:
         return None
-    return union(items.listed, more)
+    # A loop makes one pass for each of the things that its items may be.
+    is_another_pass = bool(repeating) and len(items.values) < len(repeating[-1].items)
+    return union(items.listed, more) if is_another_pass or set(items.listed).isdisjoint(more) else None
 
 
 def _always_under(first: Items, second: Items) -> frozenset[PathCondition]:

@@ -9,7 +9,7 @@ from leaklint.libraries.frames.statistics import best_position, statistic
 from leaklint.libraries.learning.duck_typing import as_model, base_object_of
 from leaklint.libraries.learning.modelling import unknown_entry, unknown_model
 from leaklint.libraries.networks.items import learnt_settings
-from leaklint.libraries.networks.training_loops import loss_of
+from leaklint.libraries.networks.training_loops import UnknownCall, loss_of
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value
 from leaklint.values.calls import Call
@@ -63,10 +63,17 @@ def _has_layers(module: Instance) -> bool:
 
 @handler
 def call_unknown(call: Call) -> Value:
-    """An unknown object that is given a network's output and more is taken for a loss."""
-    values = call.values[1:]
-    is_loss = len(values) > 1 and any(of_kind(value.taints, ForwardPass) for value in values)
-    return loss_of(call.machine, values) if is_loss else DECLINED
+    """Given a network's output and more, it is taken for a loss. Given a batch, it may be a network."""
+    machine, callee, values = call.machine, call.first, call.values[1:]
+    if len(values) > 1 and any(of_kind(value.taints, ForwardPass) for value in values):
+        return loss_of(machine, values)
+    batch = values[0].resolved if values else None
+    if not (isinstance(batch, Table) and batch.frame.is_one_row and batch.frame.is_array):
+        return DECLINED
+    result = machine.unknown_call(values, callee)
+    if isinstance(result, Unknown) and isinstance(callee, Unknown) and not of_kind(batch.taints, UnknownCall):
+        result.own_taints |= {UnknownCall(machine.step(), callee, batch.frame)}
+    return result
 
 
 @handler

@@ -38,7 +38,8 @@ def _transformed(call: Call, frame: Frame) -> Value:
 @handler
 def published_pairs(call: Call) -> Value:
     """`(x_train, y_train), (x_test, y_test)`."""
-    package = call.machine.site().subject
+    site = call.machine.site()
+    package = site.receiver.member if site.receiver else site.subject
     frames = (
         call.machine.source((package, role), f"{package} {role.value}", is_known=True)._replace(is_array=True)
         for role in (Role.TRAINING, Role.TEST)

@@ -7,8 +7,11 @@ from leaklint.flow.passes import ForwardPass
 from leaklint.flow.scores import scored
 from leaklint.flow.steps import Step
 from leaklint.flow.taints import Taint, of_kind
-from leaklint.libraries.learning.modelling import unknown_model
-from leaklint.libraries.networks.training_loops import forward_pass, train_on
+from leaklint.libraries.learning.estimator_methods import receiver_of
+from leaklint.libraries.learning.modelling import predict, unknown_model
+from leaklint.libraries.networks.datasets import new_dataset, zipped_frame
+from leaklint.libraries.networks.trainers import judge, train
+from leaklint.libraries.networks.training_loops import forward_pass, may_be_rows, train_on
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Value, taints_of
 from leaklint.values.calls import Call
@@ -16,9 +19,12 @@ from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator
 from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
+from leaklint.values.objects import Routine
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, summary
 from leaklint.values.unknown import Unknown
+
+_PARTS = ("train", "validation", "test")
 
 
 @dataclass(eq=False, slots=True)
@@ -71,7 +77,7 @@ def _fed_rows(feed: Value) -> list[tuple[_Placeholder, Value]]:
     fed = [
         (found[0], value)
         for key, value in entries
-        if (found := of_kind(key.taints, _Placeholder)) and (value.steps or value.resolved.has_many_rows)
+        if (found := of_kind(key.taints, _Placeholder)) and may_be_rows(value.resolved)
     ]
     return sorted(fed, key=lambda pair: pair[0].serial)
 
@@ -80,3 +86,28 @@ def _result(machine: Machine, output: Value, *, is_score: bool) -> Value:
     if is_score and isinstance(output, Table):
         return summary(machine, scored(machine, [output.frame]))
     return output
+
+
+@handler
+def tutorial_digits(call: Call) -> Value:
+    parts = {name: call.machine.source((call.name, name), f"MNIST {name}", is_known=True) for name in _PARTS}
+    return Dict.of({name: new_dataset(call, frame._replace(is_array=True)) for name, frame in parts.items()})
+
+
+@handler
+def input_function(call: Call) -> Value:
+    return new_dataset(
+        call, zipped_frame(call.machine, Seq.of(call.given("x"), *filter(None, [call.get("y")])))
+    )
+
+
+@handler
+def use_input_function(call: Call) -> Value:
+    """An estimator's input function returns a data set, or the features and the labels."""
+    machine, estimator, data = call.machine, receiver_of(call), call.given("input_fn")
+    data = machine.invoke(data).resolved if isinstance(data, Routine) else data
+    data = Table(zipped_frame(machine, data)) if isinstance(data, Seq | Dict) else data
+    if call.name == "train":
+        train(machine, estimator, data)
+        return estimator
+    return judge(machine, estimator, data) if call.name == "evaluate" else predict(machine, estimator, data)

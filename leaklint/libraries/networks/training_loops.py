@@ -1,6 +1,7 @@
 """Models that are trained by a hand-written loop: a call predicts, and a step on its loss makes it a fit."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from leaklint.flow.columns import Columns
 from leaklint.flow.events import Evaluation, Fit, Learning
@@ -11,9 +12,10 @@ from leaklint.flow.passes import ForwardPass, with_passes_on
 from leaklint.flow.relations import apart, contain
 from leaklint.flow.scores import scored
 from leaklint.flow.steps import Step
-from leaklint.flow.taints import of_kind
+from leaklint.flow.taints import Taint, Taints, of_kind
 from leaklint.flow.windows import rows_swept
 from leaklint.libraries.frames.selecting import select_rows
+from leaklint.libraries.learning.duck_typing import as_model
 from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.learning.modelling import fit_model, predict
 from leaklint.libraries.registry import handler
@@ -68,14 +70,16 @@ def forward_pass(machine: Machine, network: Estimator, given: Sequence[Value], k
     if batch is None:
         return machine.unknown([network, *inputs])
     taints, is_one_row = batch.columns.taints, batch.is_one_row
-    batch = batch.all_rows._replace(rows=rows_swept(batch.rows))
+    batch = _swept(batch)
     # Features that a network computed before they were split are plain data.
     earlier = [each for each in of_kind(taints, ForwardPass) if contain(batch.rows, each.batch.rows)]
     inherited = [evaluation for each in earlier for evaluation in each.evaluations]
     step = machine.step(batch.step)
-    evaluations = _evaluations(machine, network, batch) if network.fitted.step or not earlier else []
+    is_judged = not earlier or (network.fitted.step and all(each.network is not network for each in earlier))
+    evaluations = _evaluations(machine, network, batch) if is_judged else []
     this = ForwardPass(step, network, batch, evaluations or inherited)
-    carried = frozenset({this, *earlier, *this.evaluations, *of_kind(taints, Learning)})
+    others = (each for each in earlier if each.network is not network)
+    carried = frozenset({this, *others, *this.evaluations, *of_kind(taints, Learning)})
     output = batch._replace(columns=Columns.open(object(), carried), step=this.step, name="", is_array=True)
     output = _masked(machine, output.unmasked, inputs[1:])
     return Output(output.one_row if is_one_row else output, was_given_labels=any(map(names_labels, keywords)))
@@ -119,13 +123,18 @@ def _batch_of(machine: Machine, inputs: Sequence[Value]) -> Frame | None:
     parts = [part for value in inputs for part in _tensors_in(value)]
     frames = [part.frame for part in parts if isinstance(part, Table) and part.frame.holds_data]
     frames += [frame_of(machine, p) for p in parts if not frames and isinstance(p, Unknown) and p.reveal]
-    if not frames and parts and (parts[0].has_many_rows or getattr(parts[0], "gap", None) or parts[0].step):
+    if not frames and parts and may_be_rows(parts[0]):
         frames = [frame_of(machine, parts[0])]
     if not frames:
         return None
     machine.step(*(part.step for part in parts))
     main = min(frames, key=lambda frame: not frame.is_one_row)
     return main.tainted(taints_of(parts) - main.columns.taints)
+
+
+def may_be_rows(value: Value) -> bool:
+    """As opposed to a flag or a number."""
+    return bool(value.steps or value.has_many_rows or (isinstance(value, Unknown) and value.gap))
 
 
 def _tensors_in(value: Value) -> list[Value]:
@@ -174,9 +183,30 @@ class _Gradients(Value):
 def backward(call: Call) -> Value:
     """Gradients train a network only if an optimiser then takes a step. They also explain or attack one."""
     machine, pending = call.machine, call.machine.state(_Gradients)
-    passes = of_kind(taints_of(call.arguments[:2]) or call.given("loss", "tensor").taints, ForwardPass)
+    passes = _passes_in(machine, taints_of(call.arguments[:2]) or call.given("loss", "tensor").taints)
     machine.heap.set(pending, Seq.many(*_pending(machine), _Gradients(machine.step(), passes)))
     return NONE
+
+
+@dataclass(eq=False, slots=True)
+class UnknownCall(Taint):
+    """An unknown object was called on a batch. It is a network if a loss is computed from nothing else."""
+
+    step: Step
+    callee: Unknown
+    batch: Frame
+    reaches_scores = True
+
+
+def _passes_in(machine: Machine, loss: Taints) -> list[ForwardPass]:
+    if passes := of_kind(loss, ForwardPass):
+        return passes
+    calls = of_kind(loss, UnknownCall)
+    return [ForwardPass(each.step, as_model(machine, each.callee), _swept(each.batch), []) for each in calls]
+
+
+def _swept(batch: Frame) -> Frame:
+    return batch.all_rows._replace(rows=rows_swept(batch.rows))
 
 
 def _pending(machine: Machine) -> list[_Gradients]:

@@ -1,0 +1,53 @@
+"""torchtext's fields, whose vocabulary every iterator applies, and its data sets of parts."""
+
+from leaklint.flow.events import Learning, LearningKind
+from leaklint.flow.names import role_of
+from leaklint.libraries.frames.joining import stack
+from leaklint.libraries.networks.datasets import dataset_frame, new_dataset, split_dataset
+from leaklint.libraries.registry import handler
+from leaklint.values.base import NONE, Value
+from leaklint.values.calls import Call
+from leaklint.values.sequences import Seq
+from leaklint.values.unknown import Unknown
+
+_VOCABULARIES = "torchtext vocabularies"
+_PARTS = ("train", "validation", "test")
+
+
+@handler
+def text_splits(call: Call) -> Value:
+    """One data set for each part that is named, by the call or by default."""
+    machine, source = call.machine, call.machine.site().subject
+    files = {part: file for part in _PARTS if (file := call.get(part))}
+    frames = (
+        machine.source((source, file.identity), file.text if role_of(file.text) else part, is_known=True)
+        for part, file in files.items()
+    )
+    return Seq.of(*(new_dataset(call, frame) for frame in frames))
+
+
+@handler
+def split_examples(call: Call) -> Value:
+    return split_dataset(call._replace(keywords={"lengths": call.given("split_ratio")}))
+
+
+@handler
+def build_vocabulary(call: Call) -> Value:
+    machine = call.machine
+    frames = [dataset_frame(machine, data) for data in call.arguments[1:]]
+    if frames:
+        frame = stack(machine, frames)
+        learning = Learning(LearningKind.TRANSFORM, machine.step(), frame, is_fitted=True)
+        machine.heap.set(machine.state(_VOCABULARIES), Unknown(frozenset({learning}), learning.step))
+    return NONE
+
+
+@handler
+def text_iterators(call: Call) -> Value:
+    """Each applies the vocabulary that was built last."""
+    machine = call.machine
+    vocabulary = machine.state(_VOCABULARIES).value or NONE
+    given = call.first.parts if call.name == "splits" else [call.first]
+    frames = [dataset_frame(machine, data).tainted(vocabulary.taints) for data in given]
+    iterators = [new_dataset(call, frame) for frame in frames]
+    return Seq.of(*iterators) if call.name == "splits" else iterators[0]
