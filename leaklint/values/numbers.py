@@ -9,7 +9,7 @@ from leaklint.flow import limits
 from leaklint.flow.linear import ONE, Cursor, LinearExpr
 from leaklint.flow.rows import Interval, counted_by
 from leaklint.flow.windows import sliding_cursor
-from leaklint.values.base import NONE, Const, Items, Slice, Value
+from leaklint.values.base import NONE, Const, Items, Keywords, Slice, Value
 from leaklint.values.tables import Table
 from leaklint.values.unknown import Unknown
 
@@ -42,6 +42,12 @@ class Range(Value):
 
     def length(self, machine: Machine) -> Value:
         return self.as_table(machine).length(machine)
+
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        """It has methods only if NumPy made it, as in `np.arange(n).reshape(-1, 1)`."""
+        return self.as_table(machine).call_method(machine, name, arguments, keywords)
 
 
 class Shape(Value):

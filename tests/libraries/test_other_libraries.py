@@ -10,6 +10,7 @@ import tomllib
 from pathlib import Path
 
 import numpy as np
+import pandas
 import pytest
 
 from leaklint.libraries import frames
@@ -66,6 +67,7 @@ RETIRED = (
     "statsmodels.tsa.api.ARMA",
     "xgboost.callback.early_stop",
 )
+NEWER = ("pandas.col",) if pandas.__version__ < "3" else ()
 # A class that has each interface, under which its methods are looked up.
 OWNERS = {
     "catboost": "catboost.CatBoostClassifier",
@@ -132,7 +134,10 @@ def test_functions_and_classes(package):
     ]
     assert listed
     faults = [
-        each for name, entry in listed if not name.startswith(RETIRED) for each in faults_of(name, entry)
+        each
+        for name, entry in listed
+        if not name.startswith(RETIRED + NEWER)
+        for each in faults_of(name, entry)
     ]
     assert not faults, "\n".join(faults)
 

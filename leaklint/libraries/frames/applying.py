@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from leaklint.flow.columns import Column, Columns, detached, renewed
+from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.registry import handler
-from leaklint.values.base import Const, Value
+from leaklint.values.base import Const, Keywords, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.hooks import External
@@ -86,3 +87,22 @@ def _on_one_row(call: Call) -> Value:
 def pipe(call: Call) -> Value:
     function, *extra = call.arguments[1:] or [Unknown()]
     return call.machine.invoke(function, [call.first, *extra], call.keywords)
+
+
+@handler
+def apply_along_axis(call: Call) -> Value:
+    given = {"func": call.given("func1d"), "axis": call.given("axis")}
+    return call.machine.call_method(call.given("arr"), "apply", (), given)
+
+
+class _Vectorised(Value):
+    def __init__(self, function: Value) -> None:
+        self.function = function
+
+    def call(self, machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        return machine.call_method(combine(machine, arguments), "map", [self.function])
+
+
+@handler
+def vectorize(call: Call) -> Value:
+    return _Vectorised(call.first)

@@ -8,6 +8,7 @@ from leaklint.libraries.frames.rowwise import recast
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Value
 from leaklint.values.calls import Call
+from leaklint.values.hooks import DECLINED
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import frame_of, known_frame, new_table
 
@@ -56,3 +57,18 @@ def transpose(call: Call) -> Value:
     if frame is None or call.values[1:] or frame.columns.only or isinstance(call.first, Seq):
         return recast(call)
     return call.returning(frame._replace(is_transposed=not frame.is_transposed))
+
+
+@handler
+def with_inserted_column(call: Call) -> Value:
+    """As in `np.insert(X, 0, 1, axis=1)`, after which the other columns are at other positions."""
+    if not call.along_columns:
+        return DECLINED
+    frame = call.frame
+    return call.returning(frame.with_values(frame.columns.uncertain().tainted(call.given("values").taints)))
+
+
+@handler
+def each_record(call: Call) -> Value:
+    is_listed = call.constant("orient") == "records" and call.frame.holds_data
+    return call.machine.call_method(call.first, "itertuples") if is_listed else DECLINED

@@ -8,7 +8,18 @@ from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import IgnoredGroups, Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import ONE, ZERO
-from leaklint.flow.rows import Cut, Split, SplitKind, counted_by, identity_of, length, narrow, share_rows
+from leaklint.flow.rows import (
+    Cut,
+    Origin,
+    Part,
+    Split,
+    SplitKind,
+    counted_by,
+    identity_of,
+    length,
+    narrow,
+    share_rows,
+)
 from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
@@ -279,7 +290,17 @@ def noise(call: Call) -> Value:
                 is_array=True,
             ),
         )
-    return derived_unknown(call.machine, call.values)
+    return generated(call)
+
+
+@handler
+def generated(call: Call) -> Value:
+    """Numbers that the program makes up. They are a data set of their own, should they be used as one."""
+    machine, value = call.machine, derived_unknown(call.machine, call.values)
+    if not (value.gap or value.has_many_rows):
+        origin = Origin("", False, machine.site())
+        value.reveal = lambda: Table(Frame((Part(origin),), Columns.open(origin), is_array=True))
+    return value
 
 
 @handler
