@@ -126,6 +126,7 @@ def _import_names(it: Interpreter, node: cst.ImportFrom) -> None:
     module = import_module(it, _dotted(node.module), len(node.relative))
     if isinstance(node.names, cst.ImportStar):
         it.scope.starred += [module] if isinstance(module, Namespace) else []
+        it.starred_libraries += [module.name] if isinstance(module, External) else []
         return
     for alias in node.names:
         it.bind(

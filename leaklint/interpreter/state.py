@@ -117,6 +117,7 @@ class Interpreter(Machine):
         self.called: set[str] = set()
         self.problems: list[Problem] = []
         self.undefined: dict[str, Value] = {}
+        self.starred_libraries: list[str] = []
 
     def site(self) -> CodeSite:
         return CodeSite(self.block, self.statement, self.node, self.libraries)
@@ -147,7 +148,7 @@ class Interpreter(Machine):
 
     def never_imported(self, name: str) -> Value:
         """What a name means that nothing defined: a builtin, or the library's name of that spelling."""
-        if dotted := builtin_spelled(name) or self.libraries.spelled(name):
+        if dotted := builtin_spelled(name) or self.libraries.spelled(name, self.starred_libraries):
             return External(dotted)
         value = Unknown(name=name, gap=self.gap(Reason.UNDEFINED_NAME, name))
         value.born = 0

@@ -27,8 +27,11 @@ class Catalogue:
         """The team's own entry for a name, which stands in for its source."""
         return self._own.find(dotted) if self._has_own else None
 
-    def spelled(self, name: str) -> str | None:
-        """The dotted name that a bare name most likely means, when nothing imported it."""
+    def spelled(self, name: str, starred: Sequence[str] = ()) -> str | None:
+        """The dotted name that a bare name most likely means, after `import *` from these modules."""
+        for dotted in (f"{module}.{name}" for module in reversed(starred)):
+            if (entry := self.find(dotted)) and name in map(_last, entry.names):
+                return dotted
         usual = tables().conventions.imports.get(name)
         return usual or self._built_in.spellings.get(name) or self._own.spellings.get(name)
 
@@ -111,7 +114,9 @@ class _Index:
         spellings: dict[str, str] = {}
         for name in sorted(self._exact, key=_precedence):
             # A stray `get` or `download` is no evidence of a time series.
-            if not self._exact[name].timed:
+            is_a_word = _last(name).isalnum() and _last(name).islower()
+            is_everyday = is_a_word and _package(name) in tables().conventions.everyday_words
+            if not (self._exact[name].timed or is_everyday):
                 spellings.setdefault(_last(name), name)
         return spellings
 

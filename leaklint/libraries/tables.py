@@ -22,6 +22,7 @@ Members = dict[str, dict[str, list[Entry]]]
 
 class Conventions(msgspec.Struct, forbid_unknown_fields=True):
     precedence: list[str]
+    everyday_words: list[str]
     imports: dict[str, str]
     homes: dict[str, str]
 

@@ -27,8 +27,8 @@ class Libraries(Protocol):
     def declared(self, dotted: str) -> Entry | None:
         """The team's own entry for a name, which stands in for its source."""
 
-    def spelled(self, name: str) -> str | None:
-        """The dotted name that a bare name most likely means, when nothing imported it."""
+    def spelled(self, name: str, starred: Sequence[str] = ()) -> str | None:
+        """The dotted name that a bare name most likely means, after `import *` from these modules."""
 
     def methods(self, owner: Entry, name: str) -> Sequence[Entry]:
         """The entries that match a method, in the order in which to try them."""
@@ -71,6 +71,9 @@ class External(Value):
         return self.get_attribute(machine, name).call(machine, arguments, keywords)
 
     def get_attribute(self, machine: Machine, name: str) -> Value:
+        entry = machine.libraries.find(self.name)
+        if entry and entry.handler and entry.attributes:  # a function that has some, as in `pl.col.price`
+            return machine.hook(machine.libraries.attributes(entry, name), name, [self], {}) or self
         return External(f"{self.name}.{name}")
 
     def get_item(self, machine: Machine, key: Value) -> Value:

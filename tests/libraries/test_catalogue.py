@@ -81,11 +81,18 @@ def test_only_a_teams_entries_are_declared():
         ("Tokenizer", "keras.preprocessing.text.Tokenizer"),
         ("Clipper", "acme.features.Clipper"),
         ("download", None),
+        ("date", None),
+        ("sqrt", "numpy.sqrt"),
         ("never_heard_of", None),
     ],
 )
 def test_a_bare_name_means_the_best_known_library(bare, dotted):
     assert Catalogue(own(CLIPPER)).spelled(bare) == dotted
+
+
+def test_a_bare_name_means_what_a_star_import_brings():
+    assert Catalogue().spelled("sqrt", ["pyspark.sql.functions"]) == "pyspark.sql.functions.sqrt"
+    assert Catalogue().spelled("my_helper", ["darts.models"]) is None
 
 
 def test_training_words_name_what_splits_trains_or_scores():

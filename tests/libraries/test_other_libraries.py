@@ -157,12 +157,9 @@ def test_methods_that_only_polars_has():
 
     listed = tomllib.loads((Path(frames.__file__).parent / "polars.toml").read_text())["method"]
     names = {name for entry in listed if entry["of"] == ["frame"] for name in entry["names"]}
+    classes = (polars.DataFrame, polars.LazyFrame, polars.Series, polars.Expr)
     groups = polars.DataFrame({"a": [1]}).group_by("a")
-    real = {
-        name
-        for each in (polars.DataFrame, polars.LazyFrame, polars.Series, polars.Expr, groups)
-        for name in dir(each)
-    }
+    real = {name for each in (*classes, groups) for name in dir(each)}
     assert names <= real
 
 

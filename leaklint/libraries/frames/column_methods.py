@@ -27,6 +27,8 @@ def drop(call: Call) -> Value:
         return call.returning(drop_columns(machine, frame, names_picked(given)))
     # Polars and Spark drop columns only, and take them one by one.
     are_names = len(call.arguments) > 1 and all(isinstance(name.identity, str) for name in call.arguments[1:])
+    if are_names and frame.rows and all(name.identity in frame.columns.named for name in call.arguments[1:]):
+        return call.returning(drop_columns(machine, frame, given))
     if are_names and (len(call.arguments) > 2 or not (call.get("axis") or frame.is_summary)):
         labels = Seq.of(*call.arguments[1:])
     names = call.get("columns") or (labels if call.along_columns or _lists_names(labels) else None)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.steps import Site, Step
 from leaklint.libraries.arguments import listed
-from leaklint.libraries.frames.columns import drop_columns, select_columns
+from leaklint.libraries.frames.columns import ANY_OTHER_NAME, drop_columns, select_columns
 from leaklint.libraries.frames.rowwise import combine
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Keywords, Value
@@ -84,7 +84,9 @@ def column(machine: Machine, names: Value) -> Value:
         return Expression(None, lambda table: table, is_selection=True)
     if any(isinstance(part, External) or part.text.startswith("^") for part in names.walk()):
         return Expression(None, _some_columns, is_selection=True)  # by type, or by a regular expression
-    if not (isinstance(names, Seq | Unknown) or names.text) or isinstance(names, Table):
+    if not (isinstance(names, Seq | Unknown) or names.text or names is ANY_OTHER_NAME) or isinstance(
+        names, Table
+    ):
         return names
     return Expression(
         None if isinstance(names, Seq) else names,
@@ -119,6 +121,11 @@ def _method_of(call: Call, receiver: Expression, name: str, arguments: Sequence[
 @handler
 def named_columns(call: Call) -> Value:
     return column(call.machine, listed(call.arguments) if call.arguments else Const("*"))
+
+
+@handler
+def column_of_that_name(call: Call) -> Value:
+    return column(call.machine, Const(call.name))
 
 
 @handler
@@ -185,7 +192,8 @@ def random_column(call: Call) -> Value:
 def method_of_column(call: Call) -> Value:
     """`mean("a")` is `col("a").mean()`, or the method that `same_as` names."""
     name = call.entry.same_as or call.name
-    return _method_of(call, _receiver(call), name, call.arguments[1:])
+    computed = _method_of(call, _receiver(call), name, call.arguments[1:])
+    return computed if call.arguments else Expression(Const(call.name), computed.evaluate)
 
 
 @handler

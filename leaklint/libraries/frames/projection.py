@@ -18,14 +18,15 @@ from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
-from leaklint.values.hooks import DECLINED, External
+from leaklint.values.hooks import DECLINED
 from leaklint.values.joining import join_all
 from leaklint.values.machine import Machine
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, as_table, frame_of, known_frame, new_table
 from leaklint.values.unknown import Unknown
 
-_COMPARISON = re.compile(r"""\s*`?(\w+)`?\s*(<=|>=|==|!=|<>|=|<|>)\s*(@\w+|[-.\d]+|'[^']*'|"[^"]*")\s*""")
+_COMPARISON = re.compile(r"""\s*`?(\w+)`?\s*(<=|>=|==|!=|<>|=|<|>)\s*(@\w+|[-.\d]+|'[^']*'|"[^"]*"|)\s*""")
+_MADE_BY_UNKNOWN_CODE = (Reason.UNKNOWN_CALL, Reason.UNREADABLE_MODULE)
 _SQL_OPERATORS = {"=": "==", "<>": "!="}
 
 Output = tuple[Value | None, Value]
@@ -69,8 +70,9 @@ def with_columns(call: Call) -> Value:
     """Every expression sees the table as it was."""
     machine, table = call.machine, as_table(call.machine, call.first)
     outputs = [(call.given("name"), call.given("value"))] if call.entry.parameters[1:] else outputs_of(call)
-    if any(isinstance(part, External | Unknown) for part in listed(call.arguments[1:]).parts if not outputs):
-        machine.lose_track(machine.gap(Reason.DYNAMIC_LOOKUP))
+    for part in (part for value in call.values[1:] for part in value.walk()):
+        if isinstance(part, Unknown) and part.gap and part.gap.reason in _MADE_BY_UNKNOWN_CODE:
+            machine.lose_track(part.gap)  # it may be any expression
     frame = table.frame
     for name, value in [(name, on(table, given)) for name, given in outputs]:
         frame = _written(machine, frame, name, value)
@@ -149,15 +151,22 @@ def filtered(call: Call) -> Value:
 
 def _parsed(machine: Machine, condition: Value) -> Value:
     """The expression that a string such as `"year < 2020"` holds, if it is one comparison."""
-    found = _COMPARISON.fullmatch(condition.text) if isinstance(condition, Const) else None
+    found = _COMPARISON.fullmatch(condition.text) if isinstance(condition, Const | Unknown) else None
     if found is None:
         return condition
     name, operator, written = found.groups()
-    try:
-        value: Value = Const(literal_eval(written))
-    except (SyntaxError, ValueError):
-        value = machine.symbol(written)
+    value = _literal(written) if isinstance(condition, Const) else None
+    if value is None:  # `@year` or `{year}`: the same variables are taken to hold the same value
+        variables = [argument.names for argument in machine.site().arguments.values()]
+        value = machine.symbol((written, *variables, machine.context.loops))
     return machine.operate(_SQL_OPERATORS.get(operator, operator), column(machine, Const(name)), value)
+
+
+def _literal(text: str) -> Const | None:
+    try:
+        return Const(literal_eval(text))
+    except (SyntaxError, ValueError):
+        return None
 
 
 @handler

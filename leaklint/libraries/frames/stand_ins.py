@@ -70,3 +70,9 @@ def method_of_unknown(call: Call) -> Value:
     if result.has_many_rows:
         machine.lose_track(gap)
     return result
+
+
+@handler
+def unknown_method_of_table(call: Call) -> Value:
+    """The table goes into the call like any argument, so that `df["b"] = df["a"].winsorise()` is a gap."""
+    return call.machine.unknown_call(call.values, call.first)

@@ -38,6 +38,9 @@ def train_in_experiment(call: Call) -> Value:
         return DECLINED
     frame, model = frame_of(machine, rows), unknown_model(machine)
     data = [Table(drop_columns(machine, frame, target)), Table(select_columns(machine, frame, target))]
+    if rows is _in_experiment(call, "training"):  # it shows the scores of its folds
+        folds = machine.invoke(External("sklearn.model_selection.cross_val_score"), [model, *data])
+        show(machine, [folds])
     machine.call_method(model, "fit", data)
     return model
 
