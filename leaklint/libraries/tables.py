@@ -46,6 +46,13 @@ def tables() -> Tables:
     )
 
 
+def packages_in(folder: Path) -> set[str]:
+    """The top-level packages that one folder's tables describe."""
+    read = (tomllib.loads(file.read_text(encoding="utf-8")) for file in folder.rglob("*.toml"))
+    entries = (_entry(raw) for table in read for raw in table.get("model", ()))
+    return {name.partition(".")[0] for entry in entries for name in entry.names}
+
+
 def _by_interface(listed: Iterable[dict[str, Any]], key: str) -> Members:
     members: Members = {}
     for raw in listed:

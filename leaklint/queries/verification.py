@@ -174,11 +174,15 @@ def _doubt_the_learnings(evaluation: Evaluation, learnings: list[Learning], doub
     for learning in learnings:
         if learning.kind in _ABOUT_OTHER_ROWS or apart(learning.rows, evaluation.rows):
             continue
-        if learning.data.is_grouped and all(
-            part.origin.site == learning.step.site for part in evaluation.rows
-        ):
+        if learning.data.is_grouped and _are_made_by(learning.step, evaluation.rows):
             continue  # each group became one of the rows, as when sales are summed by day
         if side and side.split.column in learning.data.grouped_by:
             doubts.assumptions.append(f"each `{side.split.column}` lies wholly in one part")
         else:
             doubts.gaps.append(Gap(Reason.UNRELATED_LEARNING, learning.step.site))
+
+
+def _are_made_by(step: Step, rows: Rows) -> bool:
+    return all(
+        not part.origin.is_known and part.origin.site.statement == step.site.statement for part in rows
+    )

@@ -155,7 +155,7 @@ def _parsed(machine: Machine, condition: Value) -> Value:
     if found is None:
         return condition
     name, operator, written = found.groups()
-    value = _literal(written) if isinstance(condition, Const) else None
+    value: Value | None = _literal(written) if isinstance(condition, Const) else None
     if value is None:  # `@year` or `{year}`: the same variables are taken to hold the same value
         variables = [argument.names for argument in machine.site().arguments.values()]
         value = machine.symbol((written, *variables, machine.context.loops))
