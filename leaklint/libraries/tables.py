@@ -48,7 +48,7 @@ def tables() -> Tables:
 
 def packages_in(folder: Path) -> set[str]:
     """The top-level packages that one folder's tables describe."""
-    read = (tomllib.loads(file.read_text(encoding="utf-8")) for file in folder.rglob("*.toml"))
+    read = (tomli.loads(file.read_text(encoding="utf-8")) for file in folder.rglob("*.toml"))
     entries = (_entry(raw) for table in read for raw in table.get("model", ()))
     return {name.partition(".")[0] for entry in entries for name in entry.names}
 

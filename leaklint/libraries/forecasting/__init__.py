@@ -1,1 +1,1 @@
-"""Forecasters, which learn a series from its own past and are asked for a number of steps."""
+"""Forecasters, and features of series."""

@@ -1,1 +1,1 @@
-"""What pandas, NumPy and their kin do to rows and columns."""
+"""Tables, arrays, signals and their sources."""

@@ -1,1 +1,1 @@
-"""What estimators, splitters, metrics and searches do."""
+"""Estimators, splitters, metrics and searches."""

@@ -1,1 +1,1 @@
-"""What the standard library does with data and results: files, output and concurrency."""
+"""Files, output and concurrency, in the standard library and beside it."""
