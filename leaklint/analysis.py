@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from leaklint import rules
@@ -11,7 +12,14 @@ from leaklint.flow import limits
 from leaklint.flow.events import Flow
 from leaklint.flow.stage_log import StageLog
 from leaklint.flow.steps import Site, Step
-from leaklint.handovers import Stage, across_stages, rests_on_no_later_stage, settings_behind, steps_of
+from leaklint.handovers import (
+    Stage,
+    across_stages,
+    links_in,
+    rests_on_no_later_stage,
+    settings_behind,
+    steps_of,
+)
 from leaklint.interpreter.entry import interpret
 from leaklint.interpreter.stages import ORDINARY, Variant
 from leaklint.interpreter.state import Interpreter
@@ -85,6 +93,16 @@ def diagram(
     number = {step: at for at, step in enumerate(steps)}
     nodes = [(step.site.note(step.site.text), step in on_route) for step in steps]
     return nodes, [(number[start], number[end], (start, end) in leaking) for start, end in edges]
+
+
+def links(
+    entry: Source, project: Project, codes: frozenset[str], models: tuple[Entry, ...] = ()
+) -> list[tuple[Path, Path, bool]]:
+    """The edges from a script to a file and on to another script, each marked if a leak takes it."""
+    run = _interpret(entry, project, models)
+    leaks = _reported(list(_all_leaks(run, codes)), codes)
+    leaking = {step for _, leak in leaks for step, _ in across_stages(leak, run.facts, run.log)}
+    return list(links_in(entry.path, run.log, leaking))
 
 
 def _interpret(

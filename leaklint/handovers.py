@@ -5,7 +5,7 @@ that no test score is yet to come. A later stage that scores a model knows bette
 in its own machine, and so takes their guesses over, as a caller does those about an uncalled function.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +16,7 @@ from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts
 from leaklint.queries.verification import judged_at
 from leaklint.rules.leaks import Leak
-from leaklint.values.settings import Setting, setting_tested_by
+from leaklint.values.settings import Setting, settings_tested_by
 
 Item = TypeVar("Item", Finding, Evaluation)
 
@@ -84,11 +84,27 @@ def across_stages(leak: Leak, facts: Facts, log: StageLog) -> list[tuple[Step, s
     return told
 
 
+def links_in(entry: Path, log: StageLog, leaking: Set[Step]) -> Iterator[tuple[Path, Path, bool]]:
+    def script_of(step: Step) -> Path:
+        """The stage that ended first is the innermost."""
+        return next(
+            (script for script, steps in (*log.upstream, *log.launched) if step.index in steps), entry
+        )
+
+    savers = {file: step for step, file in log.saves.items()}
+    for step, file in log.loads.items():
+        if file in savers and script_of(savers[file]) != script_of(step):
+            leaks = not leaking.isdisjoint((step, savers[file]))
+            yield from ((script_of(savers[file]), file, leaks), (file, script_of(step), leaks))
+
+
 def settings_behind(leak: Leak, log: StageLog) -> Iterator[Note]:
     """The lines that set a value which the message names, or that choose the branch which holds the cause."""
     given = log.settings.get(leak.at, ())
     named = [part for part in given if isinstance(part, Setting) and f"`{part.value}`" in leak.message]
     notes = [each.definition.note(f"`{each.value}` is set here") for each in named]
-    for setting in filter(None, map(setting_tested_by, leak.at.context.conditions)):
+    for setting in (
+        each for condition in leak.at.context.conditions for each in settings_tested_by(condition)
+    ):
         notes.append(setting.definition.note("this setting decides whether that code runs"))
     yield from list(dict.fromkeys(notes))[:_MOST_SETTINGS_SHOWN]

@@ -211,12 +211,20 @@ def _write_baseline(path: Path, result: Result, checker: Checker) -> Exit:
 
 
 def _write_graph(target: Path, files: list[Path], checker: Checker) -> None:
-    if len(files) != 1:
-        raise UsageError(f"--graph draws one program, not {len(files)}; name the file that starts it")
     from leaklint.analysis import diagram
     from leaklint.reports import dot
     from leaklint.syntax import with_deep_stack
 
+    if len(files) != 1:
+        from leaklint.workspace.stage_graph import stage_graph
+
+        graph = stage_graph(files, checker.workspace, lambda path: checker.configuration.of(path).options)
+        if not graph:
+            raise UsageError(
+                "--graph found no file that one script hands to another; name one program to draw"
+            )
+        _save(target, dot.render_stages(list(graph), graph.edges(data="leaks", default=False), Path.cwd()))
+        return
     settings = checker.configuration.of(files[0])
     project = checker.workspace.project
     nodes, edges = with_deep_stack(diagram, project.read(files[0]), project, settings.codes, settings.models)

@@ -62,7 +62,7 @@ def _list_option(name: str, metavar: str, description: str) -> Callable[[_Comman
 @click.option("-o", "--output-file", type=_FILE, help="Write the report to this file.")
 @click.option("--audit", is_flag=True, help="Set out each evaluation: its verdict, rows and gaps.")
 @click.option("--statistics", is_flag=True, help="Count the findings of each rule.")
-@click.option("--graph", type=_FILE, help="Write one program's dataflow graph as Graphviz DOT.")
+@click.option("--graph", type=_FILE, help="Draw a program's dataflow, or a folder's stages, as DOT.")
 @click.option("-j", "--jobs", type=click.IntRange(1), metavar="N", help="Processes. [default: all cores]")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write cached results.")
 @click.option("--lsp", is_flag=True, help="Serve an editor over standard input and output.")

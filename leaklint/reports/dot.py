@@ -1,6 +1,7 @@
-"""A program's dataflow graph as Graphviz DOT, with the leaking paths in red."""
+"""A program's dataflow graph, or a project's stages, as Graphviz DOT, with the leaking paths in red."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from leaklint.findings import Note
@@ -20,6 +21,25 @@ def render(nodes: Iterable[tuple[Note, bool]], edges: Iterable[tuple[int, int, b
         lines.append(f'n{index} [label="{_label(note, cwd)}"{_LEAKING_NODE if leaks else ""}];')
     for tail, head, leaks in edges:
         lines.append(f"n{tail} -> n{head}{_LEAKING_EDGE if leaks else ''};")
+    return _digraph(lines)
+
+
+def render_stages(nodes: Sequence[Path], edges: Iterable[tuple[Path, Path, bool]], cwd: Path) -> str:
+    """Scripts are boxes, and the files between them are notes."""
+    lines, number = (
+        ["rankdir=LR;", "node [fontname=monospace, fontsize=10];"],
+        {p: n for n, p in enumerate(nodes)},
+    )
+    for path in nodes:
+        name = printable_code(os.path.relpath(path, cwd)).translate(_ESCAPES)
+        shape = "box" if path.suffix in (".py", ".ipynb") else "note"
+        lines.append(f'n{number[path]} [label="{name}", shape={shape}];')
+    for tail, head, leaks in edges:
+        lines.append(f"n{number[tail]} -> n{number[head]}{_LEAKING_EDGE if leaks else ''};")
+    return _digraph(lines)
+
+
+def _digraph(lines: Iterable[str]) -> str:
     return joined(["digraph leaklint {", *(f"    {line}" for line in lines), "}"])
 
 

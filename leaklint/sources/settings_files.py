@@ -14,6 +14,7 @@ from leaklint.findings import Location, Note
 if TYPE_CHECKING:
     import yaml
 
+SETTINGS_FOLDERS = ("conf", "config", "configs")
 LARGEST = 256 * 1024
 MOST_VALUES = 20_000
 """With every alias written out."""

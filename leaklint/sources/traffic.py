@@ -106,6 +106,8 @@ def _named_in(calls: Iterable[tuple[int, int]], code: str) -> frozenset[str]:
     for span in calls:
         names = list(_names(code, *span))
         files = list(filter(_FILE.fullmatch, names))
+        if not files and code.endswith(("np.", "numpy."), 0, span[0]):
+            named.update(name + suffix for name in names for suffix in (".npy", ".npz"))
         named.update(
             files or [COMPUTED, *(word for name in names for word in name.split() if "*" not in word)]
         )

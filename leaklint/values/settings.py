@@ -95,11 +95,15 @@ def as_tested(machine: Machine, operands: Sequence[Value]) -> Sequence[Value]:
     return [each.undecided if isinstance(each, Setting) else each for each in operands]
 
 
-def setting_tested_by(condition: PathCondition) -> Setting | None:
-    subject = condition.subject
-    return (
-        subject.setting if isinstance(subject, _Undecided) else subject if type(subject) is Setting else None
-    )
+def settings_tested_by(condition: PathCondition) -> list[Setting]:
+    asked = condition.subject if type(condition.subject) is tuple else (condition.subject,)
+    return list(filter(None, map(_setting_of, asked)))
+
+
+def _setting_of(subject: object) -> Setting | None:
+    if isinstance(subject, _Undecided):
+        return subject.setting
+    return subject if isinstance(subject, Setting) else None
 
 
 def ordinarily(value: Value) -> Value:
@@ -109,7 +113,7 @@ def ordinarily(value: Value) -> Value:
 
 
 def _holds_ordinarily(condition: PathCondition) -> bool:
-    if not (setting := setting_tested_by(condition)):
+    if not (setting := _setting_of(condition.subject)):
         return True
     outcome = bool(setting.value) if condition.value is TRUTHY else setting.value == condition.value
     return outcome == condition.holds

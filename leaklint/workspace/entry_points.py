@@ -10,6 +10,8 @@ from leaklint.workspace.call_graph import CallGraph
 from leaklint.workspace.options import Options
 from leaklint.workspace.summaries import Summaries
 
+_STARTING_PROCESSES = ("subprocess", "runpy", "papermill")
+
 
 class Batch(NamedTuple):
     entries: list[Path]
@@ -41,10 +43,18 @@ class EntryPoints:
         self.graph = CallGraph(summaries, Options.combined(self._options.values()), skip=skip)
         pruned = self.graph if skip else CallGraph(summaries, Options.combined(self._options.values()))
         evaluating = set(filter(pruned.is_entry_point, candidates))
+        evaluating |= {path for path in candidates if self._starts_any(path, evaluating)}
         # A syntax error matters wherever it may hide an experiment, or stop one.
         suspects = {path for path in given if summaries.summary(path).definitions.has_words}
         suspects = (suspects.union(*map(self._imports, evaluating)) & given) - evaluating
         self.entries = evaluating | {path for path in suspects if not summaries.is_valid_python(path)}
+
+    def _starts_any(self, path: Path, scripts: Set[Path]) -> bool:
+        """Whether it runs one of these as a process, and so may be all that knows the arguments."""
+        imports = self._summaries.summary(path).outline.imports
+        if not any(each.module in _STARTING_PROCESSES for each in imports):
+            return False
+        return not self._summaries.traffic(path).runs.isdisjoint(script.name for script in scripts)
 
     def options(self, entry: Path) -> Options:
         """A finding is judged by the settings of its own file, which may be any that the entry imports."""

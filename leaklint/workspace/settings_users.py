@@ -10,7 +10,7 @@ from leaklint.sources.discovery import walk
 from leaklint.sources.dvc import NAME as DVC_FILE
 from leaklint.sources.files import SETTINGS_SUFFIXES
 from leaklint.sources.imports import python_in
-from leaklint.sources.settings_files import LARGEST
+from leaklint.sources.settings_files import LARGEST, SETTINGS_FOLDERS
 from leaklint.workspace.import_index import module_name
 from leaklint.workspace.summaries import Summaries
 
@@ -26,7 +26,6 @@ _LOADERS |= {
     ".json": ("json",),
     ".toml": ("toml", "tomli", "tomllib"),
 }
-_SETTINGS_FOLDERS = frozenset({"conf", "config", "configs"})
 
 
 class SettingsUsers:
@@ -47,8 +46,8 @@ class SettingsUsers:
         chain = [settings]
         for file in chain:
             folders = file.relative_to(root).parts[:-1] if file.is_relative_to(root) else ()
-            if file.name == DVC_FILE or not _SETTINGS_FOLDERS.isdisjoint(folders):
-                return found | loaders | containing(root, _SETTINGS_FOLDERS)
+            if file.name == DVC_FILE or not set(folders).isdisjoint(SETTINGS_FOLDERS):
+                return found | loaders | containing(root, SETTINGS_FOLDERS)
             mention = _mention_of(file, folders)
             words = [file.stem, *folders[-1:], file.suffix]
             found |= {path for path in containing(root, words) if mention.search(self._code(path))}

@@ -1,11 +1,13 @@
 """Which scripts may hand files to which, told without interpreting any."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from leaklint.sources.dvc import NAME as DVC_FILE
+from leaklint.sources.settings_files import SETTINGS_FOLDERS
 from leaklint.sources.traffic import COMPUTED, LOADING_WORDS, SAVING_WORDS, Traffic, may_match
 from leaklint.sources.working_folders import folders_above, working_folder
 from leaklint.workspace.summaries import Summaries
@@ -13,8 +15,12 @@ from leaklint.workspace.summaries import Summaries
 if TYPE_CHECKING:
     from leaklint.workspace.dependents import Dependents
 
+_NAMING_THEMSELVES = ("%store", "np.save", "numpy.save")
+"""These add a suffix that is not in the code."""
+_HAND_WRITTEN = (".yaml", ".yml", ".toml", ".ini")
 _IMPORTS_FOLLOWED = 4
 """From a script to the module that names or saves a file."""
+_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.(?:csv|parquet|pkl|joblib|np[yz]|json|pt|feather)\b")
 _MOST_MODULES = 60
 """A script that imports more is built on a library, whose files are not taken for the script's own."""
 
@@ -32,6 +38,7 @@ class Handovers:
 
     def forget(self) -> None:
         self._with_modules = cache(self._traffic_with_modules)
+        self._settings = cache(self._text_of_settings)
         self._writers = cache(self._find_writers)
 
     def __call__(self, folder: Path, name: str, is_named_in_code: bool) -> tuple[Path, ...]:
@@ -40,7 +47,8 @@ class Handovers:
 
     def _find_writers(self, folder: Path, name: str, is_named_in_code: bool) -> tuple[Path, ...]:
         traffic = self._summaries.traffic
-        words = (_word_for(name), "%store") if is_named_in_code else (_word_for(name), *SAVING_WORDS)
+        is_named_in_code = is_named_in_code and name.encode() not in self._settings(folder)
+        words = (_word_for(name), *(_NAMING_THEMSELVES if is_named_in_code else SAVING_WORDS))
         modules = {
             path
             for path in self._dependents.containing(folder, words)
@@ -56,6 +64,10 @@ class Handovers:
                 or (not is_named_in_code and COMPUTED in total.saves and self._has_settings(script))
             )
         )
+
+    def may_load(self, script: Path) -> bool:
+        total = self._with_modules(script)
+        return bool(total.loads or total.runs)
 
     def readers(self, scripts: Iterable[Path], root: Path) -> set[Path]:
         """The scripts that may load what these save, or that may run them."""
@@ -79,6 +91,8 @@ class Handovers:
         saved = frozenset[str]().union(*(total.saved_names for total in totals))
         # A settings file may name any file.
         by_settings = any(COMPUTED in self._with_modules(w).saves and self._has_settings(w) for w in writers)
+        if by_settings:
+            saved |= set(_FILE_NAME.findall(self._settings(folder).decode(errors="replace")))
         words = {*map(_word_for, saved), *(LOADING_WORDS if by_settings else ["%store"])}
         looks_upwards = folder != root and any(total.looks_upwards for total in totals)
         near = containing(folder.parent if looks_upwards else folder, words)
@@ -99,6 +113,13 @@ class Handovers:
             )
 
         return set(filter(may_load, self._dependents.with_importers(modules, _IMPORTS_FOLLOWED)))
+
+    def _text_of_settings(self, folder: Path) -> bytes:
+        """Of the files in which a project usually keeps its paths."""
+        project = self._summaries.project
+        folders = [folder, *(folder / name for name in SETTINGS_FOLDERS)]
+        files = (each / name for each in folders for name in project.layout.listing(each))
+        return b"\n".join(project.files.contents(f) or b"" for f in files if f.suffix in _HAND_WRITTEN)
 
     def _working_folder(self, script: Path) -> Path:
         """Where DVC starts the scripts of a project, if it does."""

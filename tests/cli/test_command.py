@@ -59,7 +59,7 @@ def test_the_graph_marks_leaking_paths(here, text, leaks):
     ("arguments", "advice"),
     [
         ("a.py missing.py", "missing.py: no such file"),
-        ("--graph flow.dot", "draws one program, not 2"),
+        ("--graph flow.dot", "found no file that one script hands to another"),
         ("--graph a.py b.py", "will not write over a.py"),
         ("--output-file a.py", "will not write over a.py"),
         ("--write-baseline a.py", "will not write over a.py"),

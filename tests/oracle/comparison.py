@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import leaklint
-from tests.oracle.dressings import generate
 from tests.oracle.program import Site
 from tests.oracle.recipes import Recipe, drawn
 from tests.oracle.splits import RANDOM
+from tests.oracle.staging import STAGES, generate
 from tests.oracle.truth import CODES, TRIALS, Leak, trial
 
 
@@ -80,7 +80,7 @@ class Case(NamedTuple):
         return f"=== {' '.join(filter(None, self.disagreement))}\n{generate(self.recipe)}\n"
 
 
-def distinct_recipes(count, seed):
+def distinct_recipes(count, seed, staged=False):
     """Recipes that make `count` different programs."""
     seen = set()
 
@@ -89,7 +89,8 @@ def distinct_recipes(count, seed):
         seen.add(str(generate(recipe)))
         return len(seen) > before
 
-    return islice(filter(is_new, drawn(seed)), count)
+    recipes = (replace(recipe, dressing=STAGES) if staged else recipe for recipe in drawn(seed))
+    return islice(filter(is_new, recipes), count)
 
 
 @dataclass

@@ -65,12 +65,12 @@ class Program:
     def line(self, site):
         return self.cells[site.file, site.cell].splitlines()[site.line - 1].strip()
 
-    def run(self, watch):
+    def run(self, watch, script=None):
         """Run the program, calling `watch(function, site)` in place of each function that it calls."""
 
         def load(file, name):
             module = ModuleType(name)
-            module.__builtins__ = surroundings
+            module.__builtins__, module.__file__ = surroundings, file
             for code in self._compiled[file]:
                 exec(code, vars(module))
             return module
@@ -83,12 +83,14 @@ class Program:
             "_watch": lambda function, *site: watch(function, Site(*site)),
             "print": lambda *_, **__: None,
         }
-        load(next(iter(self.files)), "__main__")
+        load(script or next(iter(self.files)), "__main__")
 
     @cached_property
     def _compiled(self):
         compiled = {name: [] for name in self.files}
         for (name, cell), text in self.cells.items():
+            if name.endswith(".yaml"):
+                continue
             python = "\n".join("" if line.startswith(("%", "!")) else line for line in text.splitlines())
             tree = ast.fix_missing_locations(_WatchCalls(name, cell).visit(ast.parse(python)))
             compiled[name].append(compile(tree, name, "exec"))

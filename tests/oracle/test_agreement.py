@@ -26,6 +26,13 @@ def test_leaklint_agrees_with_what_generated_programs_do():
     assert set(survey.leaks) == CODES | {"sound"}
 
 
+def test_leaklint_agrees_with_what_programs_in_stages_do():
+    survey = Survey()
+    first = next(survey.run(distinct_recipes(40, seed=0, staged=True)), None)
+    assert first is None, str(first)
+    assert {"LK101", "LK104", "sound"} <= set(survey.leaks)
+
+
 @pytest.mark.parametrize("code", ["LK101", "LK104", "LK202"])
 def test_the_oracle_notices_a_rule_that_has_gone_silent(code, monkeypatch):
     monkeypatch.setattr(f"{rules()[code].module_name}.check", lambda *_: iter(()))

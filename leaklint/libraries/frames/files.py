@@ -106,7 +106,9 @@ _FORMS = ("return_X_y", "as_frame")
 @handler
 def save(call: Call) -> Value:
     machine, path = call.machine, call.get("path", "file", "filename", "path_or_buf", "f", "fp", "stream")
-    named = {name: value for name, value in call.keywords.items() if name != "file"}
+    named = {name: value for name, value in call.keywords.items() if name not in ("file", "suffix")}
+    if isinstance(path, Const) and not path.text.endswith(suffix := call.given("suffix").text):
+        path = derived(path.text + suffix, [path])
     value = call.get("self", "obj", "arr", "value") or (Dict.of(named) if named else Seq.of(*call.values[1:]))
     show(machine, [value])
     escape(machine, [value])

@@ -74,7 +74,7 @@ def store(machine: Machine, given: Value, value: Value) -> None:
     machine.heap.set(machine.state(("file", key)), _copy(machine, value))
     if isinstance(key, Path):
         machine.surroundings.note_saved(key)
-        machine.stage_log.saves[machine.step()] = key
+    machine.stage_log.saves[machine.step()] = key if isinstance(key, Path) else Path(file_name(given))
 
 
 def _copy(machine: Machine, value: Value, depth: int = 2) -> Value:

@@ -11,7 +11,13 @@ from leaklint.flow.names import role_of
 from leaklint.libraries.frames.files import load_object
 from leaklint.libraries.frames.saving import OpenFile, path_in, stored
 from leaklint.libraries.registry import handler
-from leaklint.sources.settings_files import BrokenSettingsError, Keys, SettingsFile, parse_settings
+from leaklint.sources.settings_files import (
+    SETTINGS_FOLDERS,
+    BrokenSettingsError,
+    Keys,
+    SettingsFile,
+    parse_settings,
+)
 from leaklint.values.base import NONE, Const, Items, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
@@ -21,7 +27,6 @@ from leaklint.values.settings import Definition, Section, Setting
 from leaklint.values.unknown import Unknown
 
 _YAML = (".yaml", ".yml")
-_SETTINGS_FOLDERS = ("config", "configs", "conf")
 
 
 def read_file(machine: Machine, path: Path) -> SettingsFile | None:
@@ -75,7 +80,7 @@ def _settings_to_be_named(machine: Machine, given: Value) -> SettingsFile | None
     if not (isinstance(path, Unknown) and path.gap and path.gap.reason is Reason.RUN_TIME_INPUT) or path.text:
         return None
     listed = (
-        each for name in _SETTINGS_FOLDERS for each in surroundings.settings_in(surroundings.folder / name)
+        each for name in SETTINGS_FOLDERS for each in surroundings.settings_in(surroundings.folder / name)
     )
     if not (files := [each for each in listed if each.suffix in _YAML]):
         return None
