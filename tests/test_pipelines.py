@@ -69,8 +69,7 @@ def in_function(header, *after):
 
 OPTIONS = {
     "argparse": "import argparse\np = argparse.ArgumentParser()\n"
-    "p.add_argument('-t', '--target', default='$')\n"
-    + study(target="p.parse_args().target"),
+    "p.add_argument('-t', '--target', default='$')\n" + study(target="p.parse_args().target"),
     "click": in_function(
         "import click\n@click.command()\n@click.option('--target', default='$')\ndef main(target):", "main()"
     ),
@@ -87,8 +86,7 @@ OPTIONS = {
     "tyro": "import dataclasses, tyro\n@dataclasses.dataclass\nclass Options:\n    target: str = '$'\n"
     + study(target="tyro.cli(Options).target"),
     "pydantic": "from pydantic_settings import BaseSettings\n"
-    "class Settings(BaseSettings):\n    target: str = '$'\n"
-    + study(target="Settings().target"),
+    "class Settings(BaseSettings):\n    target: str = '$'\n" + study(target="Settings().target"),
     "environment": "import os\n" + study(target="os.environ.get('TARGET', '$')"),
 }
 
