@@ -15,7 +15,7 @@ from leaklint.flow.names import role_of
 from leaklint.flow.samples import steps_reaching, without_own_statistics
 from leaklint.flow.steps import Step, meeting_of
 from leaklint.flow.taints import is_prediction, of_kind
-from leaklint.libraries.frames.files import OpenFile
+from leaklint.libraries.frames.saving import OpenFile
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Items, Value
 from leaklint.values.calls import Call
