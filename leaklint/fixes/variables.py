@@ -5,9 +5,12 @@ every use, so these questions are put to the text.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable
 from enum import Enum, auto
 from functools import cached_property
+from math import inf
+from typing import NamedTuple
 
 import libcst as cst
 
@@ -49,6 +52,19 @@ def _scope(mention: Place) -> Statement | None:
     return mention.statement if is_parameter and mention.is_target else mention.statement.scope
 
 
+class _Uses(NamedTuple):
+    """The mentions of one variable, each list in order."""
+
+    stores: list[Place]
+    sure_stores: list[Place]
+    reads: list[Place]
+    is_in_one_scope: bool
+
+
+def _first_from(order: float, mentions: list[Place]) -> int:
+    return bisect_left(mentions, order, key=lambda mention: mention.statement.order)
+
+
 class Variables(Outline):
     def variable(self, name: Place) -> list[Place]:
         """The mentions that mean the same variable as `name`, in order."""
@@ -79,13 +95,31 @@ class Variables(Outline):
 
     def bindings(self, name: Place) -> list[Place]:
         """The assignments whose value `name` may hold."""
-        here = name.statement
-        stores = [mention for mention in self.variable(name) if mention.is_target]
-        sure = [store for store in stores if _is_unconditional(store) and store.statement.dominates(here)]
-        if not sure or sure[-1].statement.scope is not here.scope:
-            return stores
-        start = sure[-1].statement
-        return [sure[-1], *(store for store in stores if _may_run_between(store, start, here))]
+        here, uses = name.statement, self._uses(name)
+        earlier = reversed(uses.sure_stores[: _first_from(here.order, uses.sure_stores)])
+        last = next((store for store in earlier if store.statement.dominates(here)), None)
+        if not last or last.statement.scope is not here.scope:
+            return list(uses.stores)
+        stores = uses.stores
+        if uses.is_in_one_scope and not here.loops:
+            stores = stores[_first_from(last.statement.order, stores) : _first_from(here.order, stores)]
+        return [last, *(store for store in stores if _may_run_between(store, last.statement, here))]
+
+    def _uses(self, name: Place) -> _Uses:
+        mentions = self.variable(name)
+        if mentions[0] not in self._sorted_uses:
+            stores = [each for each in mentions if each.is_target]
+            self._sorted_uses[mentions[0]] = _Uses(
+                stores,
+                list(filter(_is_unconditional, stores)),
+                reads := list(filter(_is_read, mentions)),
+                len({each.statement.scope for each in mentions}) == 1 and not any(map(_runs_later, reads)),
+            )
+        return self._sorted_uses[mentions[0]]
+
+    @cached_property
+    def _sorted_uses(self) -> dict[Place, _Uses]:
+        return {}
 
     def values(self, expression: Place) -> list[Place]:
         """The expressions that a variable was assigned. Anything else stands for itself."""
@@ -112,8 +146,14 @@ class Variables(Outline):
         """Every mention that may see what `name` holds once its statement has run."""
         require(self.is_complete, "the whole file can be read")
         require(not self._may_be_looked_up(name.name), "every use of it is plain Python")
-        here, mentions = name.statement, self.variable(name)
-        stores = [each.statement for each in mentions if each.is_target and _is_unconditional(each)]
+        here, uses = name.statement, self._uses(name)
+        reads, sure = uses.reads, uses.sure_stores
+        if uses.is_in_one_scope and not here.loops:  # then only those up to the next assignment matter
+            sure = sure[_first_from(here.order + 1, sure) :]
+            end = next((each.statement.order for each in sure if here.precedes(each.statement)), inf)
+            reads = reads[_first_from(here.order, reads) : _first_from(end + 1, reads)]
+            sure = sure[: _first_from(end + 1, sure)]
+        stores = [each.statement for each in sure]
 
         def may_see(read: Statement) -> bool:
             if read.scope is not here.scope:
@@ -129,9 +169,7 @@ class Variables(Outline):
                 for loop in here.loops
             )
 
-        return [
-            each for each in mentions if _is_read(each) and (may_see(each.statement) or _runs_later(each))
-        ]
+        return [each for each in reads if may_see(each.statement) or _runs_later(each)]
 
     def _may_be_looked_up(self, name: str) -> bool:
         """Whether a variable may be read by its name: in `%store X`, `query("@X")` or `globals()`."""

@@ -19,7 +19,7 @@ CALL_DEPTH = 40
 """A deeper call, like a recursive one, is not followed."""
 
 IDLE_CALLS = 16
-"""After this many calls with the same constants that touched no data, a function is not run again."""
+"""After this many calls with the same arguments that had no effect, a function is not run again."""
 
 IDLE_STEPS = 1_000
 """Nor after such calls have taken this many steps."""

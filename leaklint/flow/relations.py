@@ -1,6 +1,7 @@
 """How two sets of rows lie to each other. An unknown relation never makes a finding."""
 
 from enum import Enum, auto
+from itertools import product, starmap
 
 from leaklint.flow.linear import ONE
 from leaklint.flow.rows import Condition, Cut, Interval, Length, Part, Rows, SplitKind
@@ -37,7 +38,13 @@ def apart(first: Rows, second: Rows) -> bool:
 
 def are_proved_apart(first: Rows, second: Rows) -> bool:
     """Whether they are apart whatever the data holds, as opposed to by a likely reading of their bounds."""
-    return all(any(_are_opposite(x, y) for x in a.cuts for y in b.cuts) for a in first for b in second)
+    pairs = (product(_unshared(a, b), _unshared(b, a)) for a in first for b in second)
+    return all(any(starmap(_are_opposite, cuts)) for cuts in pairs)
+
+
+def _unshared(part: Part, other: Part) -> list[Cut]:
+    theirs = set(other.cuts)
+    return [cut for cut in part.cuts if cut not in theirs]
 
 
 def _are_opposite(first: Cut, second: Cut) -> bool:
@@ -67,7 +74,7 @@ def share_origin(first: Rows, second: Rows) -> bool:
 
 def separating_cut(training: Rows, held_out: Rows) -> Cut | None:
     """The side of the split that keeps `held_out` from `training`."""
-    others = [cut for part in training for cut in part.cuts]
+    others = {cut for part in training for cut in part.cuts}
     for part in held_out:
         for cut in part.cuts:
             if cut not in others and any(_relate_cuts(other, cut) in _SEPARATE for other in others):
@@ -78,8 +85,7 @@ def separating_cut(training: Rows, held_out: Rows) -> Cut | None:
 def relate(first: Part, second: Part) -> Relation:
     if first == second:
         return Relation.SAME
-    only_first = [cut for cut in first.cuts if cut not in second.cuts]
-    only_second = [cut for cut in second.cuts if cut not in first.cuts]
+    only_first, only_second = _unshared(first, second), _unshared(second, first)
     pairs = [(a, b, _relate_cuts(a, b)) for a in only_first for b in only_second]
     for relation in _SEPARATE:
         if any(found is relation for _, _, found in pairs):

@@ -208,7 +208,7 @@ class Part(NamedTuple):
         return side.role if (side := self.side) else self.origin.role
 
     def narrowed(self, cuts: Iterable[Cut]) -> "Part":
-        return Part(self.origin, tuple(dict.fromkeys((*self.cuts, *cuts))))
+        return Part(self.origin, (*self.cuts, *(cut for cut in dict.fromkeys(cuts) if cut not in self.cuts)))
 
 
 Rows = tuple[Part, ...]
@@ -264,8 +264,9 @@ def take(rows: Rows, positions: Rows) -> Rows:
         parts = [part for part in rows if not is_shared or part.origin.root is named.origin.root]
         counted_on = [part for part in parts if part.cuts and part.cuts == named.cuts[: len(part.cuts)]]
         for part in counted_on or parts:
-            if not any(cut.complement in part.cuts for cut in named.cuts):
-                taken.append(part.narrowed(named.cuts))
+            further = named.cuts[len(part.cuts) :] if counted_on else named.cuts
+            if not any(cut.complement in part.cuts for cut in further):
+                taken.append(part.narrowed(further))
     return union(tuple(taken)) or positions
 
 

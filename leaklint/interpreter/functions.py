@@ -1,7 +1,7 @@
 """The user's functions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 
 import libcst as cst
@@ -10,6 +10,7 @@ from leaklint.flow import limits
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.interpreter.allowances import holds_data
 from leaklint.interpreter.choices import picked_under
+from leaklint.interpreter.repeats import Repeat, signature
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
@@ -28,8 +29,7 @@ class Function(Routine):
     def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
         self.it = it
         self.node = node
-        self._idle_share = defaultdict[tuple[object, ...], float](float)
-        """How much of what they are allowed the calls that touched no data have used, by their constants."""
+        self._repeats = defaultdict[Hashable, Repeat](Repeat)
         self.block = it.block
         self.statement = it.statement
         self.closure = (it.scope.parent or it.scope) if it.scope.is_class_body else it.scope
@@ -63,25 +63,19 @@ class Function(Routine):
         if len(it.running) >= limits.CALL_DEPTH or self in it.running:
             limit = "recursion" if self in it.running else f"{limits.CALL_DEPTH} nested calls"
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, limit))
-        constants = (
-            *keywords,
-            *(value.identity if isinstance(value, Const) else type(value) for value in given),
-        )
-        if self._idle_share[constants] >= 1 and not any(value.steps for value in given):
-            return it.unknown(given, Reason.LIMIT)
+        repeat = self._repeats[signature(arguments, keywords)]
+        if repeat.used >= 1:
+            return NONE if repeat.result is NONE else it.unknown(given, Reason.LIMIT)
         if self.is_helper and (
             it.allowances.is_spent(it.steps_left, given) or (self._is_long and not holds_data(given))
         ):
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, "the steps allowed for one call"))
         if it.context.uncalled != self.key:
             it.called.add(self.key)
-        steps, steps_left = len(it.flow.steps), it.steps_left
-        with it.allowances.calling(steps_left, is_helper=self.is_helper):
-            value = self._run(self._scope(arguments, keywords))
-        spent = steps_left - it.steps_left
-        self._is_long |= spent > limits.HELPER_STEPS
-        if len(it.flow.steps) == steps:
-            self._idle_share[constants] += max(1 / limits.IDLE_CALLS, spent / limits.IDLE_STEPS)
+        steps_left = it.steps_left
+        with it.allowances.calling(steps_left, is_helper=self.is_helper), repeat.watched(it):
+            value = repeat.result = self._run(self._scope(arguments, keywords))
+        self._is_long |= steps_left - it.steps_left > limits.HELPER_STEPS
         return value
 
     @cached_property
