@@ -1,6 +1,7 @@
 """Gives each evaluation its verdict, and says in words what that rests on."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import cache
 
 from leaklint import findings, rules
 from leaklint.findings import Finding, Note, Severity, Verdict
@@ -18,7 +19,7 @@ from leaklint.queries.verification import (
     origins_of,
 )
 from leaklint.rules.gaps import explained
-from leaklint.rules.leaks import Leak
+from leaklint.rules.leaks import Leak, LeakIndex
 from leaklint.rules.wording import fitted_object, is_short
 from leaklint.sources.source import Problem
 
@@ -40,13 +41,17 @@ def evaluations_of(
         )
         for p in unread
     )
-    judged = evaluations_to_judge(facts, lambda e: any(leak.bears_on(e) for _, leak in leaks))
+    index = LeakIndex([leak for _, leak in leaks])
+    bearing_on = cache(lambda e: [leaks[at] for at in index.bearing_on(e)] if leaks else [])
+    judged = evaluations_to_judge(facts, lambda e: bool(bearing_on(e)))
     # One model may be applied to the same rows several times, for a score and then for a plot.
     distinct: dict[Hashable, findings.Evaluation] = {}
     for evaluation in judged:
         is_a_guess = evaluation.is_assumed or evaluation not in facts.estimates
         if stage.reports([judged_at(evaluation)], is_a_guess=is_a_guess):
-            result = stage.marked(_judged(evaluation, facts, leaks, skipped), is_a_guess=is_a_guess)
+            result = stage.marked(
+                _judged(evaluation, facts, bearing_on(evaluation), skipped), is_a_guess=is_a_guess
+            )
             distinct.setdefault((evaluation.fit, evaluation.rows, result.gaps, result.leaks), result)
     ends = [
         stage.marked(_unfollowed(end), is_a_guess=not facts.flow.cut_short)
@@ -59,7 +64,7 @@ def evaluations_of(
 def _judged(
     evaluation: Evaluation, facts: Facts, leaks: Sequence[tuple[str, Leak]], skipped: Sequence[findings.Gap]
 ) -> findings.Evaluation:
-    bearing = [(code, leak.at.site.location) for code, leak in leaks if leak.bears_on(evaluation)]
+    bearing = [(code, leak.at.site.location) for code, leak in leaks]
     doubts = doubts_about(evaluation, facts)
     # Where a finding says what is wrong with the rows, that is no longer in doubt.
     gaps = [gap for gap in doubts.gaps if not (bearing and gap.reason.is_about_overlap)]

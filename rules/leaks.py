@@ -1,5 +1,6 @@
 """What a rule yields."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -51,6 +52,26 @@ class Leak(NamedTuple):
             or any(cut.split is self.split for part in evaluation.rows for cut in part.cuts)
             or (self.learning is not None and _spoils(self.learning, evaluation))
         )
+
+
+class LeakIndex:
+    """Finds the leaks that bear on an evaluation without trying each: there may be hundreds of both."""
+
+    def __init__(self, leaks: Sequence[Leak]) -> None:
+        self._leaks = leaks
+        self._by_cause = defaultdict[object, list[int]](list)
+        for at, leak in enumerate(leaks):
+            trials = leak.learning.trials if leak.learning else ()
+            for cause in filter(None, (leak.evaluation, leak.fit, leak.split, leak.learning, *trials)):
+                self._by_cause[cause].append(at)
+
+    def bearing_on(self, evaluation: Evaluation) -> list[int]:
+        """Their positions, in order."""
+        fit, splits = evaluation.fit, (cut.split for part in evaluation.rows for cut in part.cuts)
+        applied = learnings_in(evaluation.rows_given, target_of(fit))
+        causes = (evaluation, fit, *splits, *fit.settings, *learnings_behind(fit), *applied)
+        near = {at for cause in causes for at in self._by_cause.get(cause, ())}
+        return [at for at in sorted(near) if self._leaks[at].bears_on(evaluation)]
 
 
 def _spoils(learning: Learning, evaluation: Evaluation) -> bool:

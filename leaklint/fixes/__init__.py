@@ -27,6 +27,9 @@ _PLANNERS = {
     "LK401": "nested_scores",
 }
 
+MOST_PLANNED = 100
+"""For one entry point, since each plan reads the whole file. The others follow once these are applied."""
+
 
 class Fixer:
     """Plans the fixes of one entry point."""
@@ -38,11 +41,13 @@ class Fixer:
         self._blocks = blocks
         self._problems = problems
         self._facts = facts
+        self._attempts = 0
         self._files: dict[Block, Variables] = {}
 
     def propose(self, code: str, leak: Leak) -> "Fix | None":
+        self._attempts += code in _PLANNERS
         try:
-            return self.plan(code, leak)
+            return self.plan(code, leak) if self._attempts <= MOST_PLANNED else None
         except NoFix:
             return None
 
