@@ -34,7 +34,9 @@ def register(server: LanguageServer, scheduler: Scheduler, places_in: Callable[[
     async def code_lens(params: types.CodeLensParams) -> list[types.CodeLens]:
         return lenses.lenses(params.text_document.uri, places_in(await scheduler.view()))
 
-    @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX]))
+    @server.feature(
+        types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([_QUICK_FIX], resolve_provider=True)
+    )
     async def code_action(params: types.CodeActionParams) -> list[types.CodeAction]:
         if params.context.only and _QUICK_FIX not in params.context.only:
             return []

@@ -37,7 +37,8 @@ async def started(root, capabilities, command=SERVER):
     client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = hear
     await client.start_io(*command)
     try:
-        await client.initialize_session(types.InitializeParams(capabilities, root_uri=root.as_uri()))
+        answer = await client.initialize_session(types.InitializeParams(capabilities, root_uri=root.as_uri()))
+        editor.offered = answer.capabilities
         yield editor
     finally:
         await client.shutdown_session()
@@ -186,6 +187,7 @@ class Editor:
         }
 
     async def resolved(self, action):
+        assert self.offered.code_action_provider.resolve_provider
         return await self.client.code_action_resolve_async(action)
 
     def _item(self, uri, text, language="python"):
