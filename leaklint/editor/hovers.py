@@ -7,8 +7,8 @@ from pathlib import Path
 
 from leaklint.editor.places import Cursor
 from leaklint.editor.session import View
-from leaklint.findings import Evaluation, Holding, Location
-from leaklint.reports import audit, markup
+from leaklint.findings import Evaluation, Finding, Holding, Location
+from leaklint.reports import audit, excerpts, markup
 from leaklint.reports.explanations import as_markdown, explanation
 from leaklint.reports.text import counted, printable
 from leaklint.rules import rules
@@ -29,21 +29,19 @@ def name_at(cursor: Cursor) -> tuple[str, Location] | None:
 
 def page(cursor: Cursor, view: View, entry: Path, holdings: list[Holding]) -> str:
     """`entry` is the program in which the variable has those `holdings`."""
+    # A variable's own account already tells most of an evaluation's.
+    told = _verdict if holdings else _audit
     sections = [
         "\n\n".join(_variable(holdings, None if entry == cursor.document.path else entry)),
-        *(_verdict(each) for each in view.result.evaluations if cursor.is_within(each.location)),
-        *(
-            "\n\n".join(
-                [
-                    *markup.help_blocks(each.suggestion),
-                    as_markdown(explanation(rules()[each.code]), demoted_by=2),
-                ]
-            )
-            for each in view.result.findings
-            if cursor.is_within(each.location)
-        ),
+        *(told(each) for each in view.result.evaluations if cursor.is_within(each.location)),
+        *(_manual(each) for each in view.result.findings if cursor.is_within(each.location)),
     ]
     return "\n\n---\n\n".join(filter(None, dict.fromkeys(sections)))
+
+
+def _manual(finding: Finding) -> str:
+    manual = as_markdown(explanation(rules()[finding.code]), demoted_by=2)
+    return "\n\n".join([*markup.help_blocks(finding.suggestion), manual])
 
 
 def _variable(holdings: list[Holding], caller: Path | None) -> Iterator[str]:
@@ -57,21 +55,23 @@ def _variable(holdings: list[Holding], caller: Path | None) -> Iterator[str]:
 
 
 def _verdict(evaluation: Evaluation) -> str:
+    return f"**{evaluation.verdict.capitalize()}:** {markup.prose(audit.headline(evaluation))}"
+
+
+def _audit(evaluation: Evaluation) -> str:
+    entry = audit.Entry(1, evaluation, [], [], [])
+
     def placed(location: Location, words: str) -> str:
-        path = "" if location.path == evaluation.location.path else f"{location.path.name}, "
-        return (
-            f"{path}{'' if location.cell is None else f'cell {location.cell}, '}line {location.line}: {words}"
-        )
+        return f"{entry.place(location, evaluation.location.path.parent)}: {words}"
 
     details = [
-        *(placed(note.location, note.message) for note in evaluation.provenance),
+        *(placed(n.location, f"`{excerpts.one_line(n)}`: {n.message}") for n in evaluation.provenance),
         *(f"assumes: {text}" for text in evaluation.assumptions),
         *(placed(at, f"{code} {rules()[code].name}") for code, at in evaluation.leaks),
         *(placed(gap.location, gap.message) for gap in evaluation.gaps),
     ]
-    heading = f"**{evaluation.verdict.capitalize()}:** {markup.prose(audit.headline(evaluation))}"
     remedy = markup.help_blocks(evaluation.gaps[0].remedy) if evaluation.gaps else ()
-    return "\n\n".join([heading + _bullets(details), *remedy])
+    return "\n\n".join([_verdict(evaluation) + _bullets(details), *remedy])
 
 
 def _bullets(lines: Iterable[str]) -> str:
