@@ -44,7 +44,7 @@ class Server(LanguageServer):
         self.checking: asyncio.Task[None] | None = None
         self.is_told_of_files = False
         self._unused_too = unused_too
-        self._published: dict[str, tuple[int | None, list[types.Diagnostic]]] = {}
+        self._published: dict[str, tuple[int | None, list[types.Diagnostic]] | None] = {}
         self._shown = View()
 
     def places(self, view: View) -> Places:
@@ -79,35 +79,37 @@ class Server(LanguageServer):
         copies = os.environ.get("JP_LSP_VIRTUAL_DIR") or ".virtual_documents"
         return absolute(name.replace(f"{os.sep}{copies}{os.sep}", os.sep, 1))
 
-    def text_changed(self, uri: str) -> Path | None:
-        """The path under which it is checked, if it is code."""
+    def text_changed(self, uri: str) -> Document | None:
+        """None if it is not code."""
         text, path = self.workspace.get_text_document(uri), self.path_of(uri)
         is_json = is_notebook(path) and text.source.lstrip().startswith("{") and '"nbformat"' in text.source
         if path.suffix in SETTINGS_SUFFIXES or is_json or urlparse(uri).scheme == "vscode-notebook-cell":
             return None
-        self.scheduler.changes().documents[path] = Document(
-            path, (Piece(uri, text.version, None, text.source),)
-        )
-        return path
+        return self._changed(Document(path, (Piece(uri, text.version, None, text.source),)))
 
-    def notebook_changed(self, uri: str) -> Path:
+    def notebook_changed(self, uri: str) -> Document:
         notebook, path = self.workspace.get_notebook_document(notebook_uri=uri), self.path_of(uri, ".ipynb")
         pieces = []
         for number, cell in enumerate(notebook.cells if notebook else (), 1):
             text = self.workspace.get_text_document(cell.document)
             if cell.kind == types.NotebookCellKind.Code and text.language_id == "python":
                 pieces.append(Piece(cell.document, text.version, number, text.source))
-        self.scheduler.changes().documents[path] = Document(path, tuple(pieces))
-        return path
+        return self._changed(Document(path, tuple(pieces)))
 
-    def opened(self, path: Path | None) -> None:
-        if path:
-            self.scheduler.changes().opened.add(path)
+    def opened(self, document: Document | None) -> None:
+        if document:
+            self.scheduler.changes().opened.add(document.path)
             self.scheduler.changes().is_anything_possible |= not self.is_told_of_files
+            # The editor may have forgotten its marks, and counts versions from the start again.
+            self._published |= {piece.uri: None for piece in document.pieces}
 
     def saved(self, path: Path) -> None:
         self.scheduler.changes().on_disk.add(path)
         self.scheduler.changes().is_anything_possible |= not self.is_told_of_files
+
+    def _changed(self, document: Document) -> Document:
+        self.scheduler.changes().documents[document.path] = document
+        return document
 
     def _publish(
         self, found: Mapping[str, list[types.Diagnostic]], versions: Mapping[str, int | None]
@@ -120,7 +122,7 @@ class Server(LanguageServer):
         for uri, (version, marks) in now.items():
             if self._published.get(uri) != (version, marks):
                 self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, marks, version))
-        self._published = now
+        self._published = {**now}
 
     def _log(self, message: str) -> None:
         self.window_log_message(types.LogMessageParams(types.MessageType.Error, message))
@@ -144,7 +146,8 @@ def _listen(server: Server) -> None:
 
     @server.feature(types.INITIALIZE)
     def initialize(_: types.InitializeParams) -> None:
-        server.checking = asyncio.create_task(scheduler.run())
+        # JupyterLab's pages share one server, and each initializes it.
+        server.checking = server.checking or asyncio.create_task(scheduler.run())
 
     @server.feature(types.INITIALIZED)
     def initialized(_: types.InitializedParams) -> None:

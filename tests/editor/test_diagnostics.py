@@ -59,6 +59,16 @@ async def test_closing_a_file_takes_its_marks_and_its_unsaved_text(editor):
     assert (await editor.lenses(train))[0].command.title.startswith("verified")
 
 
+async def test_a_page_that_is_reloaded_gets_its_marks_again(editor):
+    uri = (editor.root / "train.py").as_uri()
+    for _ in range(2):
+        editor.client.diagnostics.clear()
+        item = types.TextDocumentItem(uri, "python", 1, SCALED)
+        editor.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        assert await editor.codes(uri) == ["LK101"]
+    editor.texts[uri] = SCALED
+
+
 async def test_an_open_helper_is_judged_by_a_closed_caller_without_flicker(editor):
     train = editor.write("train.py", CALLER)
     helper = editor.open("helper.py", HELPER)
