@@ -156,6 +156,7 @@ def _finding(rule: rules.Rule, leak: Leak, run: _Run, fixer: Fixer) -> Finding:
         fix=fix.edits if fix else (),
         assumes_uncalled=leak.assumes_uncalled,
         focus=leak.marked_argument,
+        inner=_finding(rule, leak.inner, run, fixer) if leak.inner else None,
     )
 
 

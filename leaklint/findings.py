@@ -62,6 +62,8 @@ class Finding:
     """The function that was run alone to find this. A real caller elsewhere knows better."""
     focus: Location | None = None
     """The argument at fault, if `location` is a long call. Excerpts mark it, and fingerprints ignore it."""
+    inner: "Finding | None" = None
+    """The same leak inside the estimator that is called here. To accept it there accepts it at each call."""
 
     @property
     def paths(self) -> set[Path]:

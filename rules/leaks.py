@@ -30,6 +30,8 @@ class Leak(NamedTuple):
     """The split, if the fault is in how it parts the rows, and so spoils every score across it."""
     focus: Site | None = None
     """The argument that is at fault, in the call that the trace starts at."""
+    inner: "Leak | None" = None
+    """The same leak at its statement inside an estimator, if this one is placed at the call."""
 
     @property
     def at(self) -> Step:

@@ -22,7 +22,6 @@ def placed(leak: Leak) -> Leak:
             call = Step(caller, step.index, [], step.context._replace(callers=above))
             message = f"{actor(caller)} is given held-out rows, and learns from them on {place(step, call)}"
             trace = [(call, "held-out rows go in here"), *leak.trace]
-            return leak._replace(
-                message=message, help="fit it on the training rows alone", trace=trace, focus=None
-            )
+            advice = "fit it on the training rows alone"
+            return leak._replace(message=message, help=advice, trace=trace, focus=None, inner=leak)
     return leak

@@ -28,6 +28,10 @@ class Record(NamedTuple):
 def new_findings(baseline: Path, findings: Sequence[Finding], read: Reader) -> list[Finding]:
     """The findings that the baseline does not account for."""
     accepted = _load(baseline)
+    causes = {record[:-1] for record in accepted}
+    findings = [
+        f for f in findings if not (f.inner and _records(baseline, [f.inner], read)[0][:-1] in causes)
+    ]
     remaining = list(zip(findings, _records(baseline, findings, read), strict=True))
     # Exact matches go first, so that of two copies it is the new one that is left over.
     for fields in (slice(None), slice(-1)):
@@ -61,7 +65,8 @@ def stale_records(
         return not folders.isdisjoint(path.parents) and not os.path.lexists(path)
 
     unmatched = Counter(record[:-1] for record in _load(baseline).elements())
-    unmatched -= Counter(record[:-1] for record in _records(baseline, findings, read))
+    found = [*findings, *(finding.inner for finding in findings if finding.inner)]
+    unmatched -= Counter(record[:-1] for record in _records(baseline, found, read))
     return sorted(
         (name, code) for name, code, _ in unmatched.elements() if code in codes.get(name, ()) or is_gone(name)
     )

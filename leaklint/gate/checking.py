@@ -9,7 +9,7 @@ from pathlib import Path
 from leaklint.config.settings import Configuration
 from leaklint.errors import UsageError
 from leaklint.findings import Evaluation, Finding, Suppressed
-from leaklint.gate.suppressions import Notice, misplaced, read_suppressions
+from leaklint.gate.suppressions import Notice, Suppression, misplaced, read_suppressions
 from leaklint.rules import UNREADABLE
 from leaklint.sources.discovery import discover
 from leaklint.sources.source import Source
@@ -100,7 +100,7 @@ class Checker:
             return path in given or not self.configuration.excludes_from_above(path)
 
         result.evaluations = list(filter(is_included, outcome.evaluations))
-        for finding in filter(is_included, outcome.findings):
+        for finding in dict.fromkeys(map(self._where_silenced, filter(is_included, outcome.findings))):
             by_file.setdefault(finding.location.path, []).append(finding)
         incomplete = _incomplete(outcome)
         for path, findings in by_file.items():
@@ -147,12 +147,21 @@ class Checker:
         stale = {each: stale_records(each, groups[each], searched, found, self.source) for each in groups}
         return {baseline: records for baseline, records in stale.items() if records}
 
+    def _where_silenced(self, finding: Finding) -> Finding:
+        """A comment inside an estimator speaks for every call of it."""
+        inner = finding.inner
+        if inner and any(each.silences(inner) for each in self._suppressions(inner.location.path)[0]):
+            return inner
+        return finding
+
+    def _suppressions(self, path: Path) -> tuple[list[Suppression], list[Notice]]:
+        if not self.workspace.summaries.summary(path).may_suppress:
+            return [], []
+        return read_suppressions(self.source(path), self.configuration.of(path).require_suppression_reason)
+
     def _unsuppressed(self, path: Path, findings: list[Finding], result: Result) -> list[Finding]:
         """The findings that no comment silences. `result` gets the others, and the wrong or idle comments."""
-        if not self.workspace.summaries.summary(path).may_suppress:
-            return findings
-        needs_reason = self.configuration.of(path).require_suppression_reason
-        suppressions, mistakes = read_suppressions(self.source(path), needs_reason)
+        suppressions, mistakes = self._suppressions(path)
         result.mistakes += mistakes
         # The comment beside a statement knows more about it than one for the whole file.
         nearest_first = sorted(suppressions, key=lambda suppression: suppression.whole_file)

@@ -189,3 +189,34 @@ def test_an_incomplete_run_writes_no_baseline(here, failing_analysis):
     here.write("cursed.py", SCALED)
     assert here.run(*WRITE).exit_code == 2
     assert not (here.root / "known.json").exists()
+
+
+CENTRER = """\
+class Centrer:
+    def fit(self, X):
+        self.mean = X.mean(axis=0){comment}
+        return self
+
+    def transform(self, X):
+        return X - self.mean
+"""
+CENTRED = program("from centring import Centrer\nX = Centrer().fit(X).transform(X)")
+
+
+def test_a_record_inside_an_estimator_accepts_its_calls(here):
+    here.write("centring.py", CENTRER.format(comment=""))
+    here.write("a.py", CENTRED)
+    assert "a.py:9" in here.run().stdout
+    record = {"path": "centring.py", "code": "LK104", "cause": "f6ded69b07e0c280", "context": ""}
+    here.write("known.json", json.dumps({"version": 1, "findings": [record]}))
+    passed = here.run(*USE)
+    assert passed.exit_code == 0
+    assert "match" not in passed.stderr
+
+
+def test_a_comment_inside_an_estimator_silences_its_calls(here):
+    here.write("centring.py", CENTRER.format(comment="  # leaklint: ignore[LK104]"))
+    here.write("a.py", CENTRED)
+    passed = here.run()
+    assert passed.exit_code == 0
+    assert "no longer needed" not in passed.stderr
