@@ -43,6 +43,7 @@ PACKAGES = [
     "polars",
     "prophet",
     "pycaret",
+    "pymongo",
     "pyspark",
     "scipy",
     "skforecast",
@@ -111,7 +112,7 @@ def faults_of(name, entry):
     if name.endswith("*"):
         return []
     faults = [f"{name}: `{parameter}` is misplaced" for parameter in misplaced(entry, member)]
-    if entry.kind in CLASSES and inspect.isclass(member):
+    if entry.kind in CLASSES and inspect.isclass(member) and "*" not in entry.attributes:
         for method, described in entry.methods.items():
             if "*" not in method and not method.startswith("__") and described.kind is not Kind.ALIAS:
                 faults += faults_of_method(member, method, described)
