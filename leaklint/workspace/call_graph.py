@@ -115,6 +115,8 @@ class CallGraph:
         for symbol in component:
             module = symbol[0]
             own[module] |= defined[symbol].signs if symbol in defined else 0
+            if symbol[1] == TOP and self._symbols.is_in_known_library(module):
+                near[module] |= _USES_LIBRARY
             for successor in self._edges.pop(symbol):
                 reach = self._reaches.get(successor)
                 if reach and successor[1] == TOP:  # it saves its own parts, whoever imports it

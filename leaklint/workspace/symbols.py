@@ -36,6 +36,17 @@ class Symbols:
     def definition(self, symbol: Symbol) -> Definition | None:
         return self._module(symbol[0]).definitions.get(symbol[1])
 
+    def is_in_known_library(self, module: str) -> bool:
+        """Whether it is in a checkout of a library that the tables describe, and that stand in for it."""
+        path, _, imported, _ = self._module(module)
+        packages = {each.module.partition(".")[0] for listed in imported.values() for each in listed}
+        return any(
+            self._summaries.project.layout.is_package(folder) and not self._resolve(folder.name, 0, path)
+            for name in packages.intersection(path.parts)
+            for folder in path.parents
+            if folder.name == name
+        )
+
     def meanings(self, symbol: Symbol) -> Iterator[Symbol]:
         """One step on: a definition in the same module, or a name in another."""
         here, dotted = symbol
