@@ -28,6 +28,9 @@ FOLLOWED_SIZE = 40_000
 """Characters of code that a definition may lead to. Other modules do not look into a larger one, unless it
 has signs of an experiment."""
 
+LARGE_LIBRARY = 10
+"""In a package with this many such definitions, a helper that is given no data is not followed at all."""
+
 ESTIMATOR_SIZE = 10_000
 """Characters of code in an estimator's class and its bases. Other modules do not look into a larger one."""
 

@@ -31,6 +31,9 @@ class Allowances:
             path != self._entry and self.apply and Standing.COMPLETE not in self._project.standing(path, name)
         )
 
+    def is_in_large_library(self, path: Path, name: str) -> bool:
+        return Standing.IN_LARGE_LIBRARY in self._project.standing(path, name)
+
     def is_spent(self, steps_left: int, given: Sequence[Value]) -> bool:
         spent = 0 if self._began is None else self._began - steps_left
         return spent > limits.HELPER_STEPS and (

@@ -66,9 +66,7 @@ class Function(Routine):
         repeat = self._repeats[signature(arguments, keywords)]
         if repeat.used >= 1:
             return NONE if repeat.result is NONE else it.unknown(given, Reason.LIMIT)
-        if self.is_helper and (
-            it.allowances.is_spent(it.steps_left, given) or (self._is_long and not holds_data(given))
-        ):
+        if self.is_helper and self._is_not_worth_following(given):
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, "the steps allowed for one call"))
         if it.context.uncalled != self.key:
             it.called.add(self.key)
@@ -81,6 +79,11 @@ class Function(Routine):
     @cached_property
     def is_helper(self) -> bool:
         return self.it.allowances.is_helper(self.block.path, self.outermost)
+
+    def _is_not_worth_following(self, given: Sequence[Value]) -> bool:
+        it = self.it
+        needs_data = self._is_long or it.allowances.is_in_large_library(self.block.path, self.outermost)
+        return it.allowances.is_spent(it.steps_left, given) or (needs_data and not holds_data(given))
 
     def _run(self, scope: Scope) -> Value:
         it = self.it

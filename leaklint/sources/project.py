@@ -36,6 +36,8 @@ class Standing(IntFlag):
     """It is such code, or leads to some."""
     COMPLETE = 8
     """Its signs add up to an evaluation."""
+    IN_LARGE_LIBRARY = 16
+    """Its own package holds much opaque code."""
 
 
 class Project:

@@ -1,7 +1,7 @@
 """Which definitions can lead to an evaluation, and which are a library's, told before anything is parsed."""
 
 from collections import defaultdict
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from pathlib import Path
 from typing import NamedTuple
@@ -30,6 +30,8 @@ class _Reach(NamedTuple):
     code: frozenset[tuple[Symbol, int]] = frozenset()
     """The definitions that would be run, with their sizes. It ends at those that are large themselves."""
     is_opaque: bool = False
+    opaque: frozenset[Symbol] = frozenset()
+    """The opaque definitions that it leads to, near or far."""
 
 
 class CallGraph:
@@ -43,6 +45,7 @@ class CallGraph:
         self._made_of = summaries.project.files.overlay, options, skip
         self._symbols = Symbols(summaries, options)
         self._skip = skip
+        self._is_in_large_library = cache(self._find_large_library)
         self._edges: dict[Symbol, list[Symbol]] = {}
         self._reaches: dict[Symbol, _Reach] = {}
 
@@ -69,6 +72,8 @@ class CallGraph:
         is_wanted = not (method and definition) or method in ("__init__", *definition.judging_methods)
         if is_wanted and self._may_evaluate(symbol):
             standing |= Standing.MAY_EVALUATE
+        if self._is_in_large_library(symbol[0]):
+            standing |= Standing.IN_LARGE_LIBRARY
         return standing | Standing.USES_LIBRARY
 
     def _may_evaluate(self, symbol: Symbol) -> bool:
@@ -85,10 +90,18 @@ class CallGraph:
             return has_both_parts or bool(signs & WORD_SIGNS)
         if definition.methods:
             return _add_up(signs) and bool(definition.judging_methods)
+        if self._is_in_large_library(symbol[0]) and not definition.signs & (_JUDGES | Sign.HELD_OUT_NAME):
+            return False
         return _add_up(signs) or has_both_parts
 
     def _uses_library(self, module: str) -> bool:
         return bool(self._reach((module, ANY)).signs & _USES_LIBRARY)
+
+    def _find_large_library(self, module: str) -> bool:
+        """Whether a module leads to many opaque definitions of its own package, as all of `nilearn` does."""
+        opaque = self._reach((module, ANY)).opaque
+        package = self._symbols.package_folder(module) if len(opaque) >= limits.LARGE_LIBRARY else ""
+        return bool(package) and sum(path.startswith(package) for path, _ in opaque) >= limits.LARGE_LIBRARY
 
     def _reach(self, start: Symbol) -> _Reach:
         if start not in self._reaches:
@@ -112,6 +125,7 @@ class CallGraph:
         own, near = defaultdict[str, int](int), defaultdict[str, int](int)
         code: frozenset[tuple[Symbol, int]] = frozenset()
         defined = {symbol: found for symbol in component if (found := self._symbols.definition(symbol))}
+        opaque: frozenset[Symbol] = frozenset()
         for symbol in component:
             module = symbol[0]
             own[module] |= defined[symbol].signs if symbol in defined else 0
@@ -127,6 +141,8 @@ class CallGraph:
                     near[module] |= reach.signs & ~NAME_SIGNS
                 if reach and reach.is_opaque:
                     near[module] |= _USES_LIBRARY
+                if reach and not reach.opaque <= opaque:
+                    opaque = opaque | reach.opaque if opaque else reach.opaque
                 if reach and reach.code:
                     code = code | reach.code if code else reach.code
         if defined:
@@ -145,6 +161,9 @@ class CallGraph:
                 self._reaches[symbol] = _large(own[module] | _USES_LIBRARY, near[module], definition)
             else:
                 self._reaches[symbol] = _Reach(shared, code)
+        opaque = opaque.union(symbol for symbol in defined if self._reaches[symbol].is_opaque)
+        for symbol in component if opaque else ():
+            self._reaches[symbol] = self._reaches[symbol]._replace(opaque=opaque)
 
     def _is_library_estimator(self, symbol: Symbol, definition: Definition) -> bool:
         """A large class that inherits, with `fit` and `predict` or `transform`, like `ARIMA(BaseForecaster)`.

@@ -15,7 +15,7 @@ WORK_PER_FORKED_PROCESS = 30_000
 WORK_PER_SPAWNED_PROCESS = 200_000
 """In characters of code. A spawned worker has to import the engine again."""
 _FILES_WORTH_READING_ASIDE = 20
-_MOST_FILES_READ_ASIDE = 500
+_FILES_READ_IN_AN_IMPORT = 80
 
 
 def read_while_importing(files: Collection[Path], summaries: Summaries, jobs: int | None) -> None:
@@ -28,8 +28,16 @@ def read_while_importing(files: Collection[Path], summaries: Summaries, jobs: in
     from leaklint.workspace.workers import alongside
 
     if can_fork():
-        first = sorted(path for path in files if path.suffix in CODE_SUFFIXES)[:_MOST_FILES_READ_ASIDE]
-        summaries.take_up(alongside(Task.prepare, partial(summaries.read_all, first)) or {})
+        code = sorted(path for path in files if path.suffix in CODE_SUFFIXES)
+        # This process takes half of what is left by the time that it has imported the engine.
+        ours = set(code[_FILES_READ_IN_AN_IMPORT::2])
+
+        def import_and_read() -> None:
+            Task.prepare()
+            summaries.read_all(ours)
+
+        theirs = [path for path in code if path not in ours]
+        summaries.take_up(alongside(import_and_read, partial(summaries.read_all, theirs)) or {})
 
 
 def interpreted(

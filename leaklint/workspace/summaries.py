@@ -44,7 +44,7 @@ class _Vocabulary(NamedTuple):
     libraries: frozenset[str]
 
 
-Readings = dict[Path, tuple[Source, Summary]]
+Readings = dict[Path, tuple[Source | None, Summary]]
 
 
 class Summaries:
@@ -101,13 +101,18 @@ class Summaries:
         self._known |= {path: dict(other._known[path]) for path in other._known.keys() - apart_from}
 
     def read_all(self, paths: Iterable[Path]) -> Readings:
-        """In a form that another process can take up."""
-        summaries = {path: self.summary(path) for path in paths}
-        return {path: (self.project.read(path), summaries[path]) for path in summaries.keys() - self.errors}
+        """In a form that another process can take up. A script is read again sooner than it is sent."""
+        readings: Readings = {}
+        for path in paths:
+            summary = self.summary(path)
+            if path not in self.errors:
+                readings[path] = self.project.read(path) if path.suffix != ".py" else None, summary
+        return readings
 
     def take_up(self, readings: Readings) -> None:
         for path, (source, summary) in readings.items():
-            self.project.files.read_ahead[path] = source
+            if source:
+                self.project.files.read_ahead[path] = source
             self._known[path] = {"summary": summary}
 
     def _recalled(self, path: Path, question: str, on_error: T, answer: Callable[[Source], T]) -> T:

@@ -1,6 +1,8 @@
 """What a dotted name in one of the user's modules stands for, told without parsing."""
 
+import os
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +37,11 @@ class Symbols:
 
     def definition(self, symbol: Symbol) -> Definition | None:
         return self._module(symbol[0]).definitions.get(symbol[1])
+
+    def package_folder(self, module: str) -> str:
+        """That of the outermost package around it, with a closing separator. Empty if there is none."""
+        around = list(takewhile(self._summaries.project.layout.is_package, Path(module).parents))
+        return f"{around[-1]}{os.sep}" if around else ""
 
     def is_in_known_library(self, module: str) -> bool:
         """Whether it is in a checkout of a library that the tables describe, and that stand in for it."""
