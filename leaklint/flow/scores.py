@@ -30,7 +30,7 @@ def record_score(
 def _rows_forecast(evaluation: Evaluation, truth: Frame) -> Rows:
     """A model that is refitted in a loop sees the held-out rows one by one, each after it has forecast it."""
     walks_forward = any(not loop.unrolled for loop in evaluation.fit.step.context.loops)
-    rows = rows_swept(truth.rows)
+    rows = truth.rows if apart(evaluation.training_rows, truth.rows) else rows_swept(truth.rows)
     is_known = apart(evaluation.training_rows, rows) or (
         share_origin(evaluation.training_rows, rows) and not walks_forward
     )

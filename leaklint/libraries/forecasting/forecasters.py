@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.columns import Columns, detached
+from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Evaluation, Learning, LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.relations import apart
+from leaklint.flow.relations import apart, share_origin
 from leaklint.flow.rows import Split, SplitKind
 from leaklint.flow.scores import record_score, scored
 from leaklint.flow.taints import of_kind, surviving_doubt
-from leaklint.libraries.frames.columns import drop_columns, select_columns
+from leaklint.libraries.frames.columns import drop_columns, names_among, select_columns
 from leaklint.libraries.frames.time_series import as_series
 from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.learning.modelling import fit_model, predict
@@ -39,7 +39,7 @@ def _features_and_series(call: Call) -> list[Frame]:
     if target := call.get(*model.entry.labels) or model.setting(*model.entry.labels):
         covariates.append(_covariates_in(machine, model, series, target))
         series = select_columns(machine, series, target)
-    columns = detached(series.columns).each(lambda past: past._replace(taints=surviving_doubt(past.taints)))
+    columns = Columns.single(Column(surviving_doubt(series.columns.uncertain().blended.taints)))
     for covariate in covariates:
         machine.step(covariate.step)
         columns = columns.beside(covariate.columns)
@@ -113,7 +113,7 @@ def _backtest(call: Call) -> Frame:
         frames = _features_and_series(call)
     else:
         frames = [frame for frame in (model.fitted.fits[-1].features, model.fitted.fits[-1].labels) if frame]
-    split = Split(SplitKind.POSITION, machine.step(), respects_time=True, is_internal=True, moves=True)
+    split = Split(SplitKind.POSITION, machine.step(), respects_time=True, moves=True)
     copy = cloned(model)
     assert isinstance(copy, Estimator)
     fit_model(machine, copy, [Table(side_of(frame, split.training)) for frame in frames], {})
@@ -160,3 +160,32 @@ def search_by_backtest(call: Call) -> Value:
     )
     fit_forecaster(call)
     return summary(machine, frozenset({search, record_score(machine, trials, is_monitored=True)}))
+
+
+@handler
+def with_later_values(call: Call) -> Value:
+    """statsmodels' `append`, which forecasts on from new values with the parameters as they were."""
+    return DECLINED if call.get("refit") and call.constant("refit") is not False else call.first
+
+
+@handler
+def merge_with_forecast(call: Call) -> Value:
+    """The truth, with a forecast beside it. The columns are usually named after the models."""
+    frames = [known_frame(call.machine, value) for value in (call.first, call.given("other", "right"))]
+    forecasts = [frame for frame in frames if frame and _is_of_unknown_rows(frame)]
+    others = [frame for frame in frames if frame and frame.holds_data and not _is_of_unknown_rows(frame)]
+    if not (forecasts and others):
+        return DECLINED
+    predicted, columns = forecasts[0].columns, others[0].columns
+    for name in predicted.named:
+        if not isinstance(name, str):
+            columns = columns.tainted_where_unnamed(predicted.taints)
+        elif name not in names_among(call.given("on")):
+            columns = columns.assign(name, predicted.named[name])
+    return call.returning(others[0].with_values(columns))
+
+
+def _is_of_unknown_rows(frame: Frame) -> bool:
+    evaluations = of_kind(frame.columns.taints, Evaluation)
+    is_forecast = any(each.is_forecast and share_origin(each.rows, frame.rows) for each in evaluations)
+    return is_forecast and not any(part.origin.is_known or part.role for part in frame.rows)
