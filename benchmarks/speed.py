@@ -7,7 +7,6 @@ import os
 import platform
 import shutil
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -16,7 +15,7 @@ from typing import NamedTuple
 
 import click
 
-from benchmarks import workloads
+from benchmarks import timing, workloads
 from benchmarks.timing import Command, CommandError, Timing, measure
 from leaklint.reports import FORMATS
 
@@ -57,8 +56,7 @@ TARGETS = (
 def main(folder: Path, peers: str | None, runs: int, repository_size: int, extras: bool) -> None:
     if not (files := workloads.files_in(folder)):
         raise click.UsageError(f"{folder} holds no scripts or notebooks")
-    places = [sysconfig.get_path("scripts"), *filter(None, [peers and os.path.realpath(peers)])]
-    search_path = os.pathsep.join([*places, *os.get_exec_path()])
+    search_path = timing.search_path(peers)
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         corpus = workloads.copy(folder, scratch / "single" / "folder")
@@ -67,23 +65,12 @@ def main(folder: Path, peers: str | None, runs: int, repository_size: int, extra
         if extras:
             commands |= _extra_commands(corpus, repository, scratch, search_path)
         try:
-            timings = measure(commands, runs, _environment(scratch, search_path))
+            timings = measure(commands, runs, timing.environment_for(scratch, search_path))
         except CommandError as error:
             raise click.ClickException(str(error)) from None
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     click.echo(f"{len(files)} files; {machine}; Python {platform.python_version()}; median of {runs}\n")
     click.echo("\n".join([*_timing_table(timings), "", *target_table(timings)]))
-
-
-def _environment(scratch: Path, search_path: str) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    return inherited | {
-        "PATH": search_path,
-        "LEAKLINT_CACHE_DIR": str(scratch / "cache"),
-        "PRE_COMMIT_HOME": str(scratch / "pre-commit"),
-        # Every tool gets compiled bytecode, even one that is installed read-only.
-        "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
-    }
 
 
 def _after_editing(repository: Path, name: str, *arguments: str) -> Command:
@@ -142,8 +129,8 @@ def _extra_commands(corpus: Path, repository: Path, scratch: Path, search_path: 
 
 def _timing_table(timings: Mapping[str, Timing]) -> Iterator[str]:
     yield "| Run | Seconds | CPU seconds | Peak MB |\n|---|--:|--:|--:|"
-    for name, timing in timings.items():
-        yield f"| {name} | {timing.seconds:.3f} | {timing.cpu_seconds:.3f} | {timing.megabytes:.0f} |"
+    for name, each in timings.items():
+        yield f"| {name} | {each.seconds:.3f} | {each.cpu_seconds:.3f} | {each.megabytes:.0f} |"
 
 
 def target_table(timings: Mapping[str, Timing]) -> Iterator[str]:

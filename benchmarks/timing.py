@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -34,13 +35,32 @@ class CommandError(Exception):
     pass
 
 
-def measure(commands: Mapping[str, Command], runs: int, environment: Mapping[str, str]) -> dict[str, Timing]:
+def search_path(peers: str | None) -> str:
+    """This environment's commands come first, then the peers'."""
+    places = [sysconfig.get_path("scripts"), *filter(None, [peers and os.path.realpath(peers)])]
+    return os.pathsep.join([*places, *os.get_exec_path()])
+
+
+def environment_for(scratch: Path, path: str) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return inherited | {
+        "PATH": path,
+        "LEAKLINT_CACHE_DIR": str(scratch / "cache"),
+        "PRE_COMMIT_HOME": str(scratch / "pre-commit"),
+        # Every tool gets compiled bytecode, even one that is installed read-only.
+        "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
+    }
+
+
+def measure(
+    commands: Mapping[str, Command], runs: int, environment: Mapping[str, str], warm_ups: int = _WARM_UPS
+) -> dict[str, Timing]:
     """The median times, and the highest peak of memory, of each command."""
     samples: dict[str, list[Timing]] = {name: [] for name in commands}
-    for _ in range(_WARM_UPS + runs):
+    for _ in range(warm_ups + runs):
         for name, command in commands.items():
             samples[name].append(_run(command, environment))
-    return {name: _typical(timings[_WARM_UPS:]) for name, timings in samples.items()}
+    return {name: _typical(timings[warm_ups:]) for name, timings in samples.items()}
 
 
 def _typical(timings: list[Timing]) -> Timing:

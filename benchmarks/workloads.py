@@ -95,6 +95,10 @@ def repository(folder: Path, target: Path, size: int) -> Path:
         _write(target / f"services/area_{package}/handler_{number}.py", text.encode())
     _write(target / ".gitignore", b"__pycache__/\n*.pyc\n/build/\n/data/\n.venv/\n")
     _write(target / ".pre-commit-config.yaml", _HOOK.encode())
+    return committed(target)
+
+
+def committed(target: Path) -> Path:
     identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
     for step in (
         ["init"],
@@ -102,6 +106,26 @@ def repository(folder: Path, target: Path, size: int) -> Path:
         [*identity, "commit", "--no-gpg-sign", "--no-verify", "-m", "Start"],
     ):
         subprocess.run(["git", *step], cwd=target, check=True, capture_output=True)
+    return target
+
+
+def grown(kind: str, size: int, target: Path) -> Path:
+    """A program with `size` lines, filters, experiments or modules, which ends in a leak."""
+    load, _, experiment = _EXPERIMENT.partition("X, y =")
+    experiment = "X, y =" + experiment
+    repeated = {
+        "lines": "count_{at} = len(table) + {at}\n",
+        "filters": "table = table[table['column_{at}'] > 0]\n",
+        "experiments": experiment,
+        "modules": "from step_{at} import step\ntable = step(table)\n",
+    }[kind]
+    for at in range(size if kind == "modules" else 0):
+        _write(target / f"step_{at}.py", f"def step(table):\n    return table.assign(c{at}=1)\n".encode())
+    _write(target / "scaling.py", _HELPER.encode())
+    _write(
+        target / "train.py",
+        "".join([load, *(repeated.format(at=at) for at in range(size)), experiment]).encode(),
+    )
     return target
 
 

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks import speed, timing, workloads
+from benchmarks import large, speed, timing, workloads
 from leaklint.sources.reading import read
 
 from .programs import LEAKY, findings, notebook, places
@@ -35,3 +35,15 @@ def test_targets_are_judged_and_a_missing_peer_is_not_a_pass():
     rows = list(speed.target_table({name: timing.Timing(time, time, 250) for name, time in seconds.items()}))
     verdicts = [row.split("|")[-2].strip() for row in rows[1:]]
     assert verdicts == ["yes", *["not measured"] * 4, "NO", "NO"]
+
+
+@pytest.mark.parametrize("kind", large.SIZES)
+def test_a_grown_program_still_leaks(root, kind):
+    assert ("LK101", "scaling.py") in places(findings(workloads.files_in(workloads.grown(kind, 3, root))))
+
+
+def test_repositories_are_compared_one_by_one_and_in_all(root):
+    a, b = root / "a", root / "b"
+    seconds = {str(a): 1, f"{a} {large.PEER}": 4, str(b): 3, f"{b} {large.PEER}": 4}
+    rows = large.comparison([a, b], {name: timing.Timing(time, time, 50) for name, time in seconds.items()})
+    assert [row.split("|")[-2].strip() for row in list(rows)[1:]] == ["0.25", "0.75", "0.50"]
