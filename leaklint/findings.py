@@ -131,7 +131,7 @@ class Holding(NamedTuple):
     summary: str
     """Follows the name, as in "holds the held-out part of `churn.csv` (line 12)"."""
     details: tuple[str, ...]
-    """What was fitted on the way, what is assumed, and where the track was lost."""
+    """Where the track was lost, what was fitted on the way, and what is assumed."""
     assumes_uncalled: str | None = None
 
 

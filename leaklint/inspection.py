@@ -65,9 +65,9 @@ def _holding(sighting: Sighting, facts: Facts) -> Holding | None:
     origins = origins_of(*(frame.rows for frame in frames))
     gaps = [*(origin.gap for origin in origins if origin.gap), *(step.gap for step in doubted if step.gap)]
     details = [
+        *(_lost(gap, site) for gap in gaps),
         *_learnt(learnings, site),
         *(f"assumes that {step.assumption}" for step in doubted if step.assumption),
-        *(_lost(gap, site) for gap in gaps),
     ]
     return Holding(site.text, summary, tuple(dict.fromkeys(details)), context.uncalled)
 

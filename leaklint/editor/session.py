@@ -104,7 +104,8 @@ class Session:
         """Also run every file that depends on an open one, as the command does."""
         given, obstacles = self._checkable()
         workspace = self.checker.workspace
-        analyses = workspace.analyse(given, workspace.dependents_of(given), progress)
+        dependents = workspace.dependents_of(given, lambda: progress(0, len(given)))
+        analyses = workspace.analyse(given, dependents, progress)
         outcome = analyses.outcome(partial(touches, files=given))
         self._witnesses = _witnesses(analyses, given)
         self._called_from = {entry: result.analysis.called for entry, result in analyses.results.items()}

@@ -75,10 +75,15 @@ class Workspace:
         analyses = self.analyse(given, self.dependents_of(given), progress, skip=skip)
         return analyses.outcome(lambda entry, item: touches(entry, item, given))
 
-    def dependents_of(self, files: Set[Path]) -> set[Path]:
-        with garbage_collection.deferred():
-            read_while_importing(files, self.summaries, self._jobs)
-            return self.dependents.of(files)
+    def dependents_of(self, files: Set[Path], checkpoint: Callable[[], None] = lambda: None) -> set[Path]:
+        """`checkpoint` is called often, and may cancel the search by raising. What was read stays known."""
+        usual, self.summaries.checkpoint = self.summaries.checkpoint, checkpoint
+        try:
+            with garbage_collection.deferred():
+                read_while_importing(files, self.summaries, self._jobs)
+                return self.dependents.of(files)
+        finally:
+            self.summaries.checkpoint = usual
 
     def analyse(
         self, given: Set[Path], others: Set[Path], progress: Progress | None = None, *, skip: bool = True

@@ -29,7 +29,7 @@ class ImportIndex:
     def __init__(self, root: Path, files: Iterable[str], summaries: Summaries) -> None:
         self._root = root
         self._prefix = str(root).rstrip(os.sep) + os.sep
-        self._cache = summaries.cache
+        self._summaries, self._cache = summaries, summaries.cache
         self._overlay = summaries.project.files.overlay
         unsaved = (str(path) for path in self._overlay if path.suffix in CODE_SUFFIXES)
         self._files = {
@@ -59,7 +59,8 @@ class ImportIndex:
 
     def forget(self, path: Path) -> None:
         self._kept.pop(self._relative(path), None)
-        self._containing = {}
+        if path not in self._overlay:  # unsaved text is taken to contain every word
+            self._containing = {}
         if self._index:
             self._index.pop(self._relative(path), None)
 
@@ -88,6 +89,7 @@ class ImportIndex:
         found: set[str] = set()
         for word in words:
             if (start, word) not in self._containing:
+                self._summaries.checkpoint()
                 below = (file for file in self._files if file.startswith(start))
                 self._containing[start, word] = {file for file in below if self._has(file, word.encode())}
             found |= self._containing[start, word]

@@ -53,6 +53,8 @@ class Summaries:
     def __init__(self, overlay: Overlay, store: Cache | None) -> None:
         self.cache = store
         self.errors: dict[Path, str] = {}
+        self.checkpoint: Callable[[], None] = lambda: None
+        """Called often during a search of the project, which it may cancel by raising."""
         self._known: dict[Path, dict[str, Any]] = {}
         self._vocabulary = cache(self._recalled_vocabulary)
         built_in = self._vocabulary(Options(frozenset()))
@@ -89,6 +91,7 @@ class Summaries:
         return self._recalled(path, "traffic", Traffic(), lambda source: traffic_in(python_in(source)))
 
     def imported_by(self, path: Path) -> set[Path]:
+        self.checkpoint()
         self.summary(path)  # spares the project reading the file for its outline
         return self.project.imported_by(path)
 
@@ -118,6 +121,7 @@ class Summaries:
     def _recalled(self, path: Path, question: str, on_error: T, answer: Callable[[Source], T]) -> T:
         known: dict[str, T] = self._known.setdefault(path, {})
         if question not in known:
+            self.checkpoint()
             try:
                 known[question] = self._cached(path, question, type(on_error), answer)
             except Exception as error:

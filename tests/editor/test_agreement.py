@@ -4,9 +4,11 @@ import json
 import shutil
 from collections import Counter
 
+import pytest
+
 from leaklint.sources.discovery import discover
 from leaklint.sources.reading import is_notebook, read
-from tests.editor.client import utf16_length
+from tests.editor.client import full_featured, started, utf16_length
 from tests.user import CHECKOUT, UserFolder
 
 
@@ -20,9 +22,15 @@ def open_unsaved(editor, source):
     return dict(enumerate(editor.open_notebook(source.path, *cells), 1))
 
 
+@pytest.fixture
+async def editor(tmp_path):
+    """Its files stay open to the end, which spares checking them again as they close."""
+    async with started(tmp_path, full_featured()) as editor:
+        yield editor
+
+
 async def test_on_every_fixture(editor, monkeypatch):
     shutil.copytree(CHECKOUT / "fixtures", editor.root / "fixtures")
-    (editor.root / "setup.py").unlink()
     editor.write("pyproject.toml", '[tool.leaklint]\nselect = ["LK"]')
     monkeypatch.chdir(editor.root)
     # No editor can send the text of a file that is not text, or the cells of broken JSON.
