@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from leaklint import rules
 from leaklint.findings import Analysis, Finding, Location, Note
-from leaklint.fixes import Fixer
 from leaklint.flow import limits
 from leaklint.flow.events import Flow
 from leaklint.flow.stage_log import StageLog
@@ -29,9 +28,12 @@ from leaklint.rules.leaks import Leak
 from leaklint.rules.placing import placed
 from leaklint.sources.project import Project
 from leaklint.sources.source import Problem, Source
-from leaklint.syntax import Block, parse
+from leaklint.syntax import Program, parse
 from leaklint.verdicts import evaluations_of, unverified_findings
 from leaklint.vocabulary import Entry
+
+if TYPE_CHECKING:
+    from leaklint.fixes import Fixer
 
 
 class _Run(NamedTuple):
@@ -39,7 +41,7 @@ class _Run(NamedTuple):
     problems: list[Problem]
     log: StageLog
     called: frozenset[str] = frozenset()
-    blocks: tuple[Block, ...] = ()
+    interpreted: tuple[Program, Variant, Interpreter] | None = None
     others: Sequence[Variant] = ()
 
 
@@ -63,11 +65,12 @@ def analyse(
 def _analysis(entry: Source, run: _Run, codes: frozenset[str]) -> Analysis:
     stage = Stage(entry.path, run.facts, run.log)
     findings = [problem.finding() for problem in run.problems if rules.UNREADABLE in codes]
-    fixer = Fixer(entry, run.blocks, run.problems, run.facts)
+    fixer = None
     found = list(_all_leaks(run, codes))
     for rule, leak in _reported(found, codes):
         is_a_guess = rests_on_no_later_stage(rule.code, leak)
         if stage.reports(steps_of(leak), is_a_guess=is_a_guess):
+            fixer = fixer or _fixer(entry, run)
             findings.append(stage.marked(_finding(rule, leak, run, fixer), is_a_guess=is_a_guess))
     unread = [problem for problem in run.problems if problem.location.path == entry.path]
     evaluations = evaluations_of(run.facts, found, unread, stage)
@@ -113,7 +116,9 @@ def _interpret(
         return _Run(Facts(Flow()), list(program.problems), StageLog())
     it = Interpreter(project, Hooks(models), program.blocks[0])
     others = interpret(it, program, variant)
-    return _Run(Facts(it.flow), it.problems, it.stage_log, frozenset(it.called), program.blocks, others)
+    return _Run(
+        Facts(it.flow), it.problems, it.stage_log, frozenset(it.called), (program, variant, it), others
+    )
 
 
 def _all_leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, Leak]]:
@@ -137,7 +142,15 @@ def _reported(leaks: list[tuple[rules.Rule, Leak]], codes: frozenset[str]) -> li
     return [pair for key, pair in found.items() if key not in superseded and key[0] in codes]
 
 
-def _finding(rule: rules.Rule, leak: Leak, run: _Run, fixer: Fixer) -> Finding:
+def _fixer(entry: Source, run: _Run) -> "Fixer":
+    """Most files have no finding, and so need none of the rewrites."""
+    from leaklint.fixes import Fixer
+
+    assert run.interpreted
+    return Fixer(entry, *run.interpreted, run.facts)
+
+
+def _finding(rule: rules.Rule, leak: Leak, run: _Run, fixer: "Fixer") -> Finding:
     facts = run.facts
     fix = fixer.propose(rule.code, leak)
     told = across_stages(leak, facts, run.log)

@@ -1,26 +1,23 @@
-"""Rewrites that mend a leak. Planning one reads the trees that the analysis has already, and runs nothing."""
+"""Rewrites that mend a leak. Planning one runs none of the author's code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from leaklint.fixes.refusal import NoFix
+from leaklint.fixes.patch import Fix
+from leaklint.fixes.refusal import NoFix, require
+from leaklint.fixes.variables import Variables
+from leaklint.interpreter.entry import interpret
 from leaklint.interpreter.sites import CodeSite
+from leaklint.interpreter.stages import Variant
+from leaklint.interpreter.state import Interpreter
 from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
-from leaklint.sources.source import Problem, Source
-from leaklint.syntax import Block
+from leaklint.sources.source import Source
+from leaklint.syntax import Block, Program
+from leaklint.tracing.tracer import Tracer
 
-if TYPE_CHECKING:
-    from leaklint.fixes.patch import Fix
-    from leaklint.fixes.variables import Variables
-
-_PLANNERS = {
-    "LK101": "early_fits",
-    "LK102": "early_fits",
-    "LK103": "early_fits",
+_PLANNERS = dict.fromkeys(("LK101", "LK102", "LK103", "LK104", "LK201"), "early_fits") | {
     "LK105": "refits",
-    "LK201": "early_fits",
     "LK205": "group_splits",
     "LK301": "time_splits",
     "LK302": "time_splits",
@@ -32,48 +29,48 @@ MOST_PLANNED = 100
 
 
 class Fixer:
-    """Plans the fixes of one entry point."""
+    """Plans the fixes of one entry point, which `first_run` has interpreted."""
 
     def __init__(
-        self, entry: Source, blocks: Sequence[Block], problems: Sequence[Problem], facts: Facts
+        self, entry: Source, program: Program, variant: Variant, first_run: Interpreter, facts: Facts
     ) -> None:
-        self._entry = entry
-        self._blocks = blocks
-        self._problems = problems
-        self._facts = facts
-        self._attempts = 0
+        self._entry, self._program, self._first_run, self._facts = entry, program, first_run, facts
+        self._variant, self._attempts = variant, 0
         self._files: dict[Block, Variables] = {}
 
-    def propose(self, code: str, leak: Leak) -> "Fix | None":
+    def propose(self, code: str, leak: Leak) -> Fix | None:
         self._attempts += code in _PLANNERS
         try:
             return self.plan(code, leak) if self._attempts <= MOST_PLANNED else None
         except NoFix:
             return None
 
-    def plan(self, code: str, leak: Leak) -> "Fix":
+    def plan(self, code: str, leak: Leak) -> Fix:
         """Raises `NoFix`, with what could not be shown."""
         site = leak.at.site
         if code not in _PLANNERS or not isinstance(site, CodeSite):
             raise NoFix("the rule has a rewrite")
-        planner = import_module(f"{__name__}.{_PLANNERS[code]}")
         file = self._file_of(site.block)
         file.proposed.clear()
-        fix: Fix = planner.plan(file, leak, self._facts)
+        fix: Fix = import_module(f"{__name__}.{_PLANNERS[code]}").plan(file, leak, self._facts)
         file.reserved |= file.proposed
         return fix
 
-    def _file_of(self, block: Block) -> "Variables":
-        from leaklint.fixes.variables import Variables
+    def _file_of(self, block: Block) -> Variables:
+        is_entry = block.path == self._program.path
+        blocks: Sequence[Block] = self._program.blocks if is_entry else (block,)
+        require(is_entry or len(block.cell.sections) == 1, "the whole module is at hand")
+        require(block.cell.number or "marimo.App(" not in block.cell.text, "cells may assign a name again")
 
-        is_entry = block.path == self._blocks[0].path
-        blocks = self._blocks if is_entry else (block,)
-        if not is_entry and len(block.cell.sections) > 1:
-            raise NoFix("the whole module is at hand")
-        if block.cell.number is None and "marimo.App(" in block.cell.text:
-            raise NoFix("cells may assign a name again")
+        def tracing(is_only_called: Callable[[str], bool]) -> Tracer:
+            first, start = self._first_run, self._program.blocks[0]
+            tracer = Tracer(first.project, first.libraries, start, block.path, is_only_called)
+            interpret(tracer, self._program, self._variant)
+            return tracer
+
         if blocks[0] not in self._files:
-            is_complete = all(problem.location.path != block.path for problem in self._problems)
+            is_complete = all(problem.location.path != block.path for problem in self._first_run.problems)
             text = "\n".join(cell.text for cell in (self._entry.cells if is_entry else [block.cell]))
-            self._files[blocks[0]] = Variables(blocks, text, is_complete=is_complete)
+            self._files[blocks[0]] = Variables(blocks, text, tracing, is_complete=is_complete)
+        require(not self._facts.flow.cut_short, "the whole program was followed")
         return self._files[blocks[0]]

@@ -10,7 +10,8 @@ from leaklint.fixes.patch import Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
 from leaklint.fixes.steps import FITS, Application, application_of
-from leaklint.fixes.variables import Container, Variables
+from leaklint.fixes.variables import Variables
+from leaklint.tracing.forms import Container
 from leaklint.vocabulary import Kind, Learns
 
 _NEUTRAL_NAMES = ("X", "x", "features", "data")
@@ -189,7 +190,10 @@ class Chain:
     def _require_alignment(self, held_out: Sequence[str]) -> None:
         """A sampler numbers features and labels alike. Held-out parts now keep the index that each had."""
         code, tables = self.code, (self.data, require(self.labels, "labels are given"))
-        if Container.ARRAY in map(code.container, tables) or len(set(map(code.index_source, tables))) == 1:
+        if (
+            Container.ARRAY in map(code.container, tables)
+            or len({run.form.labels for table in tables for run in code.runs(table)}) == 1
+        ):
             return
         uses = (use for part in held_out for use in code.mentions(part) if not use.is_target)
         require(all(map(_ignores_index, uses)), "nothing depends on the index")

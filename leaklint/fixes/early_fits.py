@@ -1,24 +1,22 @@
-"""LK101, LK102, LK103 and LK201: picks the rewrite that suits a step and the split that it ran ahead of."""
+"""LK101 to LK104 and LK201: picks the rewrite that suits a step and the split that it ran ahead of."""
 
 from collections.abc import Iterable
 
-import libcst as cst
-
 from leaklint.fixes import (
-    column_steps,
     fold_loops,
     holdouts,
     inline_steps,
     late_fits,
     pipelines,
     rankings,
-    slices,
+    restrictions,
+    upsampling,
 )
 from leaklint.fixes.chains import Chain
 from leaklint.fixes.outline import is_at
 from leaklint.fixes.patch import Fix
-from leaklint.fixes.places import Place
-from leaklint.fixes.refusal import only, require
+from leaklint.fixes.places import Place, in_order
+from leaklint.fixes.refusal import NoFix, only, require
 from leaklint.fixes.steps import application_of, is_applied_to_own_data
 from leaklint.fixes.variables import Variables
 from leaklint.flow.events import Evaluation, Learning, LearningKind
@@ -29,12 +27,59 @@ from leaklint.rules.leaks import Leak
 
 
 def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
+    """The idiomatic rewrite where it applies, and else the general one."""
     learning = require(leak.learning, "the step is known")
-    require(learning.is_fitted or learning.kind is LearningKind.SELECTION, "a library does the learning")
     split = _first_split(Exposure(learning, require(leak.evaluation, "the evaluation is known")))
     require(split.step.site.path == learning.step.site.path, "the split is in the same file")
-    site, fit = code.place(split.step), code.place(learning.step)
-    exposures = _exposures_at(fit, learning, facts)
+    kind, fit = facts.kind_of(learning), code.place(learning.step)
+    # The rule reports one exposure a statement, but a fix must mend them all.
+    exposures = [
+        each
+        for each in facts.all_exposures(kind)
+        if each.learning.step.site.statement == learning.step.site.statement
+    ]
+    own = [each for each in exposures if is_at(each.learning.step, fit)]
+    try:
+        return _idiomatic(code, fit, learning, split, own, facts)
+    except NoFix:
+        if kind is LearningKind.RESAMPLING and learning.is_fitted:
+            raise
+    splits = in_order(_sites(code, exposures))
+    is_single = (_first_split(each).kind in (SplitKind.HOLDOUT, SplitKind.POSITION) for each in exposures)
+    require(all(is_single) and not split.is_a_fold, "one set of rows is for training")
+    spoils_folds = kind not in (LearningKind.TRANSFORM, LearningKind.STATISTIC)
+    _require_one_split(exposures, *splits, spoils_folds=spoils_folds)
+    if kind is LearningKind.RESAMPLING:
+        return upsampling.plan(code, fit, only(splits, "one split follows"))
+    steps = in_order({code.place(each.learning.step) for each in exposures})
+    return restrictions.plan(code, steps, splits, _learning_earlier(code, learning, splits, facts))
+
+
+def _learning_earlier(code: Variables, learning: Learning, splits: list[Place], facts: Facts) -> list[Place]:
+    """The calls that learn ahead of the same splits, first to last."""
+    kinds = (
+        LearningKind.TRANSFORM,
+        LearningKind.STATISTIC,
+        LearningKind.TARGET_ENCODING,
+        LearningKind.SELECTION,
+    )
+    steps = {
+        each.learning.step
+        for kind in kinds
+        for each in facts.all_exposures(kind)
+        if each.learning.step.index < learning.step.index
+        and each.learning.step.site.path == learning.step.site.path
+        if any(is_at(cut.split.step, splits[0]) for cut in each.evaluation.training_rows[0].cuts)
+    }
+    return list(dict.fromkeys(map(code.place, sorted(steps, key=lambda step: step.index))))
+
+
+def _idiomatic(
+    code: Variables, fit: Place, learning: Learning, split: Split, exposures: list[Exposure], facts: Facts
+) -> Fix:
+    require(learning.is_fitted or learning.kind is LearningKind.SELECTION, "a library does the learning")
+    require(split.kind is not SplitKind.POSITION or not learning.is_fitted, "a function splits the rows")
+    site = code.place(split.step)
     if not learning.is_fitted:
         is_holdout = (
             all(_first_split(each) is split for each in exposures) and split.kind is not SplitKind.FOLDS
@@ -60,13 +105,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
 def _move(code: Variables, fit: Place, split: Split, exposures: list[Exposure], facts: Facts) -> Fix:
     """The step's result is what gets split."""
     step, site = application_of(code, fit), code.place(split.step)
-    if split.kind is SplitKind.POSITION:
-        _require_one_split(exposures, site, spoils_folds=False)
-        return slices.plan(code, step, site)
-    if type(step.outputs[0].node) is cst.Subscript:
-        _require_one_split(exposures, site, spoils_folds=step.labels is not None)
-        return column_steps.plan(code, step, site)
-
+    require(all(output.name for output in step.outputs), "the result has a name of its own")
     validated = [each for each in exposures if _first_split(each).is_internal]
     held_out = [each for each in exposures if not _first_split(each).is_internal]
     if split.is_internal and not any(_is_reported(each, facts) for each in held_out):
@@ -81,19 +120,6 @@ def _move(code: Variables, fit: Place, split: Split, exposures: list[Exposure], 
     return fold_loops.plan(chain, site)
 
 
-def _exposures_at(fit: Place, learning: Learning, facts: Facts) -> list[Exposure]:
-    """Every score that a step touches. The rule reports only the first, but a fix must mend them all."""
-    found: list[Exposure] = []
-
-    def keep_looking(exposure: Exposure) -> bool:
-        if is_at(exposure.learning.step, fit):
-            found.append(exposure)
-        return False
-
-    next(facts.exposures(facts.kind_of(learning), keep_looking), None)
-    return found
-
-
 def _sites(code: Variables, exposures: Iterable[Exposure]) -> set[Place]:
     return {code.place(_first_split(each).step) for each in exposures}
 
@@ -102,8 +128,10 @@ def _first_split(exposure: Exposure) -> Split:
     """The split that takes the training rows out of those that the step learnt from."""
     parts = [set(part.cuts) for part in exposure.learning.rows]
     known = set.intersection(*parts) if parts else set()
-    rows = exposure.evaluation.training_rows
-    cuts = (cut for part in rows for cut in part.cuts if cut not in known and not cut.is_incidental)
+    rows, parting = exposure.evaluation.training_rows, split_of(exposure.evaluation)
+    later = (cut for part in rows for cut in part.cuts if cut not in known and not cut.is_incidental)
+    # Dropping outliers or picking a class holds nothing out.
+    cuts = (cut for cut in later if cut.role or cut.split is parting or cut.split.kind is SplitKind.POSITION)
     return require(next(cuts, None), "the rows are split after the step").split
 
 
@@ -121,13 +149,16 @@ def _is_inner(exposure: Exposure) -> bool:
     return split_of(evaluation) is not split and all(cut in evaluation.rows[0].cuts for cut in sides)
 
 
-def _require_one_split(exposures: list[Exposure], site: Place, *, spoils_folds: bool) -> None:
+def _require_one_split(exposures: list[Exposure], *sites: Place, spoils_folds: bool) -> None:
     """Every score that the step touches must be mended by fitting it on the training side of this split."""
     outer: list[Evaluation] = []
     inner: list[Evaluation] = []
     for exposure in exposures:
         evaluation = exposure.evaluation
-        require(is_at(_first_split(exposure).step, site), "every model is trained on this split")
+        require(
+            any(is_at(_first_split(exposure).step, site) for site in sites),
+            "every model is trained on this split",
+        )
         require(apart(evaluation.training_rows, evaluation.rows), "the parts share no rows")
         (inner if _is_inner(exposure) else outer).append(evaluation)
     is_excused = any(each.scores for each in outer) or not any(each.is_reported for each in inner)

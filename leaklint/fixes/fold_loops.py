@@ -6,7 +6,7 @@ from leaklint.fixes.chains import Chain
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
-from leaklint.fixes.variables import Container
+from leaklint.tracing.forms import Container
 
 _ADVICE = "fit inside the loop, on each fold's training rows"
 
@@ -74,10 +74,9 @@ def _name_parts(
     parts = training + held_out
     require(all(part.statement in body for part in parts), "the parts are taken in the loop")
     for part in parts:
-        index = (each for name in part.names if name != part.root for each in code.variable(name))
-        require(
-            not any(each.statement in body and code.changes(each) for each in index), "the fold is unchanged"
-        )
+        changes = (site for name in part.names if name != part.root for _, site in code.changes(name))
+        inside = {statement.node for statement in body}
+        require(not any(site.enclosing in inside for site in changes), "the fold is unchanged")
     others = [read for read in reads if read not in map(_table_of, parts)]
     require(all(map(chain.is_glance, others)), "nothing else needs the transformed data")
     container = require(code.container(raw), "the raw data is known to be an array or a frame")

@@ -20,7 +20,8 @@ def parts_of(code: Variables, split: Place) -> dict[Place, tuple[str, str]]:
     require(selection_name(code, split) == "train_test_split", "it is scikit-learn's split")
     target, value = require(split.statement.assignment, "the parts are assigned")
     names = [require(element.name, "each part has a name") for element in target.elements]
-    require(value == split and len(set(names)) == 2 * len(split.positional), "each part has its own name")
+    require(value == split and len(names) == 2 * len(split.positional), "each part has a name")
+    require(all(names.count(name) == 1 for name in names if name != "_"), "each part has its own name")
     return dict(zip(split.positional, zip(names[::2], names[1::2], strict=True), strict=True))
 
 
@@ -48,17 +49,14 @@ def plan(chain: Chain, split: Place, validations: set[Place]) -> Fix:
     if chain.resamples:
         lines += _moved_counts(chain, patch, results, statement, training, labels)
         results = []
-    early = [read for read in chain.worker_reads if read.statement.order <= statement.order]
-    is_removed = not early and all(map(chain.is_glance, results))
+    require(
+        all(read.statement.order > statement.order for read in chain.worker_reads), "it is not needed sooner"
+    )
+    require(all(map(chain.is_glance, results)), "nothing else needs the transformed data")
     users = (statement, *(call.statement for call in validations))
-    require(all(chain.is_at_hand(user, once_removed=is_removed) for user in users), "the data is unchanged")
-    if is_removed:
-        lines[:0] = chain.take_out(patch, taken + results)
-    else:
-        # The author looks at the transformed data first. That fit stays, and feeds nothing else.
-        require(not chain.resamples, "the sampler is not needed sooner")
-        require(code.are_only_shown(results + early, before=statement), "its other uses are displays")
-        chain.bypass(patch, taken)
+    require(all(chain.is_at_hand(user, once_removed=True) for user in users), "the data is unchanged")
+    require("_" not in (training, held_out, labels), "the parts are kept")
+    lines[:0] = chain.take_out(patch, taken + results)
     patch.insert_after(statement, lines)
     return patch.finish("split first, then resample the training rows alone" if chain.resamples else ADVICE)
 

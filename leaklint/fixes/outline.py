@@ -1,5 +1,6 @@
 """One file's statements in order, with its imports and the places where each variable is named."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate, chain, count
@@ -11,12 +12,8 @@ from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
 from leaklint.flow.steps import Site, Step
 from leaklint.interpreter.sites import CodeSite
-from leaklint.libraries.catalogue import Catalogue
 from leaklint.sources import scanning
 from leaklint.syntax import Block
-from leaklint.vocabulary import Entry
-
-_CATALOGUE = Catalogue()
 
 
 class Import(NamedTuple):
@@ -45,6 +42,8 @@ class Outline:
         """The new names in the fixes so far. Fixes are applied together, so each needs its own."""
         self.proposed: set[str] = set()
         """The new names in the fix that is being planned."""
+        self.decided: dict[tuple[Place, ...], Any] = {}
+        """The training rows that earlier fixes have decided on, which later ones share."""
         # No block has more statements than characters.
         self._starts = dict(
             zip(blocks, accumulate((len(each.cell.text) for each in blocks), initial=0), strict=False)
@@ -69,6 +68,19 @@ class Outline:
         blocks = (block for block in self._starts if self._starts[block] >= self._starts[statement.block])
         later = (each for block in blocks for each in self._statements(block) if each.order > statement.last)
         return next(later, None)
+
+    def preceding(self, statement: Statement) -> Statement | None:
+        """The one before it in its body and its cell."""
+        return next(
+            (each for each in reversed(self._statements(statement.block)) if each.precedes(statement)), None
+        )
+
+    def opening(self, clause: Statement) -> Statement:
+        """The `if`, `for` or `try` that an `elif`, `else` or `except` belongs to."""
+        goes_on = re.match(
+            r"\s*(elif|else|except|finally)\b", clause.block.cell.lines[clause.location.line - 1]
+        )
+        return self.opening(above) if goes_on and (above := self.preceding(clause)) else clause
 
     def place(self, step: Step) -> Place:
         return self.place_of(step.site)
@@ -141,24 +153,6 @@ class Outline:
         for each in self.imports:
             found.setdefault(each.spelling.partition(".")[0], []).append(each)
         return found
-
-    def dotted(self, place: Place) -> str:
-        """The full name of something from a library, or nothing."""
-        root, dot, rest = _path(place.node).partition(".")
-        if not root or self.is_assigned(root):
-            return ""
-        binding = self.importing(root)
-        earlier = [each for each in binding if each.statement.order < place.statement.order] or binding
-        if not earlier:
-            return (_CATALOGUE.spelled(root) or root) + dot + rest
-        return (root if "." in earlier[-1].spelling else earlier[-1].dotted) + dot + rest
-
-    def called(self, place: Place | None) -> str:
-        """The full name of what a call calls."""
-        return self.dotted(place.callee) if place and type(place.node) is cst.Call else ""
-
-    def entry(self, call: Place) -> Entry | None:
-        return _CATALOGUE.find(dotted) if (dotted := self.called(call)) else None
 
 
 def is_at(step: Step | None, place: Place) -> bool:

@@ -1,7 +1,8 @@
 """Collects the edits of one fix. They are made to the author's text, so all else stays as it was written."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from leaklint.findings import Edit, Location
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import require
 from leaklint.syntax import Block
+
+_COMMENT = re.compile(r"\s*#(?! ?%%|!| ?In\[| ?noqa|.*coding[:=])")
+"""Not one that starts a cell or a file."""
 
 
 class Fix(NamedTuple):
@@ -78,6 +82,37 @@ class Patch:
         text = "".join(f"{_indent(statement)}{line}\n" for line in lines)
         self.edit(statement, start_of(_whole_lines(statement)), text, is_shown=is_shown)
 
+    def insert_above(self, statement: Statement, lines: Sequence[str]) -> None:
+        """Add a paragraph ahead of a statement and of the comments that head it."""
+        start, written = start_of(_whole_lines(statement)), statement.block.cell.lines
+        above = takewhile(lambda line: _COMMENT.match(line), reversed(written[: start.line - 1]))
+        comments = len(list(above))
+        text = "".join(f"{_indent(statement)}{line}\n" for line in lines) + "\n" * bool(comments)
+        if lines:
+            self.edit(
+                statement, start._replace(line=start.line - comments, end_line=start.line - comments), text
+            )
+
+    def rewrite(self, statement: Statement, lines: Sequence[str]) -> None:
+        _whole_lines(statement)
+        action = Place(statement, require(statement.action, "it is a simple line"))
+        self.replace(action, f"\n{_indent(statement)}".join(lines))
+
+    def add_parameters(self, function: Statement, call: Place, names: Sequence[str]) -> None:
+        """Give a function further parameters, and its one call the variables of those names."""
+        node = require(function.node if type(function.node) is cst.FunctionDef else None, "it is a function")
+        given, is_starred = node.params.params, isinstance(node.params.star_arg, cst.Param | cst.ParamStar)
+        require(
+            given and not (node.decorators or is_starred or node.params.star_kwarg), "its signature is plain"
+        )
+        last = Place(
+            function, given[-1].default or getattr(given[-1].annotation, "annotation", given[-1].name)
+        )
+        is_by_name = bool(given[-1].default or call.keywords)
+        self.surround(last, "", ", " + "*, " * bool(given[-1].default) + ", ".join(names))
+        arguments = ", ".join(f"{name}={name}" if is_by_name else name for name in names)
+        self.edit(call.statement, end_of(require(_spans(call), "it has arguments")[-1]), f", {arguments}")
+
     def remove(self, statement: Statement) -> list[str]:
         """Delete a statement. Returns the comments on and just above it, which belong where its work goes."""
         action = require(statement.action, "it is a simple line")
@@ -97,10 +132,15 @@ class Patch:
             [trailing.value] if trailing else []
         )
 
-    def finish(self, advice: str) -> Fix:
-        edits = [*self._edits, *(edit for block in self._removed for edit in self._removals(block))]
-        shown = dedent("\n".join(dict.fromkeys(self._new_code()))).split("\n")
-        code = [line for line in shown if line.strip()[:1] not in ("", "#")]
+    def finish(self, advice: str, shared: "Patch | None" = None) -> Fix:
+        """`shared` holds edits that other fixes make too."""
+        patches = [shared, self] if shared else [self]
+        edits = [edit for patch in patches for edit in patch._edits]
+        edits += (edit for patch in patches for block in patch._removed for edit in patch._removals(block))
+        shown = {
+            edit: at for patch in patches for edit, at in patch._edits.items() if edit not in patch._unshown
+        }
+        code = [line for line in _new_code(shown) if line.strip()[:1] not in ("", "#")]
         return Fix(tuple(edits), "\n".join([f"{advice}:", *code]) if code else advice)
 
     def _removals(self, block: Block) -> Iterator[Edit]:
@@ -119,19 +159,24 @@ class Patch:
                 span = 1, 1, last, len(lines[-1]) + 1
             yield Edit(Location(block.path, block.cell.number, *span), "")
 
-    def _new_code(self) -> Iterator[str]:
-        """Each edited statement as it will read, with the lines that are added round it."""
-        shown = [edit for edit in self._edits if edit not in self._unshown]
-        for statement in sorted({self._edits[edit] for edit in shown}, key=lambda each: each.order):
-            block, rest, pieces = statement.block, _lines_of(statement), []
-            own = (edit for edit in shown if self._edits[edit] is statement)
-            for location, text in sorted(own, key=lambda edit: edit.location):
-                pieces += [
-                    _written(block, rest._replace(end_line=location.line, end_column=location.column)),
-                    text,
-                ]
+
+def _new_code(edits: dict[Edit, Statement]) -> Iterator[str]:
+    """Each edited statement as it will read, with the lines that are added round it. `...` marks a gap."""
+    last = None
+    for statement in sorted(set(edits.values()), key=lambda each: each.order):
+        block, rest, pieces = statement.block, _lines_of(statement), []
+        own = (edit for edit in edits if edits[edit] is statement)
+        for location, text in sorted(own, key=lambda edit: edit.location):
+            if location.line >= rest.line:
+                pieces.append(
+                    _written(block, rest._replace(end_line=location.line, end_column=location.column))
+                )
                 rest = rest._replace(line=location.end_line, column=location.end_column)
-            yield "".join(pieces) + _written(block, rest)
+            pieces.append(text)
+        if last and (statement.order > last.order + 1 or statement.parent is not last.parent):
+            yield "..."
+        yield from dedent("".join(pieces) + _written(block, rest)).split("\n")
+        last = statement
 
 
 def start_of(location: Location) -> Location:

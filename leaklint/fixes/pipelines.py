@@ -106,7 +106,7 @@ def _takes_any_model(code: Variables, setting: Place) -> bool:
         value.string or code.called(value) == "sklearn.metrics.make_scorer"
         for member in members
         for value in code.values(member)
-    ) and not any(map(code.is_mutated, code.variable(setting) if setting.name else ()))
+    ) and not (setting.name and code.is_mutated(setting))
 
 
 def _members(collection: Place) -> list[Place]:

@@ -29,6 +29,12 @@ _NAMERS = (cst.Param, cst.AsName, cst.FunctionDef, cst.ClassDef, cst.MatchAs, cs
 _BINDING_SLOTS: dict[type, str] = dict.fromkeys(_BINDERS, "target") | dict.fromkeys(_NAMERS, "name")
 _GROUPS = frozenset({cst.Element, cst.StarredElement, cst.Tuple, cst.List})
 _OWN_SCOPES = (cst.Lambda, cst.ListComp, cst.SetComp, cst.DictComp, cst.GeneratorExp)
+_PURE = frozenset(
+    {"DataFrame", "abs", "apply", "array", "asarray", "astype", "clip", "copy", "drop", "dropna", "fillna"}
+    | {"flatten", "get_dummies", "list", "log", "log1p", "lower", "map", "mean", "median", "ravel", "replace"}
+    | {"reset_index", "reshape", "round", "select_dtypes", "sqrt", "squeeze", "str", "to_frame", "to_list"}
+    | {"to_numpy", "toarray", "tolist"}
+)
 
 
 @cache
@@ -196,6 +202,49 @@ class Place(NamedTuple):
             node = outer
         slot = _BINDING_SLOTS.get(type(outer))
         return slot is not None and getattr(outer, slot) is node
+
+    @property
+    def is_read(self) -> bool:
+        return not self.is_target or any(type(outer) in (cst.AugAssign, cst.Del) for outer in self.ancestors)
+
+    @property
+    def scope(self) -> Statement | None:
+        """The function or class whose variable this would be, if it were assigned here."""
+        return (
+            self.statement if type(self.parent.node) is cst.Param and self.is_target else self.statement.scope
+        )
+
+    @property
+    def assigned_value(self) -> "Place | None":
+        """The expression that this target is given."""
+        target, value = self.statement.assignment or (self.parent, self.parent)
+        is_paired = self.statement.assignment and len(target.elements) == len(value.elements)
+        return (
+            value
+            if target == self
+            else dict(zip(target.elements, value.elements, strict=False)).get(self)
+            if is_paired
+            else None
+        )
+
+    @property
+    def atom(self) -> str:
+        """The code, in brackets if an operator would bind less tightly than what is put beside it."""
+        is_tight = isinstance(self.node, cst.Name | cst.Attribute | cst.Subscript | cst.Call | cst.Integer)
+        return self.text if is_tight or getattr(self.node, "lpar", False) else f"({self.text})"
+
+    def require_repeatable(self) -> None:
+        """It is moved or repeated, which `parts.pop()` or `df.sample(99)` would not bear."""
+        inside = (self.at(node) for name in self.names for node in name.ancestors if type(node) is cst.Call)
+        calls = (call for call in inside if call == self or self.node in call.ancestors)
+        require(
+            all((call.member or call.callee.name) in _PURE for call in calls), "it can be worked out again"
+        )
+
+    @property
+    def runs_later(self) -> bool:
+        """A lambda or a generator that is kept looks its variables up whenever it is used."""
+        return any(type(outer) in (cst.Lambda, cst.GeneratorExp) for outer in self.ancestors)
 
     @property
     def is_deferred(self) -> bool:

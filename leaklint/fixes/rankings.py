@@ -7,7 +7,8 @@ import libcst as cst
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
-from leaklint.fixes.variables import Container, Variables
+from leaklint.fixes.variables import Variables
+from leaklint.tracing.forms import Container
 from leaklint.vocabulary import Kind
 
 

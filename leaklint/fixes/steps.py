@@ -33,12 +33,6 @@ _ROW_ATTRIBUTES = frozenset(
     }
 )
 _HOLDERS = (cst.Assign, cst.Element, cst.DictElement)
-_PURE_METHODS = frozenset(
-    {"apply", "astype", "copy", "drop", "dropna", "fillna", "lower", "map", "ravel", "replace", "reshape"}
-    | {"abs", "clip", "flatten", "mean", "median", "reset_index", "round", "squeeze", "to_list"}
-    | {"select_dtypes", "to_frame", "to_numpy", "toarray", "tolist"}
-)
-_PURE_FUNCTIONS = (*_ARRAYS, "numpy.log", "numpy.log1p", "numpy.sqrt", "pandas.get_dummies", "list", "str")
 _STRICT_ENCODER = r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))"
 _FIXED_WIDTH = r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d"
 _ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
@@ -71,7 +65,11 @@ class Worker(NamedTuple):
         iterates = self.kind.endswith("Vectorizer") or (
             self.entry.kind in (Kind.PIPELINE, Kind.UNION) and self.kind != "ColumnTransformer"
         )
-        require(not iterates or code.is_sequence(data), "the raw data can be split")
+        require(
+            not iterates
+            or all(run.form.container or isinstance(run.node, cst.Subscript) for run in code.runs(data)),
+            "the raw data can be split",
+        )
 
     def new_name(self, code: Variables) -> str:
         kind = self.kind.lower()
@@ -119,15 +117,6 @@ def _counts_rows(code: Variables, table: Place) -> bool:
     if shape:
         return not (shape.access and shape.access.key and shape.access.key.text in ("1", "-1"))
     return bool(call and type(call.node) is cst.Call and call.callee.name == "len" and code.container(table))
-
-
-def _require_repeatable(code: Variables, data: Place) -> None:
-    """The data's expression is moved or repeated, which `parts.pop()` or `df.sample(99)` would not bear."""
-    for name in data.names:
-        for call in (data.at(node) for node in name.ancestors if type(node) is cst.Call):
-            if call == data or data.node in call.ancestors:
-                is_pure = call.member in _PURE_METHODS or code.called(call) in _PURE_FUNCTIONS
-                require(is_pure, "the data can be worked out again")
 
 
 class Application(NamedTuple):
@@ -195,7 +184,7 @@ def application_of(code: Variables, fit: Place) -> Application:
         applied = _later_transform(code, variable, data)
     given = require(applied.argument(0, "X"), "it is given features")
     for table in filter(None, (data, labels)):
-        _require_repeatable(code, table)
+        table.require_repeatable()
     require(given.text in (data.text, data.root.name), "it is applied to what it was fitted on")
 
     target, assigned = require(applied.statement.assignment, "the result is assigned")

@@ -2,7 +2,6 @@
 
 import libcst as cst
 
-from leaklint.fixes.chronology import require_oldest_first
 from leaklint.fixes.displays import is_print
 from leaklint.fixes.imports import spelling
 from leaklint.fixes.outline import is_at
@@ -61,7 +60,7 @@ def _site_of_series(code: Variables, split: Split, facts: Facts, outer: Place | 
     _require_one_draw(code, place, splits)
     for other, evaluation in facts.splits.items():
         if other in splits:
-            require_oldest_first(code, other.step, facts.flow)
+            _require_oldest_first(code, code.place(other.step))
             timeline = require(timeline_of(evaluation, other), "every caller splits a series")
             require(timeline.site.path == split.edited_at.site.path, "no other file can be a caller")
             require(not evaluation.fit.features.shuffled, "the rows are still in order")
@@ -71,6 +70,13 @@ def _site_of_series(code: Variables, split: Split, facts: Facts, outer: Place | 
             )
             require(is_ordered, "no earlier split has shuffled the rows")
     return place
+
+
+def _require_oldest_first(code: Variables, split: Place) -> None:
+    """A file as it was read does not count, since many list the newest row first."""
+    for run in require(code.runs(split), "the split runs"):
+        tables = [each.form for each in run.arguments.values() if each.has_many_rows or each.form.is_table]
+        require(tables and tables[0].is_oldest_first, "the rows are sorted oldest first")
 
 
 def _order_folds(

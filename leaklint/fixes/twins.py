@@ -25,8 +25,10 @@ def _table_in(expression: Place) -> Place:
 
 
 def recipe(expression: Place) -> str:
-    """The code, whichever table it starts from."""
-    return re.sub(r"\s", "", expression.text.removeprefix(_table_in(expression).name)).replace('"', "'")
+    """The code, whichever table it starts from, and whether or not an earlier fix narrowed it."""
+    return re.sub(
+        r"\s|(\.i?loc)?\[train_rows\w*\]", "", expression.text.removeprefix(_table_in(expression).name)
+    ).replace('"', "'")
 
 
 def require_same_operands(code: Variables, earlier: Place, later: Place) -> None:
@@ -38,7 +40,8 @@ def require_same_operands(code: Variables, earlier: Place, later: Place) -> None
     for name in earlier.names:
         if name != _table_in(earlier) and not code.is_steady(name, later.statement):
             first, second = code.value(name), code.value(names[name.name])
-            require(first.text == second.text and code.strings(name), "they take the same columns")
+            is_spelt_out = all(each.string for each in first.elements) and not code.is_mutated(name)
+            require(first.text == second.text and is_spelt_out, "they take the same columns")
 
 
 def require_same_units(code: Variables, trained: Place, held_out: Place) -> None:

@@ -155,6 +155,9 @@ class Facts:
                     found.setdefault(self.kind_of(learning), []).append(Exposure(learning, evaluation))
         return found
 
+    def all_exposures(self, kind: LearningKind) -> list[Exposure]:
+        return self._exposures.get(kind, [])
+
     def exposures(self, kind: LearningKind, counts: Callable[[Exposure], bool] = bool) -> Iterator[Exposure]:
         """Learnings from both training and held-out rows that reached the training features.
 

@@ -75,29 +75,11 @@ def searching(setting):
 
 
 DECLINED = {
-    "imported values turn raw": SCALE_IN_PLACE
-    + HOLDOUT_OF_X
-    + "# file: use.py\nfrom train import X, model\nresult = model.predict(X)\n",
-    "imported name is deleted": SCALE + HOLDOUT + "# file: use.py\nfrom train import Xs as result\n",
-    "module is imported whole": SCALE + HOLDOUT + "# file: use.py\nimport train as t\nresult = t.Xs\n",
-    "star import through another module": SCALE
-    + HOLDOUT
-    + "# file: use.py\nfrom between import Xs\nresult = Xs\n# file: between.py\nfrom train import *\n",
     "imported search": SCALE
     + SEARCH
     + BEST
     + "result = search.best_score_ > 0\n"
     + "# file: use.py\nfrom train import search\nresult = search.best_estimator_.coef_\n",
-    "index of a filtered frame": FILTER
-    + FRAME
-    + HOLDOUT
-    + "result_2 = pd.concat([X_test, y_test], axis=1)\n",
-    "column assigned by index": FILTER
-    + FRAME
-    + HOLDOUT
-    + 'X_test["truth"] = y_test\nresult_2 = X_test["truth"]\n',
-    "mask aligned by index": FILTER + FRAME + HOLDOUT + 'result_2 = y_test[X_test["a"] > 0]\n',
-    "positions taken from the index": FILTER + FRAME + HOLDOUT + 'result_2 = df["c"].iloc[X_test.index]\n',
     "generator": 'texts = (note.lower() for note in df["note"])\n' + TEXT,
     "map": 'texts = map(str.lower, df["note"])\n' + TEXT,
     "generator into a pipeline": 'texts = iter(df["note"])\n'
@@ -105,46 +87,16 @@ DECLINED = {
     "generator into folds": 'texts = iter(df["note"])\n'
     "result = cross_val_score(LogisticRegression(), TfidfVectorizer().fit_transform(texts), y)\n"
     "print(result)\n",
-    "length of a sparse matrix": "counts = sparse.csr_matrix(X.values)\n"
-    "Xs = TfidfTransformer().fit_transform(counts)\nn = int(Xs.shape[0] * 0.8)\n" + SLICES,
     "sparse matrix that cannot be sliced": "counts = sparse.dia_matrix(X.values)\n"
     "Xs = TfidfTransformer().fit_transform(counts)\nn = 200\n" + SLICES,
-    "shape of a list": "X = X.values.tolist()\n"
-    + SCALE_IN_PLACE
-    + "n = int(X.shape[0] * 0.8)\n"
-    + SLICES.replace("Xs", "X"),
     "count of resampled rows": OVERSAMPLE + HOLDOUT.replace("random_state", "train_size=280, random_state"),
     "rows that the sampler drew": "sampler = RandomOverSampler(random_state=0)\n"
     "Xs, y = sampler.fit_resample(X, y)\n" + HOLDOUT + "result_2 = sampler.sample_indices_\n",
     "cluster of each row": "clusters = KMeans(2, random_state=0)\nXs = clusters.fit_transform(X)\n"
     + HOLDOUT
     + 'df["cluster"] = clusters.labels_\n',
-    "variable read by its name": SCALE + HOLDOUT + 'result_2 = globals()["Xs"]\n',
-    "variable read in a query": "Xs = StandardScaler().fit_transform(X)\n"
-    + HOLDOUT
-    + 'result_2 = df.query("store < @Xs.max()")["a"]\n',
-    "raw data changed under another name": "X = X.to_numpy(copy=True)\nraw = X\n"
-    + SCALE
-    + "raw[:] = 0\n"
-    + HOLDOUT,
-    "result changed under another name": SCALE + "same = Xs\nsame *= 100\n" + HOLDOUT + "result_2 = X_test\n",
-    "result in a default argument": SCALE
-    + "def first(rows=Xs):\n    return rows[0]\n"
-    + HOLDOUT
-    + "result_2 = first()\n",
-    "result in a lambda": "first = lambda: Xs[0]\n" + SCALE + HOLDOUT + "result_2 = first()\n",
-    "result in a class body": SCALE + HOLDOUT + "class Kept:\n    rows = Xs\nresult_2 = Kept.rows\n",
-    "result kept in a dictionary": SCALE + 'kept = {"rows": Xs}\n' + HOLDOUT + 'result_2 = kept["rows"]\n',
     "result stratifies the split": SCALE
     + HOLDOUT.replace("random_state", "stratify=Xs[:, 0] > 0, random_state"),
-    "step saved before the split": SCALE
-    + "saved = pickle.dumps(scaler)\n"
-    + HOLDOUT
-    + "result_2 = pickle.loads(saved).transform(X)\n",
-    "step used by a function before the split": "def prepare(rows):\n    return scaler.transform(rows)\n"
-    + SCALE
-    + "result_2 = prepare(X)\n"
-    + HOLDOUT,
     "step used through another name": "scaler = StandardScaler()\nsame = scaler\n"
     "Xs = scaler.fit_transform(X)\n" + "result_2 = same.transform(X)\n" + HOLDOUT,
     "scorer reads the model": "def size(model, X, y):\n    return model.coef_.sum()\n"
@@ -218,48 +170,14 @@ DECLINED = {
     + "if search.best_score_ > 0.9:\n    pass\n"
     + SEARCH.replace("search", "other")
     + "print(other.best_score_)\n",
-    "columns written through a view": "data = X.to_numpy(copy=True)\nX = data[:, :3]\n"
-    "X[:, :2] = StandardScaler().fit_transform(X[:, :2])\n" + HOLDOUT_OF_X + "result_2 = data[:, 0]\n",
-    "raw data changed through a view": "data = X.to_numpy(copy=True)\nX = data[:, :3]\n"
-    + SCALE
-    + "data[:] = 0\n"
-    + HOLDOUT
-    + "result_2 = X_test\n",
-    "raw data overwritten by a function of NumPy's": "X = X.to_numpy(copy=True)\n"
-    + SCALE
-    + "np.multiply(X, 0, out=X)\n"
-    + HOLDOUT
-    + "result_2 = X_test\n",
-    "raw data shuffled in place": "X = X.to_numpy(copy=True)\n"
-    + SCALE
-    + "rng = np.random.default_rng(0)\nrng.shuffle(X)\n"
-    + HOLDOUT
-    + "result_2 = X_test\n",
-    "raw data changed by a function below": "X = X.copy()\ndef main():\n    scaler = StandardScaler()\n"
-    "    Xs = scaler.fit_transform(X)\n    spoil()\n"
-    "    X_train, X_test, y_train, y_test = train_test_split(Xs, y, random_state=0)\n"
-    "    print(LogisticRegression().fit(X_train, y_train).score(X_test, y_test))\n    return X_test\n"
-    'def spoil():\n    X["a"] = 0\nresult = main()\n',
     "data popped from a list": "parts = [X.values]\nXs = StandardScaler().fit_transform(parts.pop(0))\n"
     "for seed in range(2):\n    " + HOLDOUT.replace("\n", "\n    ") + "result_2 = X_test\n",
     "data popped from a frame": 'Xs = TfidfVectorizer().fit_transform(df.pop("note").astype(str))\n'
     "result_2 = df.shape[1]\n" + HOLDOUT,
-    "whole frame used after its columns were scaled": SCALE_COLUMNS
-    + "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)\n"
-    + SCORE
-    + "result_2 = X\n",
     "filled column decides which rows stay": GAPS
     + 'X[["a"]] = SimpleImputer().fit_transform(X[["a"]])\nX = X.dropna()\n'
     + HOLDOUT_OF_X
     + "result_2 = X_test\n",
-    "target scaled with the features": 'both = ["a", "price"]\n'
-    'df[both] = StandardScaler().fit_transform(df[both])\nX, y = df[["a"]], df["price"]\n'
-    + FORECAST
-    + "result_2 = y_test\n",
-    "step fitted on the target in between": SCALE
-    + 'result_2 = scaler.fit_transform(df[["price"]])\n'
-    + HOLDOUT
-    + "result_3 = scaler.inverse_transform(result_2)\n",
     "as many components as rows": "Xs = PCA(n_components=len(X)).fit_transform(np.random.rand(240, 300))\n"
     + HOLDOUT,
     "resampled parts aligned by index": FILTER
@@ -305,7 +223,93 @@ DECLINED = {
     "reshaped sparse matrix in a loop": "X = sparse.coo_matrix(X.values).reshape(240, 4)\ny = y.values\n"
     "Xs = TfidfTransformer().fit_transform(X)\n" + FOLD_LOOP,
     "step needed after a loop": ARRAYS + SCALE + FOLD_LOOP + "result_2 = scaler.transform(X)\n",
+    "resampled rows are imported": OVERSAMPLE + HOLDOUT + "# file: use.py\nfrom train import Xs as result\n",
 }
+LEFT_IN_PLACE = {
+    "imported values turn raw": SCALE_IN_PLACE
+    + HOLDOUT_OF_X
+    + "# file: use.py\nfrom train import X, model\nresult = model.predict(X)\n",
+    "imported name is deleted": SCALE + HOLDOUT + "# file: use.py\nfrom train import Xs as result\n",
+    "module is imported whole": SCALE + HOLDOUT + "# file: use.py\nimport train as t\nresult = t.Xs\n",
+    "star import through another module": SCALE
+    + HOLDOUT
+    + "# file: use.py\nfrom between import Xs\nresult = Xs\n# file: between.py\nfrom train import *\n",
+    "index of a filtered frame": FILTER
+    + FRAME
+    + HOLDOUT
+    + "result_2 = pd.concat([X_test, y_test], axis=1)\n",
+    "column assigned by index": FILTER
+    + FRAME
+    + HOLDOUT
+    + 'X_test["truth"] = y_test\nresult_2 = X_test["truth"]\n',
+    "mask aligned by index": FILTER + FRAME + HOLDOUT + 'result_2 = y_test[X_test["a"] > 0]\n',
+    "positions taken from the index": FILTER + FRAME + HOLDOUT + 'result_2 = df["c"].iloc[X_test.index]\n',
+    "length of a sparse matrix": "counts = sparse.csr_matrix(X.values)\n"
+    "Xs = TfidfTransformer().fit_transform(counts)\nn = int(Xs.shape[0] * 0.8)\n" + SLICES,
+    "shape of a list": "X = X.values.tolist()\n"
+    + SCALE_IN_PLACE
+    + "n = int(X.shape[0] * 0.8)\n"
+    + SLICES.replace("Xs", "X"),
+    "variable read by its name": SCALE + HOLDOUT + 'result_2 = globals()["Xs"]\n',
+    "variable read in a query": "Xs = StandardScaler().fit_transform(X)\n"
+    + HOLDOUT
+    + 'result_2 = df.query("store < @Xs.max()")["a"]\n',
+    "raw data changed under another name": "X = X.to_numpy(copy=True)\nraw = X\n"
+    + SCALE
+    + "raw[:] = 0\n"
+    + HOLDOUT,
+    "result changed under another name": SCALE + "same = Xs\nsame *= 100\n" + HOLDOUT + "result_2 = X_test\n",
+    "result in a default argument": SCALE
+    + "def first(rows=Xs):\n    return rows[0]\n"
+    + HOLDOUT
+    + "result_2 = first()\n",
+    "result in a lambda": "first = lambda: Xs[0]\n" + SCALE + HOLDOUT + "result_2 = first()\n",
+    "result in a class body": SCALE + HOLDOUT + "class Kept:\n    rows = Xs\nresult_2 = Kept.rows\n",
+    "result kept in a dictionary": SCALE + 'kept = {"rows": Xs}\n' + HOLDOUT + 'result_2 = kept["rows"]\n',
+    "step saved before the split": SCALE
+    + "saved = pickle.dumps(scaler)\n"
+    + HOLDOUT
+    + "result_2 = pickle.loads(saved).transform(X)\n",
+    "step used by a function before the split": "def prepare(rows):\n    return scaler.transform(rows)\n"
+    + SCALE
+    + "result_2 = prepare(X)\n"
+    + HOLDOUT,
+    "columns written through a view": "data = X.to_numpy(copy=True)\nX = data[:, :3]\n"
+    "X[:, :2] = StandardScaler().fit_transform(X[:, :2])\n" + HOLDOUT_OF_X + "result_2 = data[:, 0]\n",
+    "raw data changed through a view": "data = X.to_numpy(copy=True)\nX = data[:, :3]\n"
+    + SCALE
+    + "data[:] = 0\n"
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "raw data overwritten by a function of NumPy's": "X = X.to_numpy(copy=True)\n"
+    + SCALE
+    + "np.multiply(X, 0, out=X)\n"
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "raw data shuffled in place": "X = X.to_numpy(copy=True)\n"
+    + SCALE
+    + "rng = np.random.default_rng(0)\nrng.shuffle(X)\n"
+    + HOLDOUT
+    + "result_2 = X_test\n",
+    "raw data changed by a function below": "X = X.copy()\ndef main():\n    scaler = StandardScaler()\n"
+    "    Xs = scaler.fit_transform(X)\n    spoil()\n"
+    "    X_train, X_test, y_train, y_test = train_test_split(Xs, y, random_state=0)\n"
+    "    print(LogisticRegression().fit(X_train, y_train).score(X_test, y_test))\n    return X_test\n"
+    'def spoil():\n    X["a"] = 0\nresult = main()\n',
+    "whole frame used after its columns were scaled": SCALE_COLUMNS
+    + "X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)\n"
+    + SCORE
+    + "result_2 = X\n",
+    "target scaled with the features": 'both = ["a", "price"]\n'
+    'df[both] = StandardScaler().fit_transform(df[both])\nX, y = df[["a"]], df["price"]\n'
+    + FORECAST
+    + "result_2 = y_test\n",
+    "step fitted on the target in between": SCALE
+    + 'result_2 = scaler.fit_transform(df[["price"]])\n'
+    + HOLDOUT
+    + "result_3 = scaler.inverse_transform(result_2)\n",
+}
+"""Moving the step would do harm, so it is given the training rows where it stands."""
 
 WITHOUT_A_PIPELINE = {
     "keys unpacked into a template": 'result_2 = "C={C}".format(**search.best_params_)\n',

@@ -91,11 +91,15 @@ def _are_close(before, after):
     """Fitting on fewer rows moves values a little. Other units or other rows move them a lot."""
     if isinstance(before, dict | str):
         return True
+    if isinstance(before, pd.DataFrame) and before.dtypes.nunique() > 1:
+        return all(_are_close(before.iloc[:, at], after.iloc[:, at]) for at in range(before.shape[1]))
     old, new = (value.toarray() if issparse(value) else np.asarray(value) for value in (before, after))
     if old.dtype == object:  # Aligning a mask with other rows gives floats this type.
         with contextlib.suppress(ValueError, TypeError):
             old, new = old.astype(float), new.astype(float)
     if old.dtype.kind != "f":
         return np.mean(old == new) > 0.9
+    if np.isnan(old).all():
+        return np.isnan(new).all()
     change = np.nanmean(np.abs(np.atleast_1d(old - new)), axis=0)
     return np.all(change <= 0.25 * (np.nanstd(old) or np.abs(old).max()) + 0.02)

@@ -20,6 +20,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_score, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.utils import shuffle
 
 """
 COLUMNS = '["a", "b", "c", "d"]'
@@ -54,12 +55,34 @@ WRITINGS = (
     "{out} = last.fit_transform(halfway)",
     'step = {step}\nX = X.copy()\nX[["a", "b"]] = step.fit_transform(X[["a", "b"]])\n{out} = X',
     "step = X.mean()\n{out} = (X - step) / X.std()",
+    "step = np.min(X, axis=0)\n{out} = (X - step) / (np.max(X, axis=0) - step)",
+    "def standardise(table):\n    return (table - table.mean(axis=0)) / table.std(axis=0)\n"
+    "{out} = standardise(X)",
+    'X = X.copy()\nfor name in ["a", "c"]:\n    X[name] = X[name] - X[name].median()\n{out} = X',
+    '{out} = X.where(X["d"] > 990).fillna(X.mean())',
+    'step = {step}\n{out} = np.hstack([step.fit_transform({given}), df[["c"]].values / 1000])',
+    '{out} = X.assign(mean=X["c"].groupby(df["store"]).transform("mean"))',
+    'step = df.groupby("store")["c"].mean()\n{out} = X.assign(mean=df["store"].map(step))',
 )
+ON_THE_WAY = (
+    "{out}, y = {out}[::-1], y[::-1]",
+    "{out}, y = {out}[20:], y[20:]",
+    "{out}, y = shuffle({out}, y, random_state=1)",
+    '{out} = {out}.sort_values("d")\ny = y.loc[{out}.index]',
+    'kept = df["d"] > 950\n{out}, y = {out}[kept], y[kept]',
+    'kept = df["d"] > 950\n{out}, y = {out}[kept].reset_index(drop=True), y[kept].reset_index(drop=True)',
+    "if False:\n    {out}, y = {out}[20:], y[20:]",
+    "{out} = np.array({out})",
+    "{out} = {out}.copy()",
+)
+"""What may happen to the rows between the step and the split."""
 MODEL = (
     "model = LogisticRegression().fit(X_train, y_train)\nscore = model.score(X_test, y_test)\nprint(score)"
 )
 SPLITS = {
     "holdout": "X_train, X_test, y_train, y_test = train_test_split({out}, y, random_state=0)\n" + MODEL,
+    "stratified": "X_train, X_test, y_train, y_test = "
+    "train_test_split({out}, y, stratify=y, random_state=0)\n" + MODEL,
     "slices": "cut = int({out}.shape[0] * 0.75)\nX_train, X_test = {out}[:cut], {out}[cut:]\n"
     "y_train, y_test = y[:cut], y[cut:]\n" + MODEL,
     "loop": "for train, test in KFold(3).split({out}):\n"
@@ -75,7 +98,7 @@ EARLY_USES = (
     "{out}.shape",
     "len({out})",
     "{out}[:5]",
-    "{out}.mean()",
+    "abs({out}).mean()",
     "step.transform(new)",
     "pickle.dumps(step)[:0]",
 )
@@ -115,7 +138,7 @@ PART_USES = (
     ),
 )
 USES = {
-    **dict.fromkeys(("holdout", "slices", "loop"), WHOLE_USES + PART_USES),
+    **dict.fromkeys(("holdout", "stratified", "slices", "loop"), WHOLE_USES + PART_USES),
     "folds": (*WHOLE_USES, "model.fit({out}, y).predict({out})"),
     "search": (
         *WHOLE_USES,
@@ -152,6 +175,7 @@ def generate(seed):
         f"new = {new}",
         writing,
         *uses[: len(early)],
+        *chance.sample(ON_THE_WAY, chance.choice([0, 0, 1])),
         SPLITS[split],
     ]
     blanks = {

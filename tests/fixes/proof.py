@@ -15,7 +15,7 @@ from tests.oracle.comparison import reported
 from tests.oracle.program import Program
 from tests.oracle.truth import truth
 
-_USE = re.compile(r"(?m)^( *)(result_\d = (?!main)|return ).*")
+_USE = re.compile(r"(?m)^( *)(result_\d = (?!main)|return result).*")
 _PROGRAMS_PER_REWRITE = 40
 
 
@@ -41,6 +41,10 @@ def _experiment(program):
     code = _USE.sub(r"\1pass", program.files["train.py"])
     code = re.sub(r"\((note\.lower.*?\])\)", r"[\1]", code)
     code = re.sub(r"(?m)^result_.* = main", "main", code)
+    code = code.replace('"store"', '"fold"').replace("> 950", "> -9e9").replace("> 990", "> -9e9")
+    code = code.replace('where(X["d"] > -9e9)', 'where(df["fold"] > 0)').replace(
+        'sort_values("d")', "sort_index()"
+    )
     return Program.script(
         re.sub(r"from \S+ import (TfidfVectorizer|csr_matrix)", r"from tests.fixes.proof import \1", code)
     )
@@ -62,7 +66,7 @@ def prove(seed):
     mended, _ = fixed(program)
     if mended == program:
         return "declined"
-    require_unharmed(program, mended, same_rows=not resamples)
+    require_unharmed(program, mended, same_rows=not resamples and "train_rows.isin" not in str(mended))
     story = f"{program}\n=== became\n{mended}"
     try:
         left = truth(_experiment(mended), trials=1).leaks

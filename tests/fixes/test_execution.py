@@ -12,7 +12,7 @@ from tests.oracle.data import sample
 from tests.oracle.program import Program
 from tests.oracle.truth import truth
 
-BEYOND_THE_ORACLE = ("refit", "groups", "time", "nested")
+BEYOND_THE_ORACLE = ("refit", "groups", "time", "nested", "rows_windows")
 
 
 def run(text, **given):
@@ -48,6 +48,14 @@ def test_gaps_in_the_test_file_take_the_training_median(tables):
     median = pd.read_csv("churn_raw_train.csv")["a"].median()
     gaps = pd.read_csv("churn_raw_test.csv")["a"].isna()
     assert set(run(after("refit_statistic"))["test"]["a"][gaps]) == {median}
+
+
+def test_windows_are_scaled_by_rows_that_no_held_out_window_has(tables):
+    leaky, mended = run(before("rows_windows")), run(after("rows_windows"))
+    assert mended["X_test"].shape == leaky["X_test"].shape
+    assert mended["scaler"].n_samples_seen_ == len(mended["X_train"])
+    first_held_out = mended["scaler"].inverse_transform(mended["X_test"][:1, :1])
+    assert np.isclose(first_held_out, mended["df"]["price"][len(mended["X_train"])])
 
 
 def test_each_group_stays_on_one_side(tables):

@@ -46,6 +46,14 @@ def test_later_uses_get_what_they_got_before(name):
     require_unharmed(leaky, mended)
 
 
+@pytest.mark.parametrize("name", awkward.LEFT_IN_PLACE)
+def test_a_step_that_cannot_move_is_given_the_training_rows(name):
+    leaky = program(awkward.LEFT_IN_PLACE[name])
+    mended, dropped = fixed(leaky)
+    assert mended != leaky and not dropped and "fit_transform(X_train" not in str(mended)
+    require_unharmed(leaky, mended)
+
+
 @pytest.mark.parametrize("name", awkward.PUT_IN_ORDER)
 def test_a_series_is_trained_on_its_past(name):
     dates = 'dates = df["date"] if "date" in df else df.index.to_series()\n'
@@ -66,7 +74,7 @@ def test_a_series_keeps_its_number_of_folds(name):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("imported name is deleted", "it would change a value that another file imports"),
+        ("resampled rows are imported", "it would change a value that another file imports"),
         ("one of two best scores", "it would hide an LK401 without mending it"),
     ],
 )
@@ -76,7 +84,7 @@ def test_a_fix_that_is_dropped_says_why(here, name, reason):
 
 
 def test_an_importer_counts_though_it_is_excluded(here):
-    leaky = program(awkward.DECLINED["imported name is deleted"])
+    leaky = program(awkward.DECLINED["resampled rows are imported"])
     leaky.write(here.root)
     here.configure('exclude = ["use.py"]')
     assert "another file imports" in here.run("--fix").stderr
@@ -86,4 +94,5 @@ def test_an_importer_counts_though_it_is_excluded(here):
 @pytest.mark.parametrize("magic", ["%store Xs", "!echo {Xs}", "%%R -i Xs\nplot(1)"])
 def test_a_magic_that_names_a_value_is_a_use_of_it(here, magic):
     Program.notebook([awkward.IMPORTS + awkward.SCALE + awkward.HOLDOUT, magic]).write(here.root)
-    assert [finding["fixable"] for finding in here.findings()] == [False]
+    (finding,) = here.findings()
+    assert "Xs = scaler.transform(X)" in finding["suggestion"]

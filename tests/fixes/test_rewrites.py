@@ -43,7 +43,7 @@ def test_the_suggestion_shows_the_code_that_the_fix_writes(here, name):
     here.write("train.py", before(name))
     _, *code = here.findings()[0]["suggestion"].split("\n")
     written = {line.strip() for line in after(name).split("\n")}
-    assert {line.strip() for line in code} <= written
+    assert {line.strip() for line in code} <= written | {"..."}
     assert any(line.strip() not in before(name) for line in code)
 
 

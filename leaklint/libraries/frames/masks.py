@@ -91,6 +91,16 @@ def _parts_mask(rows: Rows, parts: set[Part]) -> Mask | None:
     return Mask(chosen, others) if chosen and others else None
 
 
+def _other_side(rows: Rows, named: Rows) -> Rows:
+    """What stacked parts have outside one side of a split, where some of them lie wholly on either side."""
+    if len(rows) < 2 or len(named) != 1 or not named[0].cuts:
+        return ()
+    *earlier, side = named[0].cuts
+    if not all(part.origin.root is named[0].origin.root and set(earlier) <= set(part.cuts) for part in rows):
+        return ()
+    return narrow(tuple(part for part in rows if side not in part.cuts), side.complement)
+
+
 @handler
 def is_among(call: Call) -> Value:
     machine, values = call.machine, call.given("values")
@@ -102,7 +112,7 @@ def is_among(call: Call) -> Value:
             for cut in others.rows[0].cuts:  # it was a list of groups that was split
                 cut.split.respects_time = cut.split.respects_groups = True
                 cut.split.column = name_of(frame)
-        left = complement(frame.rows, chosen)
+        left = _other_side(frame.rows, others.rows) or complement(frame.rows, chosen)
         mask = Mask(chosen, left) if left and frame.rows != chosen else None
     columns = frame.columns.tainted(values.taints if others is None or others.is_summary else frozenset())
     columns = columns.each(lambda column: column._replace(is_date=False, is_from_dates=column.is_calendar))

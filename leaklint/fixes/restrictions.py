@@ -1,0 +1,213 @@
+"""The general rewrite: leave a step or a statistic where it is, and give it the training rows alone.
+
+Every value keeps its name, type, shape and index, so later code needs no change.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import libcst as cst
+
+from leaklint.fixes.displays import is_shown
+from leaklint.fixes.patch import Fix, Patch
+from leaklint.fixes.places import Place
+from leaklint.fixes.refusal import NoFix, only, require
+from leaklint.fixes.steps import worker_of
+from leaklint.fixes.training_rows import TrainingRows
+from leaklint.fixes.validations import assigned_name
+from leaklint.fixes.variables import Variables
+from leaklint.flow.events import Learning
+from leaklint.flow.taints import of_kind
+from leaklint.tracing.forms import Container
+from leaklint.tracing.records import Run
+from leaklint.vocabulary import Learns
+
+_SUMMARY = re.compile(r"(nan|a)?(max|mean|median|min|mode|percentile|quantile|std|var)")
+"""Unlike a sum or a count, these hardly change with the number of rows."""
+_WITHIN_A_RANGE = re.compile(
+    r"Embedding|bincount|boxcox|chi2|cut|digitize|eye|log|log10|log2|one_hot|range|sqrt|to_categorical|zeros"
+)
+_NOT_NEGATIVE = ("chi2", "NMF", "LatentDirichletAllocation", "CategoricalNB")
+
+
+def plan(code: Variables, steps: Sequence[Place], splits: list[Place], earlier: Sequence[Place]) -> Fix:
+    """`steps` are one statement's calls that learn. The `earlier` ones learn ahead of the same splits."""
+    patch, data = Patch(), data_of(code, steps[0])
+    rows = _rows_for(code, data, splits, earlier)
+    rows.pass_to(patch, data)
+    for step in steps:
+        require(not step.runs_later, "it runs where it is written")
+        (_restrict_fit if step.member.startswith("fit") else _restrict_statistic)(code, patch, step, rows)
+    verb = "fit on" if steps[0].member.startswith("fit") else "compute the statistic from"
+    return patch.finish(f"{verb} the training rows alone", shared=rows.patch)
+
+
+def _rows_for(code: Variables, data: Place, splits: list[Place], earlier: Sequence[Place]) -> TrainingRows:
+    """The rows are decided ahead of the first step that can take them, so that all the fixes agree."""
+    for step in earlier:
+        try:
+            rows = _decided_at(code, data_of(code, step), splits)
+            rows.of(data)
+            rows.pass_to(Patch(), data)
+        except NoFix:
+            continue
+        return rows
+    return _decided_at(code, data, splits)
+
+
+def _decided_at(code: Variables, data: Place, splits: list[Place]) -> TrainingRows:
+    key = data, *splits
+    if key not in code.decided:
+        code.decided[key] = TrainingRows(code, data, splits)
+    rows: TrainingRows = code.decided[key]
+    return rows
+
+
+def data_of(code: Variables, step: Place) -> Place:
+    """The table that a call learns from: `df` in `df.groupby("a")["b"].mean()`."""
+    if step.member.startswith("fit") or code.called(step):
+        return require(step.argument(0, "X"), "it is given a table")
+    table = require(step.owner, "it is a method")
+    while table.owner and (table.member == "dropna" or _is_grouped(code, table)):
+        table = table.owner
+    return table
+
+
+def _is_grouped(code: Variables, table: Place) -> bool:
+    return any(run.form.container is Container.GROUPS for run in code.runs(table))
+
+
+def _restrict_fit(code: Variables, patch: Patch, fit: Place, rows: TrainingRows) -> None:
+    worker, data, labels = worker_of(code, fit), data_of(code, fit), fit.argument(1, "y")
+    require(len(fit.positional) + len(fit.keywords) == 1 + bool(labels), "the fit takes nothing but the data")
+    is_plain = worker.entry.learns is not Learns.TARGET or code.called(worker.maker).startswith(
+        "category_encoders.T"
+    )
+    require(fit.member == "fit" or (fit.member == "fit_transform" and is_plain), "`transform` gives the same")
+    worker.require_any_width(code)
+    if worker.kind == "MinMaxScaler":
+        _require_no_bounds(code, fit)
+    if not worker.keeps_columns:
+        _require_any_columns(
+            code, fit, is_as_wide=worker.keeps_width, selects=worker.entry.learns is Learns.SELECTION
+        )
+    given = {data: rows.of(data)} | ({labels: rows.of(labels, is_labels=True)} if labels else {})
+    if fit.member == "fit":
+        for table, text in given.items():
+            patch.replace(table, text)
+        return
+    data.require_repeatable()
+    fitted = f"{worker.place.text}.fit({', '.join(given.values())})"
+    uses = [each for each in code.mentions(worker.place.name or "?") if each.statement is fit.statement]
+    is_always_run = not fit.is_deferred and not any(type(outer) is cst.IfExp for outer in fit.ancestors)
+    if len(uses) == 1 and fit.statement.action and is_always_run:
+        patch.insert_before(fit.statement, [fitted])
+        fitted = worker.place.name
+    patch.replace(fit, f"{fitted}.transform({data.text})")
+
+
+def _restrict_statistic(code: Variables, patch: Patch, call: Place, rows: TrainingRows) -> None:
+    data, name = data_of(code, call), call.member or call.callee.name
+    others = (
+        each for part in _chain(call, data) for run in code.runs(part) for each in run.arguments.values()
+    )
+    require(
+        not any(each.has_many_rows and each.node is not data.node for each in others), "it takes one table"
+    )
+    if call.owner and (_is_grouped(code, call.owner) or name == "value_counts"):
+        return _restrict_lookup(code, patch, call, data, rows)
+    require(_SUMMARY.fullmatch(name), "it summarises values")
+    if name.endswith(("min", "max")):
+        _require_no_bounds(code, call)
+    return patch.replace(data, rows.of(data))
+
+
+def _chain(call: Place, data: Place) -> Iterator[Place]:
+    yield call
+    if call.owner and call.owner != data:
+        yield from _chain(call.owner, data)
+
+
+def _restrict_lookup(code: Variables, patch: Patch, call: Place, data: Place, rows: TrainingRows) -> None:
+    """A value for each group. A group with no training row gets that of the whole training part."""
+    is_categorical = "category" in code.text or any(
+        run.site.member in ("cut", "qcut") for run in code.trace.calls
+    )
+    require(not is_categorical, "no key is categorical, since its lookup would refuse a new value")
+    column, name = require(call.owner, "it is a method"), call.member
+    if name == "transform":
+        name = require(only(call.positional, "it takes one summary").string, "the summary is named")
+    fallback = "0"
+    if name not in ("count", "size", "value_counts"):
+        require(
+            name in ("mean", "median") and column.owner and column.owner.member == "groupby",
+            "it is an average",
+        )
+        require(
+            not column.key or all(run.value.text and not run.value.parts for run in code.runs(column.key)),
+            "of one column",
+        )
+        fallback = (
+            f"{rows.of(data)}{column.text.removeprefix(require(column.owner, 'it is grouped').text)}.{name}()"
+        )
+    grouping = next((each for each in _chain(call, data) if each.member == "groupby"), None)
+    key = only(grouping.positional, "it has one key") if grouping else None
+    require(not key or all(run.value.text and not run.value.parts for run in code.runs(key)), "of one column")
+    require(
+        not (grouping and grouping.keywords) and not call.keywords.keys() - {"normalize"}, "it has no options"
+    )
+    if key and call.member == "transform":
+        data.require_repeatable()
+        lookup = f"{rows.of(data)}{column.text.removeprefix(data.text)}.{name}()"
+        if call.statement.action and not call.is_deferred:
+            variable = code.fresh(re.sub(r"\W+", "_", f"{name}_by_{key.string or 'group'}".lower()))
+            patch.insert_before(call.statement, [f"{variable} = {lookup}"])
+            lookup = variable
+        return patch.replace(call, f"{data.atom}[{key.text}].map({lookup}).fillna({fallback})")
+    whole = call.access if call.accessed == "to_dict" and call.access else call
+    holder = assigned_name(whole)
+    for use in code.reads(holder) if holder else [whole]:
+        if not is_shown(use):
+            mapping = require(use.receiving_call, "it is only looked up")
+            require(mapping.member == "map" and code.container(mapping), "it is only looked up")
+            is_near = use.statement.scope is call.statement.scope
+            require(is_near and (not holder or code.bindings(use) == [holder]), "it is looked up nearby")
+            if mapping.accessed != "fillna":
+                require(
+                    fallback == "0" or not holder or _is_unchanged(code, call, mapping),
+                    "the data is unchanged",
+                )
+                patch.surround(mapping, "", f".fillna({fallback})")
+    return patch.replace(data, rows.of(data))
+
+
+def _is_unchanged(code: Variables, call: Place, mapping: Place) -> bool:
+    return code.is_steady(call.owner, mapping.statement)
+
+
+def _depends_on(run: Run, step: Place) -> bool:
+    taints = run.frame.columns.taints if run.frame else run.value.taints
+    return any(getattr(each.step.site, "node", None) is step.node for each in of_kind(taints, Learning))
+
+
+def _require_no_bounds(code: Variables, step: Place) -> None:
+    """A held-out row may lie outside the training range, which `log(x - x.min() + 1)` would not bear."""
+    require(not any(map(code.mentions, _NOT_NEGATIVE)), "nothing refuses a negative value")
+    for call in code.trace.calls:
+        if _WITHIN_A_RANGE.fullmatch(call.site.member):
+            is_reached = any(_depends_on(each, step) for each in call.arguments.values())
+            is_a_score = any(each.frame and not each.frame.rows for each in call.arguments.values())
+            require(
+                not is_reached or (is_a_score and call.site.member == "sqrt"), "nothing counts on its range"
+            )
+
+
+def _require_any_columns(code: Variables, fit: Place, *, is_as_wide: bool, selects: bool) -> None:
+    """Fewer rows may give another vocabulary or selection, so no code may name or number the columns."""
+    for run in (run for runs in code.trace.runs.values() for run in runs if selects or not is_as_wide):
+        names, given = run.argument("columns"), run.argument(0, "data")
+        if run.called == "pandas.DataFrame" and names and given and _depends_on(given, fit):
+            sources = [each.source or names for each in names.bindings] or [names]
+            require(all(".get_" in each.site.code for each in sources), "the step names its own columns")
+        if not is_as_wide and len(run.keys) > 1 and run.owner and _depends_on(run.owner, fit):
+            require(run.keys[1].site.code == ":", "no column is taken by its position")

@@ -1,0 +1,1 @@
+"""A second run of the interpreter, made only to plan a fix. It records what is certain of each value."""
