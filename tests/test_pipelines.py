@@ -172,6 +172,13 @@ def test_ini(here):
     assert found(here, files) == ["train.py LK204"]
 
 
+def test_pydantic_validates_a_file(here):
+    model = "import pydantic\nclass Run(pydantic.BaseModel):\n    data: dict\n"
+    script = model + reading("params.yaml", "vars(Run.model_validate(yaml.safe_load(open(path))))")
+    files = {"params.yaml": "data: {target: price, features: [age, price]}", "train.py": script}
+    assert found(here, files) == ["train.py LK204"]
+
+
 LAUGHS = "a0: &a0 {x: 1, y: 2}\n" + "".join(
     f"a{n + 1}: &a{n + 1} {{<<: [{', '.join([f'*a{n}'] * 9)}]}}\n" for n in range(12)
 )
@@ -344,9 +351,32 @@ def test_ways_from_one_notebook_to_the_next(here, saving, loading):
     assert here.found("prepare.ipynb") == ["prepare.ipynb LK103"]
 
 
+@pytest.mark.parametrize(
+    ("library", "made", "saving", "loading"),
+    [
+        ("keras", "Sequential([])", "save", 'model = keras.models.load_model("model.bin")'),
+        (
+            "xgboost",
+            "XGBRegressor()",
+            "save_model",
+            'model = xgboost.XGBRegressor()\nmodel.load_model("model.bin")',
+        ),
+    ],
+)
+def test_a_model_that_saves_itself(here, library, made, saving, loading):
+    start = f'import {library}\ndf = pd.read_csv("houses.csv")\n'
+    files = {
+        "fit.py": f"{start}model = {library}.{made}\n"
+        f'model.fit(df[["age"]], df.price)\nmodel.{saving}("model.bin")',
+        "evaluate.py": f"{start}{loading}\ntrain, test = train_test_split(df)\n"
+        'print(r2_score(test.price, model.predict(test[["age"]])))',
+    }
+    assert found(here, files) == ["fit.py LK202"]
+
+
 BY_ARGUMENT = {
     "prepare.py": "import sys" + PREPARE.format(step=ENCODE, train="sys.argv[1]", test="sys.argv[2]"),
-    "train.py": "import sys" + TRAIN.format(train="sys.argv[1]", test="sys.argv[2]"),
+    "train.py": "import sys\n_, a, b = sys.argv" + TRAIN.format(train="a", test="b"),
 }
 
 
@@ -358,6 +388,12 @@ def test_dvc_gives_the_arguments(here):
     """
     files = BY_ARGUMENT | {"dvc.yaml": dedent(declared), "params.yaml": "out: parts"}
     assert found(here, files) == ["prepare.py LK103"]
+
+
+def test_a_declared_writer_that_cannot_be_followed_is_a_gap(here):
+    files = stages(step="", train="input()", test="input()")
+    write(here, files | {"dvc.yaml": "stages: {prepare: {cmd: python prepare.py, outs: [data]}}"})
+    assert "ambiguous-file" in reasons(here)
 
 
 def test_a_script_runs_the_stages_in_a_loop(here):
@@ -435,6 +471,11 @@ FRAMEWORKS = {
         "zenml import pipeline, step",
         "@step",
         "@pipeline\ndef main():\n    score(parts.with_options()(houses()))\nmain.with_options()()",
+    ),
+    "older zenml": wired(
+        "zenml import pipeline, step",
+        "@step",
+        "@pipeline\ndef main(a, b, c):\n    c(b(a()))\nmain(houses(), parts(), c=score()).run()",
     ),
     "dagster assets": wired("dagster import asset", "@asset"),
     "dagster ops": wired("dagster import job, op", "@op", "@job\ndef main():\n    score(parts(houses()))"),

@@ -61,6 +61,8 @@ class _Trial(NamedTuple):
 
     saved: frozenset[Path] = frozenset()
     modules: frozenset[Path] = frozenset()
+    saves_elsewhere: bool = False
+    """It also saves under a path that is not known."""
 
 
 @dataclass
@@ -263,6 +265,13 @@ class Stages:
     def _produce(self, path: Path, is_named_in_code: bool) -> Gap | None:
         it, reader = self._it, self._processes[-1].launch
         writers = self._writers(path, reader, is_named_in_code)
+        if not writers and (
+            hidden := [
+                each for each in self._declared_writers(path, reader) if self._tried(each).saves_elsewhere
+            ]
+        ):
+            subject = f"`{hidden[0].script.name}` is declared to save `{path.name}`, but its paths could not be followed"
+            return it.gap(Reason.AMBIGUOUS_FILE, subject)
         if not writers or (writers[0].key in self._started and writers[0].script not in self._running):
             return None
         if len(writers) > 1 or writers[0].key in self._started:
@@ -286,8 +295,7 @@ class Stages:
 
     def _writers(self, path: Path, reader: Launch, is_named_in_code: bool) -> list[Launch]:
         """The scripts that are seen to save the file when they are tried, and the likeliest of those."""
-        declared = [_launch(stage) for stage in self._declared_stages(reader.script) if stage.writes(path)]
-        if found := self._saving(path, [launch for launch in declared if launch.key != reader.key]):
+        if found := self._saving(path, self._declared_writers(path, reader)):
             return found
         scope = Path(os.path.commonpath([self.folder, path.parent]))
         if not scope.is_relative_to(folders_above(reader.script, self._it.project.layout)[-1]):
@@ -300,6 +308,10 @@ class Stages:
         others = {launch.script for launch in found} | self._running
         found = [each for each in found if not (others - {each.script}) & self._tried(each).modules]
         return [each for each in found if each.script.suffix == reader.script.suffix] or found
+
+    def _declared_writers(self, path: Path, reader: Launch) -> list[Launch]:
+        declared = (_launch(stage) for stage in self._declared_stages(reader.script) if stage.writes(path))
+        return [launch for launch in declared if launch.key != reader.key]
 
     def _saving(self, path: Path, launches: Sequence[Launch]) -> list[Launch]:
         return list({each.key: each for each in launches if path in self._tried(each).saved}.values())
@@ -314,7 +326,11 @@ class Stages:
                 with suppress(OutOfSteps, Unreadable):
                     stages.run_entry(program, launch)
                 modules = {*it.modules, *(key[0] for key in stages._started if isinstance(key[0], Path))}
-                self._trials[launch.key] = _Trial(frozenset(stages.saved), frozenset(modules))
+                self._trials[launch.key] = _Trial(
+                    frozenset(stages.saved),
+                    frozenset(modules),
+                    not stages.saved.issuperset(it.stage_log.saves.values()),
+                )
         return self._trials[launch.key]
 
 

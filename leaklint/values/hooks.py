@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from leaklint.flow.gaps import Reason
-from leaklint.values.base import Const, Items, Keywords, Value
+from leaklint.values.base import NONE, Const, Items, Keywords, Slice, Value
 from leaklint.vocabulary import Entry
 
 if TYPE_CHECKING:
@@ -81,6 +81,9 @@ class External(Value):
         if entry and entry.indexed:
             return self.call(machine, [key], {})
         return machine.symbol((self.name, key.identity), Reason.RUN_TIME_INPUT)
+
+    def unpack(self, machine: Machine, names: Sequence[str], starred: int | None) -> Sequence[Value]:
+        return self.get_item(machine, Slice(NONE, NONE)).unpack(machine, names, starred)
 
 
 class LibraryObject(Value):

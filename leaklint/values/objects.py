@@ -148,6 +148,12 @@ class Class(Namespace):
     def find(self, name: str) -> Value | None:
         return Const(self.name) if name == "__name__" else self.member(name, None, self.lineage)
 
+    def call_method(
+        self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
+    ) -> Value:
+        inherited = None if self.find(name) else self.hooked(machine, name, arguments, keywords)
+        return inherited or super().call_method(machine, name, arguments, keywords)
+
     def get_item(self, machine: Machine, key: Value) -> Value:
         """As in `class Scaler(Step[float])`."""
         return self

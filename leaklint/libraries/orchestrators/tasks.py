@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from leaklint.libraries.registry import handler
 from leaklint.libraries.settings.commands import decorating, parameters_of
-from leaklint.values.base import Items, Keywords, Value
+from leaklint.values.base import FALSE, TRUE, Items, Keywords, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.joining import join_all
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Bound, Routine
+from leaklint.values.objects import Bound, Instance, Routine
 from leaklint.values.sequences import Seq
 from leaklint.values.unknown import Unknown
 
@@ -97,6 +97,26 @@ class _Task(Routine):
         return Unknown()
 
 
+class _ZenmlPipeline(_Task):
+    def call(self, machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        running = machine.state(_ZenmlPipeline)
+        machine.heap.set(running, TRUE)
+        result = super().call(machine, arguments, keywords)
+        machine.heap.set(running, FALSE)
+        return result
+
+
+class _ZenmlStep(_Task):
+    """In `training(load(), fit(config=Config())).run()`, the older style, a call only configures a step."""
+
+    def call(self, machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Value:
+        is_in_pipeline = machine.state(_ZenmlPipeline).value is TRUE or machine.context.uncalled
+        given = [*arguments, *keywords.values()]
+        if is_in_pipeline or not all(isinstance(value.resolved, Instance) for value in given):
+            return super().call(machine, arguments, keywords)
+        return _Task(Bound(self.function, (), keywords))
+
+
 def _one_of_many(value: Value) -> Value:
     is_many = not isinstance(value, _Unmapped) and isinstance(_awaited(value), Seq)
     return join_all(_awaited(value).parts) if is_many else value
@@ -110,6 +130,11 @@ def _named(values: Value) -> Keywords:
 @handler
 def make_task(call: Call) -> Value:
     return decorating(call.arguments, lambda function: _Task(function, takes_context=call.name == "op"))
+
+
+@handler
+def zenml_task(call: Call) -> Value:
+    return decorating(call.arguments, _ZenmlStep if call.name == "step" else _ZenmlPipeline)
 
 
 @handler

@@ -21,6 +21,7 @@ from leaklint.sources.settings_files import (
 from leaklint.values.base import NONE, Const, Items, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
+from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
 from leaklint.values.sequences import Seq
 from leaklint.values.settings import Definition, Section, Setting
@@ -150,3 +151,11 @@ def as_section(call: Call) -> Value:
     """A dictionary that is read by attribute."""
     given = call.first if call.arguments else Dict.of(call.keywords)
     return Section({**given.entries, **Dict.of(call.keywords).entries}) if isinstance(given, Dict) else given
+
+
+@handler
+def validated(call: Call) -> Value:
+    """pydantic's `Settings.model_validate(mapping)`."""
+    if not isinstance(given := call.last, Dict):
+        return DECLINED
+    return call.machine.invoke(call.first, (), {key.text: value for key, value in given.entries.values()})

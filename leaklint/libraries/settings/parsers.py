@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from leaklint.flow.gaps import Reason
 from leaklint.libraries.registry import handler
 from leaklint.libraries.settings.command_lines import Parameter, bound, name_for
-from leaklint.values.base import FALSE, NONE, TRUE, Const, Keywords, Value
+from leaklint.values.base import FALSE, NONE, TRUE, Const, Items, Keywords, Slice, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.hooks import External
@@ -116,8 +116,10 @@ def environment_variable(call: Call) -> Value:
 
 @handler
 def command_line_word(call: Call) -> Value:
-    """`sys.argv[1]`."""
+    """`sys.argv[1]` or `sys.argv[1:]`."""
     words, position = call.machine.surroundings.arguments, call.first.identity
+    if words and isinstance(call.first, Slice):
+        return call.machine.item(Seq(Items((Unknown(), *words))), call.first)
     if isinstance(position, int) and 0 < position <= len(words):
         return words[position - 1]
     return call.machine.symbol(("sys.argv", position), Reason.RUN_TIME_INPUT)
