@@ -270,7 +270,7 @@ class Stages:
                 each for each in self._declared_writers(path, reader) if self._tried(each).saves_elsewhere
             ]
         ):
-            subject = f"`{hidden[0].script.name}` is declared to save `{path.name}`, but its paths could not be followed"
+            subject = f"the paths in `{hidden[0].script.name}`, which saves it, could not be followed"
             return it.gap(Reason.AMBIGUOUS_FILE, subject)
         if not writers or (writers[0].key in self._started and writers[0].script not in self._running):
             return None
