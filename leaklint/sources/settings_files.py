@@ -48,6 +48,11 @@ class SettingsFile:
         return Note(Location(self.path, None, line, offset - start + 1, line, end), message, excerpt)
 
 
+def family_of(path: Path) -> str:
+    """`params` for both `params.yaml` and `params_large.yaml`."""
+    return re.split(r"(?<=[^\W_])[-_.]", path.stem)[0]
+
+
 @lru_cache(maxsize=64)
 def parse_settings(path: Path, data: bytes) -> SettingsFile:
     if len(data) > LARGEST:

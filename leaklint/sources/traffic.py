@@ -30,6 +30,9 @@ _SCRIPT = re.compile(r"[\w-]+\.(?:py|ipynb)\b")
 _SETTINGS = re.compile(r"(?:import|from) (?:ruamel|yaml|hydra|omegaconf|toml|configparser|dvc|box)")
 _SETTINGS_IN_JSON = re.compile(r"(?i)(?:conf|param|setting)\w*\.json")
 _UPWARDS = ("../", "..\\", '".."', "'..'", "__file__", "chdir", ".parent", "dirname")
+_ACTION = re.compile(
+    r"\n(?:if __name__|(?:for|with) .*:|try:|[\w.\[\]\"']+\(|\w[^\n(]*= *[\w.]*(?:read_|load))"
+)
 _KEDRO = re.compile(r"(?:import|from) kedro\.pipeline")
 
 
@@ -44,6 +47,8 @@ class Traffic(NamedTuple):
     reads_settings: bool = False
     looks_upwards: bool = False
     """It may mean a file outside the folder in which it is started."""
+    is_script: bool = False
+    """Its top level does more than define things."""
 
     @staticmethod
     def of_all(files: "Iterable[Traffic]") -> "Traffic":
@@ -73,12 +78,8 @@ def may_match(names: Iterable[str], others: frozenset[str]) -> bool:
 
 def traffic_in(code: str) -> Traffic:
     if _KEDRO.search(code):  # its data sets are saved and loaded by name
-        computed = frozenset({COMPUTED})
-        return Traffic(
-            computed,
-            computed,
-            frozenset(name.partition("@")[0].rpartition(".")[2] for name in _names(code, 0, len(code))),
-        )
+        names = frozenset(name.partition("@")[0].rpartition(".")[2] for name in _names(code, 0, len(code)))
+        return Traffic(frozenset({COMPUTED}), frozenset({COMPUTED}), names, is_script=True)
     saves, loads = list(_calls(_SAVE, code)), list(_calls(_LOAD, code))
     ends = sorted([(0, 0), *saves, *loads, (len(code), 0)])
     between = [(end, start) for (_, end), (start, _) in pairwise(ends)]
@@ -91,6 +92,7 @@ def traffic_in(code: str) -> Traffic:
         frozenset(_SCRIPT.findall(code) if _RUN.search(code) else ()),
         bool(_SETTINGS.search(code) or (".json" in code and _SETTINGS_IN_JSON.search(code))),
         any(word in code for word in _UPWARDS),
+        bool(_ACTION.search(f"\n{code}")),
     )
 
 

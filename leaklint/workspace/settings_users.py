@@ -10,7 +10,7 @@ from leaklint.sources.discovery import walk
 from leaklint.sources.dvc import NAME as DVC_FILE
 from leaklint.sources.files import SETTINGS_SUFFIXES
 from leaklint.sources.imports import python_in
-from leaklint.sources.settings_files import LARGEST, SETTINGS_FOLDERS
+from leaklint.sources.settings_files import LARGEST, SETTINGS_FOLDERS, family_of
 from leaklint.workspace.import_index import module_name
 from leaklint.workspace.summaries import Summaries
 
@@ -49,10 +49,17 @@ class SettingsUsers:
             if file.name == DVC_FILE or not set(folders).isdisjoint(SETTINGS_FOLDERS):
                 return found | loaders | containing(root, SETTINGS_FOLDERS)
             mention = _mention_of(file, folders)
-            words = [file.stem, *folders[-1:], file.suffix]
-            found |= {path for path in containing(root, words) if mention.search(self._code(path))}
+            near = containing(root, [file.suffix]) & containing(root, [family_of(file), *folders[-1:]])
+            found |= {path for path in near if mention.search(self._code(path))}
+            found |= {path for path in loaders if self._spells_out(path, file)}
             chain += (each for each in self._naming(mention, root) if each not in chain)
         return found
+
+    def _spells_out(self, loader: Path, file: Path) -> bool:
+        """Whether it fills in a name, as in `f"{model}.yaml"`, or has Hydra do so, in a way that may fit."""
+        data = self._summaries.project.files.contents(loader) or b""
+        is_filled_in = re.search(rf"""[}}"']{re.escape(file.suffix)}|config_name""".encode(), data)
+        return bool(is_filled_in and re.search(rf"""["']{re.escape(file.stem)}\\?["']""".encode(), data))
 
     def importers(self, modules: Iterable[Path], root: Path) -> set[Path]:
         """Those that import one of these modules by a string, or read a settings file that names it."""
@@ -89,9 +96,8 @@ class SettingsUsers:
 
 
 def _mention_of(file: Path, folders: tuple[str, ...]) -> re.Pattern[str]:
-    """Its name, its stem as a string, a name that is filled in, or a file beside it, which it may replace."""
-    stem, suffix = re.escape(file.stem), re.escape(file.suffix)
-    ways = [rf"\b{stem}{suffix}", rf"""["'=]{stem}["']""", rf"""[}}"']{suffix}"""]
+    """Its name, or that of a file which it may replace: one of its family, or in its folder."""
+    suffix = re.escape(file.suffix)
+    ways = [rf"\b{re.escape(family_of(file))}[\w{{}}.-]*{suffix}"]
     ways += [rf"""\b{re.escape(folder)}(?:/\S*{suffix}|/?["'])""" for folder in folders[-1:]]
-    ways += [rf"""(?:default\s*=|Option\(|Argument\()\s*["'][\w.-]+{suffix}"""]
     return re.compile("|".join(ways))

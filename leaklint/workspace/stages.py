@@ -21,6 +21,7 @@ _HAND_WRITTEN = (".yaml", ".yml", ".toml", ".ini")
 _IMPORTS_FOLLOWED = 4
 """From a script to the module that names or saves a file."""
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.(?:csv|parquet|pkl|joblib|np[yz]|json|pt|feather)\b")
+_MOST_IMPORTED = 30
 _MOST_MODULES = 60
 """A script that imports more is built on a library, whose files are not taken for the script's own."""
 
@@ -57,7 +58,7 @@ class Handovers:
         }
         return tuple(
             script
-            for script in sorted(self._dependents.with_importers(modules, _IMPORTS_FOLLOWED))
+            for script in sorted(self._scripts_using(modules))
             if script.is_relative_to(folder)
             and (
                 may_match([name], (total := self._with_modules(script)).saved_names)
@@ -73,7 +74,7 @@ class Handovers:
         """The scripts that may load what these save, or that may run them."""
         found: set[Path] = set()
         by_folder: dict[Path, list[Path]] = {}
-        for script in scripts:
+        for script in filter(self._is_script, scripts):
             saves = self._with_modules(script).saves
             if saves or script.suffix != ".py":
                 folder = self._working_folder(script)
@@ -112,7 +113,20 @@ class Handovers:
                 or (by_settings and COMPUTED in total.loads and self._has_settings(script))
             )
 
-        return set(filter(may_load, self._dependents.with_importers(modules, _IMPORTS_FOLLOWED)))
+        return set(filter(may_load, self._scripts_using(modules)))
+
+    def _is_script(self, path: Path) -> bool:
+        return path.suffix != ".py" or self._summaries.traffic(path).is_script
+
+    def _scripts_using(self, modules: set[Path]) -> set[Path]:
+        """These and their importers, until they are so many that they must be a library's."""
+        found, latest = set(modules), modules
+        for _ in range(_IMPORTS_FOLLOWED):
+            if len(latest := {path for path in latest if path.suffix == ".py"}) > _MOST_IMPORTED:
+                break
+            latest = self._dependents.with_importers(latest, 1) - found
+            found |= latest
+        return set(filter(self._is_script, found))
 
     def _text_of_settings(self, folder: Path) -> bytes:
         """Of the files in which a project usually keeps its paths."""

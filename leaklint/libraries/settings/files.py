@@ -16,6 +16,7 @@ from leaklint.sources.settings_files import (
     BrokenSettingsError,
     Keys,
     SettingsFile,
+    family_of,
     parse_settings,
 )
 from leaklint.values.base import NONE, Const, Items, Value
@@ -90,10 +91,12 @@ def _settings_to_be_named(machine: Machine, given: Value) -> SettingsFile | None
 
 
 def look_alikes(machine: Machine, file: SettingsFile) -> list[Path]:
-    """The files in its folder that set most of the same keys."""
+    """The files beside it with most of its keys. The top of a project holds those of other tools too."""
+    is_in_own_folder = file.path.parent not in machine.surroundings.places(".")
     keys, alike = _top_keys(file), []
     for path in machine.surroundings.settings_in(file.path.parent):
-        if path.suffix == file.path.suffix and path != file.path:
+        is_akin = is_in_own_folder or family_of(path) == family_of(file.path)
+        if is_akin and path.suffix == file.path.suffix and path != file.path:
             with suppress(BrokenSettingsError):
                 other = read_file(machine, path)
                 alike += [path] if other and 4 * len(keys & _top_keys(other)) > 3 * len(keys) else []
