@@ -41,7 +41,7 @@ class Stage:
         return frozenset(map(_name_of, self._earlier if self._concludes else ()))
 
     def has(self, step: Step) -> bool:
-        return not any(step.index in steps for _, steps in self._log.upstream)
+        return not self._log.is_upstream(step)
 
     def reports(self, steps: Sequence[Step], *, is_a_guess: bool) -> bool:
         """Each earlier stage reports for itself whatever it could see alone."""

@@ -298,6 +298,13 @@ def test_a_file_of_the_same_name_elsewhere_is_not_linked(here):
     assert found(here, stages(train='"old/train.csv"', test='"old/test.csv"')) == ["prepare.py LK104"]
 
 
+def test_a_later_stage_overrules_the_names_of_the_parts(here):
+    files = stages(step="", train=PARTS["test"], test=PARTS["train"])
+    encode = 'rate = train.groupby("city")["price"].mean()\ntrain["rate"] = train["city"].map(rate)\nmodel = '
+    files["train.py"] = files["train.py"].replace("model = ", encode)
+    assert found(here, files) == []
+
+
 def test_two_writers_are_a_gap_until_dvc_names_one(here):
     assert found(here, stages() | stages("other.py", step="")) == ["prepare.py LK104"]
     assert "ambiguous-file" in reasons(here)

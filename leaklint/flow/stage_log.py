@@ -20,3 +20,6 @@ class StageLog:
     """A script needed a file of one that was waiting for it."""
     settings: dict[Step, list[Hashable]] = field(default_factory=dict)
     """The settings that named the columns which a step selects."""
+
+    def is_upstream(self, step: Step) -> bool:
+        return any(step.index in steps for _, steps in self.upstream)

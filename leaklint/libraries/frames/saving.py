@@ -64,7 +64,15 @@ def stored(machine: Machine, given: Value, *, may_run_writer: bool = True) -> Va
         value = value.as_table(machine)
     if isinstance(key, Path):
         machine.stage_log.loads[machine.step(*value.steps)] = key
+        _take_back(machine, key)
     return _copy(machine, value)
+
+
+def _take_back(machine: Machine, file: Path) -> None:
+    """Rows that an earlier stage handed on are in sight again, so their use need not be guessed."""
+    log, escapes = machine.stage_log, machine.flow.escapes
+    saves = [step for step, path in log.saves.items() if path == file and log.is_upstream(step)]
+    escapes[:] = [escape for escape in escapes if escape.step not in saves]
 
 
 def store(machine: Machine, given: Value, value: Value) -> None:
