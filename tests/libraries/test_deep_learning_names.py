@@ -36,6 +36,7 @@ RETIRED = (
     *(f"keras.metrics.{name}" for name in ("MAE", "MAPE", "MSE", "mae", "mape", "mse")),
     "keras.preprocessing",
     "keras.wrappers.scikit_learn",
+    "lightning.Trainer.from_argparse_args",
     "lightning.loggers",
     "tensorflow.estimator",
     "tensorflow.examples",

@@ -135,6 +135,9 @@ def between(machine: Machine, frame: Frame, start: LinearExpr, stop: LinearExpr 
     stop = total if stop is None else stop.plus(total) if stop.is_negative else stop
     if (start, stop) == (ZERO, total):
         return frame
+    if start == ZERO and (count := cursor_in(stop)) and count.depth > len(machine.context.loops):
+        # What a loop that is over has counted, as in `buffer[:filled]`.
+        return frame._replace(rows=machine.opaque_subset(frame.rows, key=count))
     if cursor_in(start) or cursor_in(stop):
         frame = frame.one_row
     elif not frame.shuffled and (parts := parts_between(frame.rows, start, stop)):

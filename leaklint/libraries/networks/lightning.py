@@ -3,7 +3,15 @@
 from leaklint.flow.events import Choice
 from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.networks.modules import network_of
-from leaklint.libraries.networks.trainers import frames_in, judge, keep, monitoring, train, watch
+from leaklint.libraries.networks.trainers import (
+    doubt_choice,
+    frames_in,
+    judge,
+    keep,
+    monitoring,
+    train,
+    watch,
+)
 from leaklint.libraries.networks.training_loops import forward_pass
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Value, constant_of
@@ -64,7 +72,10 @@ def lightning_fit(call: Call) -> Value:
     source, network = _set_up(call, model, "fit"), network_of(machine, model)
     train(machine, network, _loaders(call, source, "train_dataloader", "loaders"))
     choice = watch(machine, network, _loaders(call, source, "val_dataloader", "val_dataloaders"))
-    callbacks = Seq.of(*filter(None, map(trainer.setting, ("callbacks", "checkpoint_callback"))))
+    own = _hook(machine, model, "configure_callbacks") if isinstance(model, Instance) else None
+    callbacks = Seq.of(*filter(None, [own, *map(trainer.setting, ("callbacks", "checkpoint_callback"))]))
+    if any(isinstance(part, Unknown) for part in callbacks.walk()):
+        doubt_choice(machine, choice, "callbacks")
     monitors = monitoring(callbacks)
     if any("checkpoint" not in callback.entry.interfaces for callback in monitors):
         keep(machine, choice)
@@ -106,3 +117,9 @@ def lightning_cli(call: Call) -> Value:
         if any(isinstance(owner, Instance) and owner.find("test_dataloader") for owner in (model, data)):
             machine.call_method(trainer, "test")
     return Dict.of({"trainer": trainer, "model": model, "datamodule": data})
+
+
+@handler
+def trainer_from_arguments(call: Call) -> Value:
+    """A command line holds no callbacks, so only the keywords matter."""
+    return call.machine.invoke(External("lightning.Trainer"), [], call.keywords)

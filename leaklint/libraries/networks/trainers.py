@@ -3,7 +3,7 @@
 from leaklint.flow.events import Choice, Evaluation, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
-from leaklint.flow.names import names_training_progress
+from leaklint.flow.names import Role, names_training_progress
 from leaklint.flow.scores import record_score
 from leaklint.flow.taints import of_kind
 from leaklint.libraries.frames.joining import stack
@@ -61,6 +61,14 @@ def watch(machine: Machine, network: Estimator, data: Value | None) -> Choice | 
 def keep(machine: Machine, choice: Choice | None) -> None:
     if choice and choice not in machine.flow.choices:
         machine.flow.choices.append(choice)
+
+
+def doubt_choice(machine: Machine, choice: Choice | None, setting: str) -> None:
+    """Test rows are watched, and a setting that is out of sight says whether they choose the model."""
+    if choice and all(part.origin.role is Role.TEST for part in choice.rows):
+        machine.lose_track(machine.gap(Reason.RUN_TIME_INPUT, setting))
+    elif choice:
+        machine.assume("the rows that are watched in training do not choose the model that they then score")
 
 
 def judge(machine: Machine, network: Estimator, data: Value | None, called: str = "") -> Value:

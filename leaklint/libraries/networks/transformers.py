@@ -1,13 +1,16 @@
 """The Hugging Face trainer."""
 
 from leaklint.libraries.learning.estimator_methods import receiver_of
-from leaklint.libraries.networks.modules import network_of
-from leaklint.libraries.networks.trainers import frames_in, judge, keep, train, watch
+from leaklint.libraries.networks.modules import apply_layer, network_of
+from leaklint.libraries.networks.trainers import doubt_choice, frames_in, judge, keep, train, watch
 from leaklint.libraries.networks.training_loops import forward_pass
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Value, constant_of
 from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator
+from leaklint.values.hooks import External
+from leaklint.values.objects import Bound
 from leaklint.values.tables import Table
 from leaklint.values.unknown import Unknown
 
@@ -26,7 +29,7 @@ def trainer_train(call: Call) -> Value:
     train(machine, network, trainer.setting("train_dataset"))
     if not isinstance(arguments, Estimator):
         if arguments and watched:
-            machine.assume("the training arguments do not set `load_best_model_at_end`")
+            doubt_choice(machine, watch(machine, network, watched), "load_best_model_at_end")
     elif constant_of(arguments.setting("load_best_model_at_end"), False):
         keep(machine, watch(machine, network, watched))
     elif constant_of(arguments.setting("eval_strategy"), "no") != "no":
@@ -44,3 +47,11 @@ def trainer_evaluate(call: Call) -> Value:
 def trainer_predict(call: Call) -> Value:
     frames = frames_in(call.machine, call.given("test_dataset"))
     return forward_pass(call.machine, _network(call), [Table(frame) for frame in frames], {})
+
+
+@handler
+def encode_texts(call: Call) -> Value:
+    """A dictionary of tensors, whose keys depend on the model."""
+    encoded = apply_layer(call)
+    fields = Dict.of({"input_ids": encoded, "attention_mask": encoded})
+    return Dict(fields.entries, factory=Bound(External("typing.cast"), [NONE, encoded]))
