@@ -70,16 +70,20 @@ def _add(by_key: dict[Hashable, Option], option: Option) -> None:
 
 
 def _absorbed(by_key: dict[Hashable, Option]) -> list[Option]:
-    """The options that remain once an unknown value takes in the constants, and data an empty table."""
+    """The options that remain once an unknown value takes in the constants, and data an empty table or list."""
     constants = [key for key, option in by_key.items() if isinstance(option.value, Const)]
     if constants and (Unknown in by_key or len(constants) > limits.OPTIONS):
         for value, guard in map(by_key.pop, constants):
             known = by_key.get(Unknown)
             _add(by_key, Option(known.value if known and value is NONE else Unknown(text=value.text), guard))
-    empty = by_key.get((Table, ()))
+    # A tuple's key holds its length, and an empty one is no placeholder.
+    lists = ((key, value) for key, (value, _) in by_key.items() if key == (type(value), None))
+    placeholders = (key for key, value in lists if value.is_collection and not value.parts)
+    empty_key = (Table, ()) if (Table, ()) in by_key else next(placeholders, None)
+    empty = by_key.get(empty_key)
     filled = [key for key, (value, _) in by_key.items() if isinstance(value, Table) and value.frame.rows]
     if empty and filled and not empty.value.taints:
-        del by_key[Table, ()]
+        del by_key[empty_key]
         by_key.update({key: Option(by_key[key].value, by_key[key].guard & empty.guard) for key in filled})
     return list(by_key.values())
 
