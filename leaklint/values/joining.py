@@ -70,7 +70,7 @@ def _add(by_key: dict[Hashable, Option], option: Option) -> None:
 
 
 def _absorbed(by_key: dict[Hashable, Option]) -> list[Option]:
-    """The options that remain once an unknown value takes in the constants, and data an empty table or list."""
+    """The options that remain once an unknown value takes in the constants, and data a placeholder."""
     constants = [key for key, option in by_key.items() if isinstance(option.value, Const)]
     if constants and (Unknown in by_key or len(constants) > limits.OPTIONS):
         for value, guard in map(by_key.pop, constants):
