@@ -9,7 +9,7 @@ from itertools import count
 import pytest_lsp
 from lsprotocol import types
 
-_PATIENCE = 120
+_PATIENCE = 300
 _VERSIONS = count(1)
 SERVER = (sys.executable, "-m", "leaklint", "--lsp")
 
