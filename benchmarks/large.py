@@ -22,7 +22,7 @@ _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=
 _FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 
-@click.command(help="Time an uncached run on each REPOSITORY, which is only read, and ml-leakproof's.")
+@click.command(help="Time an uncached run on a copy of each REPOSITORY, and ml-leakproof's.")
 @click.argument("repositories", nargs=-1, type=_FOLDER)
 @click.option("--peers", type=click.Path(exists=True, file_okay=False), help="Where the peer's command is.")
 @click.option("--runs", type=click.IntRange(1), default=1, show_default=True, help="Timed runs of each.")
@@ -39,13 +39,22 @@ def main(
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         timed = partial(measure, runs=runs, environment=timing.environment_for(scratch, path))
+        # Each in a folder of its own, where it is not taken for one project with its neighbours.
+        copies = {
+            each: shutil.copytree(each, scratch / str(at) / each.name, symlinks=True)
+            for at, each in enumerate(repositories)
+        }
         try:
             if repositories:
                 timed(
                     _side_by_side([workloads.grown("lines", 1, scratch / "first")]), warm_ups=0
                 )  # compiles both
                 click.echo(
-                    "\n".join(comparison(repositories, timed(_side_by_side(repositories), warm_ups=0)))
+                    "\n".join(
+                        comparison(
+                            list(copies.values()), timed(_side_by_side(list(copies.values())), warm_ups=0)
+                        )
+                    )
                 )
             others = _hooks(edited, repositories, scratch) | (_grown(scratch) if growth else {})
             if others:

@@ -43,6 +43,9 @@ UNROLLED_NUMBERS = 4
 STEPS_TO_UNROLL = 1500
 """Once a loop has cost this much, one last pass stands for the rest of its items."""
 
+STEPS_TO_UNROLL_A_NEST = 6_000
+"""Once an outermost loop has cost this much, no loop inside it is unrolled or run a second time."""
+
 OPTIONS = 12
 """What a variable may be after branches. With more, it is unknown."""
 

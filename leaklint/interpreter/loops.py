@@ -53,10 +53,11 @@ def _repeat_over(it: Interpreter, node: cst.For | cst.CompFor, iterable: Value, 
         return _one_pass(it, partial(fork, it, node.iter, Unknown(), body) if loop.is_in_doubt else body)
 
     ending = None
+    _begin_loop(it)
     with it.looping(loop):
         waiting, allowed_until = list(reversed(items.values)), it.steps_left - limits.STEPS_TO_UNROLL
         while waiting and ending in (None, Exit.JUMP):
-            if it.steps_left < allowed_until:
+            if it.steps_left < max(allowed_until, it.nest_unrolled_until):
                 waiting = [join_all(reversed(waiting))]
             a_pass = partial(run, waiting.pop())
             ending = (
@@ -64,6 +65,11 @@ def _repeat_over(it: Interpreter, node: cst.For | cst.CompFor, iterable: Value, 
             )
     it.statement, it.repeats, it.control_taints = statement, repeats, control
     return ending if ending is Exit.RETURN and items.is_exact else None
+
+
+def _begin_loop(it: Interpreter) -> None:
+    if not it.context.loops:
+        it.nest_unrolled_until = it.steps_left - limits.STEPS_TO_UNROLL_A_NEST
 
 
 def _passes_over(it: Interpreter, iterable: Value, most: int) -> Items:
@@ -79,6 +85,8 @@ def _passes_over(it: Interpreter, iterable: Value, most: int) -> Items:
 
 def _twice_if_carried(it: Interpreter, a_pass: Body) -> Exit | None:
     """Run a pass that stands for many, and once more if it leaves the next one other data to train on."""
+    if it.steps_left < it.nest_unrolled_until:
+        return a_pass()
     start, fits = len(it.flow.steps), len(it.flow.fits)
     with it.heap.speculate() as changes:
         ending = a_pass()
@@ -111,6 +119,7 @@ def _while(it: Interpreter, node: cst.While) -> None:
         name, numbers = counted
         it.bind(name, numbers.counter(len(it.context.loops) + 1))
         over = () if numbers.start.terms else counted_by(numbers.stop)
+    _begin_loop(it)
     with it.looping(Loop(unrolled=False, over=over)):
         _twice_if_carried(it, partial(_one_pass, it, lambda: it.execute(node.body.body)))
 

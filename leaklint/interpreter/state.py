@@ -112,6 +112,8 @@ class Interpreter(Machine):
         self.repeats = 1
         """How many times unrolled loops repeat the current statement."""
         self.steps_left = limits.STEPS
+        self.nest_unrolled_until = 0
+        """The value of `steps_left` at which the outermost loop has become too costly."""
         self.allowances = Allowances(project, block.path)
         self.modules: dict[Path, Namespace] = {}
         self.called: set[str] = set()

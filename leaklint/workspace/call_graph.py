@@ -168,6 +168,7 @@ class CallGraph:
     def _is_library_estimator(self, symbol: Symbol, definition: Definition) -> bool:
         """A large class that inherits, with `fit` and `predict` or `transform`, like `ARIMA(BaseForecaster)`.
 
+        `fit` is enough deep in a hierarchy, or under scikit-learn's base class.
         If it is really the user's own pipeline, a leak that needs both its code and its caller's is missed.
         """
         lineage = self._symbols.lineage(symbol) if definition.bases else ()
@@ -175,7 +176,9 @@ class CallGraph:
             return False
         methods = {method for each in lineage for method in each.methods}
         is_declared = any(base.endswith("BaseEstimator") for each in lineage for base in each.bases)
-        return "fit" in methods and (is_declared or not _USES_OF_A_FIT.isdisjoint(methods))
+        return "fit" in methods and (
+            is_declared or len(lineage) > 2 or not _USES_OF_A_FIT.isdisjoint(methods)
+        )
 
 
 def _large(own: int, near: int, definition: Definition | None) -> _Reach:
