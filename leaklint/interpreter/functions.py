@@ -29,6 +29,7 @@ class Function(Routine):
     def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
         self.it = it
         self.node = node
+        self._calls = 0
         self._repeats = defaultdict[Hashable, Repeat](Repeat)
         self.block = it.block
         self.statement = it.statement
@@ -63,7 +64,8 @@ class Function(Routine):
         if len(it.running) >= limits.CALL_DEPTH or self in it.running:
             limit = "recursion" if self in it.running else f"{limits.CALL_DEPTH} nested calls"
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, limit))
-        repeat = self._repeats[signature(arguments, keywords)]
+        self._calls += 1  # most functions are called once or twice, and need no signature
+        repeat = self._repeats[signature(arguments, keywords)] if self._calls > 2 else Repeat()
         if repeat.used >= 1:
             return NONE if repeat.result is NONE else it.unknown(given, Reason.LIMIT)
         if self.is_helper and self._is_not_worth_following(given):

@@ -15,7 +15,7 @@ Overlay = Mapping[Path, Source | bytes | None]
 SETTINGS_SUFFIXES = (".cfg", ".ini", ".json", ".toml", ".yaml", ".yml")
 """Apart from code, the only files that an analysis may read. The gate watches no others."""
 
-_SOURCES_KEPT = 512
+_SOURCES_KEPT = 2048
 
 
 class Files:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from leaklint.sources import reading
 from leaklint.sources.discovery import CODE_SUFFIXES
-from leaklint.sources.imports import outline
+from leaklint.sources.imports import Outline, outline
 from leaklint.sources.source import Unreadable
 from leaklint.sources.versions import is_settled, stamp_of
 from leaklint.workspace.summaries import Summaries
@@ -36,6 +36,7 @@ class ImportIndex:
             file.removeprefix(self._prefix) for file in (*files, *unsaved) if file.startswith(self._prefix)
         }
         self._index: dict[str, str] | None = None
+        self._summarised: dict[str, str | None] = {}
         self._kept: dict[str, bytes] = {}
         self._room = _BYTES_KEPT
         self._containing: dict[tuple[str, str], set[str]] = {}
@@ -59,6 +60,7 @@ class ImportIndex:
 
     def forget(self, path: Path) -> None:
         self._kept.pop(self._relative(path), None)
+        self._summarised.pop(self._relative(path), None)
         if path not in self._overlay:  # unsaved text is taken to contain every word
             self._containing = {}
         if self._index:
@@ -106,6 +108,8 @@ class ImportIndex:
         return str(path).removeprefix(self._prefix)
 
     def _may_import(self, file: str, indexed: str | None, names: set[str]) -> bool:
+        if indexed is None:
+            indexed = self._from_summary(file)
         if indexed is not None:
             return not names.isdisjoint(indexed.split())
         if len(names) > _MOST_NAMES_SEARCHED:
@@ -117,10 +121,27 @@ class ImportIndex:
         # Only ASCII is spelt alike in every encoding, and not even that in UTF-16.
         return b"\0" in data[:4] or any(not name.isascii() or name.encode() in data for name in names)
 
+    def _from_summary(self, file: str) -> str | None:
+        if file not in self._summarised:
+            path = self._root / file
+            is_known = self._summaries.has_read(path)
+            self._summarised[file] = (
+                _imported_names(self._summaries.summary(path).outline) if is_known else None
+            )
+        return self._summarised[file]
+
     def _bytes(self, file: str) -> bytes:
         """Each link in a chain of importers means another search, so what fits is kept."""
         if (data := self._kept.get(file)) is None:
-            data = reading.contents(self._root / file)
+            path = self._root / file
+            # Most of a notebook is its outputs, which are not worth searching once its code is at hand.
+            is_at_hand = reading.is_notebook(path) and self._summaries.has_read(path)
+            cells = self._summaries.project.read(path).cells if is_at_hand else ()
+            data = (
+                "\n".join(cell.text for cell in cells).encode(errors="replace")
+                if cells
+                else reading.contents(path)
+            )
             if len(data) <= self._room:
                 self._kept[file] = data
                 self._room -= len(data)
@@ -142,13 +163,13 @@ class ImportIndex:
                 if (record := stored.get(file)) and record[0] == stamp_of(status):
                     index[file] = record[1]
                 elif is_settled(status):
-                    index[file] = _imported_names(self._root / file)
+                    index[file] = _imported_names(outline(reading.read(self._root / file)))
                     fresh[file] = stamp_of(status), index[file]
         if fresh:
             self._cache.put({file: stored[file] for file in self._files & stored.keys()} | fresh, *key)
         return index
 
 
-def _imported_names(path: Path) -> str:
-    modules = (module for statement in outline(reading.read(path)).imports for module in statement.modules())
+def _imported_names(found: Outline) -> str:
+    modules = (module for statement in found.imports for module in statement.modules())
     return " ".join({module.rpartition(".")[2] for module in modules})

@@ -67,6 +67,10 @@ class Summaries:
         self.project.outlines[path] = summary.outline
         return summary
 
+    def has_read(self, path: Path) -> bool:
+        """Whether its summary is at hand, and is that of the file on disk."""
+        return "summary" in self._known.get(path, ()) and path not in self.project.files.overlay
+
     def definitions(self, path: Path, options: Options) -> Definitions:
         """A module that cannot be read may train, so that its importers do not pass as clean."""
         summary = self.summary(path)
