@@ -10,7 +10,7 @@ from leaklint.flow import limits
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.interpreter.allowances import holds_data
 from leaklint.interpreter.choices import picked_under
-from leaklint.interpreter.repeats import Repeat, signature
+from leaklint.interpreter.repeats import Repeat, hides_data, signature
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
 from leaklint.interpreter.state import Activation, Exit, Interpreter, evaluates, executes
@@ -29,7 +29,6 @@ class Function(Routine):
     def __init__(self, it: Interpreter, node: cst.FunctionDef | cst.Lambda) -> None:
         self.it = it
         self.node = node
-        self._calls = 0
         self._repeats = defaultdict[Hashable, Repeat](Repeat)
         self.block = it.block
         self.statement = it.statement
@@ -64,9 +63,8 @@ class Function(Routine):
         if len(it.running) >= limits.CALL_DEPTH or self in it.running:
             limit = "recursion" if self in it.running else f"{limits.CALL_DEPTH} nested calls"
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, limit))
-        self._calls += 1  # most functions are called once or twice, and need no signature
-        repeat = self._repeats[signature(arguments, keywords)] if self._calls > 2 else Repeat()
-        if repeat.used >= 1:
+        repeat = self._repeats[signature(arguments, keywords)]
+        if repeat.used >= 1 and not hides_data(given):
             return NONE if repeat.result is NONE else it.unknown(given, Reason.LIMIT)
         if self.is_helper and self._is_not_worth_following(given):
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, "the steps allowed for one call"))

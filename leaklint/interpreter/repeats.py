@@ -32,7 +32,13 @@ class Repeat:
 
 
 def signature(arguments: Sequence[Value], keywords: Keywords) -> Hashable:
-    given = (*arguments, *keywords.values())
-    return *keywords, *(
-        value.identity if isinstance(value, Const) else (type(value), *value.steps) for value in given
-    )
+    return *keywords, *(_state_of(value) for value in (*arguments, *keywords.values()))
+
+
+def _state_of(value: Value) -> Hashable:
+    return value.identity if isinstance(value, Const) else (type(value).__name__, value.step)
+
+
+def hides_data(given: Sequence[Value]) -> bool:
+    """Whether a container among these holds data, of which a signature shows nothing."""
+    return any(value.parts and value.steps for value in given)

@@ -22,6 +22,7 @@ from leaklint.interpreter.modules import Module, import_module
 from leaklint.interpreter.naming import give_name
 from leaklint.interpreter.state import Activation, Interpreter, OutOfSteps
 from leaklint.sources import dvc
+from leaklint.sources.project import Project
 from leaklint.sources.source import Unreadable
 from leaklint.sources.working_folders import folders_above, working_folder
 from leaklint.syntax import Program, parse
@@ -319,19 +320,20 @@ class Stages:
     def _tried(self, launch: Launch) -> _Trial:
         """A trial has a machine of its own, so that a script which saves other files leaves no mark."""
         if launch.key not in self._trials:
-            program, self._trials[launch.key] = self._program(launch.script), _Trial()
-            if program.blocks:
-                it = Interpreter(self._it.project, self._it.libraries, program.blocks[0])
-                it.surroundings = stages = Stages(it, self._variant, follows_files=False)
-                with suppress(OutOfSteps, Unreadable):
-                    stages.run_entry(program, launch)
-                modules = {*it.modules, *(key[0] for key in stages._started if isinstance(key[0], Path))}
-                self._trials[launch.key] = _Trial(
-                    frozenset(stages.saved),
-                    frozenset(modules),
-                    not stages.saved.issuperset(it.stage_log.saves.values()),
-                )
+            key = launch.key, self._variant.launch, *self._variant.replaced.items()
+            self._trials[launch.key] = self._it.project.once(key, partial(self._try, launch))
         return self._trials[launch.key]
+
+    def _try(self, launch: Launch, project: Project) -> _Trial:
+        if not (program := parse(project.read(launch.script))).blocks:
+            return _Trial()
+        it = Interpreter(project, self._it.libraries, program.blocks[0])
+        it.surroundings = stages = Stages(it, self._variant, follows_files=False)
+        with suppress(OutOfSteps, Unreadable):
+            stages.run_entry(program, launch)
+        modules = {*it.modules, *(key[0] for key in stages._started if isinstance(key[0], Path))}
+        saves_elsewhere = not stages.saved.issuperset(it.stage_log.saves.values())
+        return _Trial(frozenset(stages.saved), frozenset(modules), saves_elsewhere)
 
 
 def _launch(stage: dvc.Stage) -> Launch:

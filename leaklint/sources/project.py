@@ -2,11 +2,11 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import IntFlag
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from leaklint.sources.files import SETTINGS_SUFFIXES, Files, Overlay
 from leaklint.sources.imports import Import, Outline, outline, python_in
@@ -22,6 +22,9 @@ class Question(NamedTuple):
     kind: str
     path: Path
     name: str = ""
+
+
+T = TypeVar("T")
 
 
 class Standing(IntFlag):
@@ -107,6 +110,10 @@ class Project:
     def resolve(self, module: str, level: int, importer: Path) -> Path | None:
         """A first-party module, a package's `__init__.py`, or the folder of a namespace package."""
         return self._resolve(module, level, importer)
+
+    def once(self, key: Hashable, work: "Callable[[Project], T]") -> T:
+        """Plain data that the entry points of one run may share. `work` looks only at the project given."""
+        return work(self)
 
     def standing(self, path: Path, name: str) -> Standing:
         """A workspace knows better, from its call graph."""

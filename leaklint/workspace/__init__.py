@@ -126,7 +126,7 @@ class Workspace:
         errors: dict[Path, str] = {}
         batches = plan.batches(entries - results.keys())
         with closing(
-            interpreted(Task(self.project, options, plan.graph.standing), batches, self._jobs)
+            interpreted(Task(self.project, options, plan.graph.standing, {}), batches, self._jobs)
         ) as arrivals:
             for entry, result in arrivals:
                 if isinstance(result, str):

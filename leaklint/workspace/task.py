@@ -1,9 +1,9 @@
 """Interpreting one entry point, and noting all that its result depends on."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from leaklint import process
 from leaklint.findings import Analysis
@@ -12,6 +12,7 @@ from leaklint.sources.source import Source
 from leaklint.workspace import garbage_collection
 from leaklint.workspace.options import Options
 
+T = TypeVar("T")
 Standings = Callable[[Path, str], Standing]
 
 _ENGINE = "leaklint.analysis"
@@ -37,6 +38,9 @@ class Dependencies(NamedTuple):
         )
 
 
+Shared = dict[Hashable, tuple[Any, Dependencies]]
+
+
 class Result(NamedTuple):
     analysis: Analysis
     dependencies: Dependencies
@@ -51,6 +55,8 @@ class Task(NamedTuple):
     options: Mapping[Path, Options]
     """Of each entry point."""
     standing: Standings
+    shared: dict[Options, Shared]
+    """Starts empty, and is filled in each process."""
 
     @staticmethod
     def prepare() -> None:
@@ -66,7 +72,8 @@ class Task(NamedTuple):
         from leaklint.analysis import analyse
         from leaklint.syntax import with_deep_stack
 
-        project, options = _Recorder(self.project, self.standing), self.options[entry]
+        options = self.options[entry]
+        project = _Recorder(self.project, self.standing, self.shared.setdefault(options, {}))
         try:
             analysis = with_deep_stack(analyse, project.read(entry), project, options.codes, options.models)
         except (process.OwnProcessNeededError, RecursionError) as error:
@@ -85,10 +92,19 @@ class Task(NamedTuple):
 class _Recorder(Project):
     """Shares what a project has memoised, and notes what it is asked."""
 
-    def __init__(self, project: Project, standing: Standings) -> None:
+    def __init__(self, project: Project, standing: Standings, shared: Shared) -> None:
         vars(self).update(vars(project))
         self.dependencies = Dependencies({}, {}, {}, standings={})
-        self._standing = standing
+        self._standing, self._shared = standing, shared
+
+    def once(self, key: Hashable, work: Callable[[Project], T]) -> T:
+        if key not in self._shared:
+            recorder = _Recorder(self, self._standing, self._shared)
+            self._shared[key] = work(recorder), recorder.dependencies
+        result: T = self._shared[key][0]
+        for ours, its in zip(self.dependencies, self._shared[key][1], strict=True):
+            ours.update(its)  # type: ignore[attr-defined]
+        return result
 
     def standing(self, path: Path, name: str) -> Standing:
         found = self.dependencies.standings[path, name] = self._standing(path, name)
