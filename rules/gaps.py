@@ -60,6 +60,14 @@ _WORDS = {
         "the model that {code} uses is trained out of sight",
         "check the code that trains and saves it in the same run",
     ),
+    Reason.UNEXPLAINED_COMPARISON: (
+        "{code} compares a test score in a loop, which may stop the training or pick a model",
+        "compare a validation score, and score the test rows once, after the loop",
+    ),
+    Reason.UNTRACKED_WINDOWS: (
+        "{code} cuts overlapping windows, which may be the rows that are split at random",
+        "split the recordings, or the series by time, before the windows are cut",
+    ),
     Reason.UNSEEN_SCORE: (
         "the held-out rows are handed on in {code}, and are scored out of sight",
         "check the code that scores them in the same run",

@@ -39,7 +39,7 @@ def check(facts: Facts) -> Iterator[Leak]:
     for evaluation in facts.held_out:
         fit = evaluation.fit
         if (
-            not is_monitored(evaluation)
+            (evaluation.is_assumed or not is_monitored(evaluation))
             and facts.is_presented_as_held_out(evaluation.rows, evaluation.step)
             and _shares_rows(evaluation)
         ):
@@ -59,7 +59,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         model = quoted(fitted_object(evaluation.fit.step.site), "the model")
         yield Leak(
             f"this score is presented as a {claim.value} score, "
-            f"but is computed on the rows that {place(evaluation.fit.step, at)} trains {model} on",
+            f"but takes in the rows that {place(evaluation.fit.step, at)} trains {model} on",
             f"score it on the {claim.value} rows: check the variable, file or flag that selects them",
             [(at, "is given the training rows"), (evaluation.fit.step, "trained on the same rows here")],
             evaluation,
@@ -84,6 +84,8 @@ def _shares_rows(evaluation: Evaluation) -> bool:
 def _message(evaluation: Evaluation) -> str:
     at = evaluation.fit.step
     model, held = quoted(fitted_object(at.site), "the model"), held_out_rows(evaluation, at)
+    if evaluation.is_assumed:
+        return f"the training rows that are handed on here include some of {held}"
     data = quoted(features_given(at.site))
     if contain(evaluation.rows, evaluation.training_rows):
         return f"{model} is trained on {held}"

@@ -38,6 +38,8 @@ class Contest(Taint):
 
 
 def contest(recorder: Recorder, taints: Taints) -> Taints:
+    for score in of_kind(taints, Score):
+        score.compared_at.append(recorder.step())
     is_of_scores = any(isinstance(taint, Score | ClaimedScore) for taint in taints)
     return frozenset({Contest(recorder.step())}) if is_of_scores else NO_TAINTS
 

@@ -140,6 +140,7 @@ class Score(Taint):
     """Worked out on the side, by a search or a training loop."""
     names: list[str] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
+    compared_at: list[Step] = field(default_factory=list)
     means: list[Step] = field(default_factory=list)
     has_spread: bool = False
     truth: Rows = ()

@@ -26,6 +26,8 @@ class Reason(StrEnum):
     UNCONNECTED_SPLIT = "unconnected-split"
     UNSEEN_MODEL = "unseen-model"
     UNSEEN_SCORE = "unseen-score"
+    UNEXPLAINED_COMPARISON = "unexplained-comparison"  # a loop compares a test score, to no known end
+    UNTRACKED_WINDOWS = "untracked-windows"  # overlapping windows were cut on the way to a random split
 
     @property
     def is_about_overlap(self) -> bool:

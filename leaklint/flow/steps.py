@@ -1,7 +1,7 @@
 """The nodes of the dataflow graph: one operation, run once, at one place in the code."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
@@ -121,6 +121,8 @@ class Loop:
     items: tuple[object, ...] = ()
     is_in_doubt: bool = False
     """Whether the current pass is for a name that may have been filtered out."""
+    picked: set[object] = field(default_factory=set)
+    """The items of lists that its counter has indexed."""
     windows: "Step | None" = None
     """Where each pass cuts a window that overlaps the last one's."""
     outer_conditions: int = 0

@@ -6,11 +6,11 @@ from leaklint.flow.events import Evaluation, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.names import HELD_OUT, Role, role_of, roles_in
 from leaklint.flow.relations import contain, overlap
-from leaklint.queries.facts import Facts
+from leaklint.queries.facts import Facts, is_monitored
 
 
 def misnamed_scores(facts: Facts) -> Iterator[tuple[Evaluation, Score, Role]]:
-    """The first score of each model that is on its training rows, and is called test or validation."""
+    """The first score of each model that takes in its training rows, and is called test or validation."""
     seen = set()
     for evaluation in facts.flow.evaluations:
         if evaluation.fit in seen or not _is_on_training_rows(evaluation, facts):
@@ -34,7 +34,7 @@ def _is_on_training_rows(evaluation: Evaluation, facts: Facts) -> bool:
     return (
         bool(evaluation.scores)
         and (fit.is_supervised or fit.labels is None)
-        and contain(evaluation.training_rows, rows)
+        and (contain(evaluation.training_rows, rows) or contain(rows, evaluation.training_rows))
         and all(part.origin.root.is_known or part.role is Role.TRAINING for part in rows)
         and not evaluation.rows_given.is_one_row
         and _column_names(evaluation.rows_given) == _column_names(fit.features)
@@ -66,7 +66,9 @@ def _claim_of(score: Score, evaluation: Evaluation, facts: Facts) -> Role | None
     if any(Role.TRAINING in roles_in(name) for name in score.names):
         return None
     true_scores = (
-        e for e in facts.flow.evaluations if e.scores and e.fit.step.site == evaluation.fit.step.site
+        e
+        for e in facts.flow.evaluations
+        if not is_monitored(e) and e.fit.step.site == evaluation.fit.step.site
     )
     if any(not overlap(e.training_rows, e.rows) and e.rows[0].role in (*said, None) for e in true_scores):
         return None

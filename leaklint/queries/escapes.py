@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from leaklint.flow.events import Escape, Evaluation, Fit
 from leaklint.flow.frames import Frame
 from leaklint.flow.names import Role
-from leaklint.flow.relations import apart, overlap, separating_cut
-from leaklint.flow.rows import Rows
+from leaklint.flow.relations import Relation, apart, overlap, relate, separating_cut
+from leaklint.flow.rows import Rows, SplitKind
 
 
 def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -> list[Evaluation]:
@@ -23,11 +23,19 @@ def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -
         if _has_role(rows, Role.TEST, Role.VALIDATION)
         and not any(overlap(rows, other) for other in evaluated)
         for trained in training
-        if apart(trained, rows) and (separating_cut(trained, rows) or not rows[0].side)
+        if _are_two_parts(trained, rows)
         for given in _features(by_rows[trained])
         for held in _features(by_rows[rows])
         if given.step.context.uncalled in (None, held.step.context.uncalled)
     ]
+
+
+def _are_two_parts(trained: Rows, held: Rows) -> bool:
+    """The sides of a split, two files, or two samples that were drawn from one table and so overlap."""
+    if apart(trained, held):
+        return bool(separating_cut(trained, held)) or not held[0].side
+    draws = [part.side and part.side.split.kind is SplitKind.SAMPLE for part in (*trained, *held)]
+    return all(draws) and relate(trained[0], held[0]) is Relation.OVERLAPS
 
 
 def _without_split_column(frame: Frame) -> Frame:

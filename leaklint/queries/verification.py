@@ -11,6 +11,7 @@ from leaklint.flow.rows import Origin, Rows
 from leaklint.flow.steps import Step
 from leaklint.flow.taints import of_kind
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
+from leaklint.queries.suspicions import suspicions_about
 
 _ABOUT_OTHER_ROWS = (LearningKind.LOOK_AHEAD, LearningKind.CORRELATION)
 
@@ -121,6 +122,7 @@ def doubts_about(evaluation: Evaluation, facts: Facts) -> Doubts:
     )
     _doubt_the_origins(evaluation, origins, doubts)
     _doubt_the_split(evaluation, doubts)
+    doubts.gaps.extend(suspicions_about(evaluation, facts))
     _doubt_the_learnings(evaluation, learnings, doubts)
     if any(overlap(choice.rows, evaluation.rows) for choice in facts.flow.choices):
         doubts.assumptions.append(

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from leaklint.flow.columns import Columns
 from leaklint.flow.events import selection_in
+from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.rows import EACH_GROUP, Condition, Cut, Part, Split, SplitKind
 from leaklint.flow.steps import PathCondition
@@ -125,6 +127,8 @@ class Dict(LibraryObject):
 
     def set_item(self, machine: Machine, key: Value, value: Value) -> None:
         stored_key = tainted_item(key, selection_in(machine.control_taints))
+        if isinstance(key, Unknown) and (line := _current_line(machine, self)):
+            key = stored_key = line
         self.update(machine, {key.identity: (stored_key, storable(value, self))})
 
     def delete_item(self, machine: Machine, key: Value) -> None:
@@ -135,6 +139,22 @@ class Dict(LibraryObject):
 
     def length(self, machine: Machine) -> Value:
         return Unknown()
+
+
+def _current_line(machine: Machine, records: Dict) -> Table | None:
+    """A key that is parsed from a line of a file, as a user's number is, stands for that line's row."""
+    loop = next((loop for loop in machine.context.loops[-1:] if loop.over), None)
+    if (
+        not loop
+        or loop.began < records.cell.born
+        or any(type(line) is not Unknown or line.amount for line in loop.items)
+    ):
+        return None
+    return (
+        Table(Frame(loop.over, Columns.open(object()), machine.step(), is_array=True).one_row)
+        if loop.items
+        else None
+    )
 
 
 def _is_equal(key: Value, name: Value) -> frozenset[PathCondition]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from leaklint.flow import limits
-from leaklint.flow.linear import ONE, Cursor, LinearExpr
+from leaklint.flow.linear import ONE, Cursor, LinearExpr, cursor_in
 from leaklint.flow.rows import Interval, counted_by
 from leaklint.flow.windows import sliding_cursor
 from leaklint.values.base import NONE, Const, Items, Keywords, Slice, Value
@@ -80,6 +80,13 @@ def note_windows(machine: Machine, key: Value) -> None:
             if cursor and cursor.depth <= len(loops) and not (loop := loops[cursor.depth - 1]).windows:
                 loop.windows = machine.step()
                 machine.flow.window_cuts.add(loop.windows)
+
+
+def note_pick(machine: Machine, key: Value, item: Value) -> None:
+    """A loop that reads `folds[number]` goes over those items, just as if it named them."""
+    cursor = cursor_in(key.amount) if isinstance(key, Unknown) and key.amount else None
+    if cursor and cursor.depth <= len(loops := machine.context.loops):
+        loops[cursor.depth - 1].picked.add(item)
 
 
 class Turn(Unknown):

@@ -17,7 +17,7 @@ from leaklint.values.base import BUILTIN_TYPES, Const, Items, Keywords, Slice, V
 from leaklint.values.heap import Guards, HeapCell
 from leaklint.values.hooks import LibraryObject
 from leaklint.values.joining import join, join_all
-from leaklint.values.numbers import note_windows
+from leaklint.values.numbers import note_pick, note_windows
 from leaklint.values.tables import Table
 from leaklint.values.unknown import Unknown, tainted_item
 from leaklint.vocabulary import described_by
@@ -128,6 +128,8 @@ class Seq(LibraryObject):
     def is_row_list(self) -> bool:
         if self.items.is_exact:
             return False
+        if self.parts and all(map(_holds_lists_of_rows, self.parts)):
+            return False
         is_row = (isinstance(part, Table) and part.frame.is_one_row for part in self.walk())
         return bool(self.items.over) or any(is_row)
 
@@ -189,6 +191,7 @@ class Seq(LibraryObject):
         if is_mask and not any(item.step for item in items.values):
             return Seq.many(*items.values, taints=taints)
         item = join_all(items.values)
+        note_pick(machine, key, item)
         if isinstance(item, Unknown) and isinstance(key, Const) and not item.reveal:
             return Unknown(item.taints | taints, item.step, gap=item.gap, text=item.text)  # each its own
         if isinstance(item, Table) and item.frame.holds_data and not items.is_exact:  # with its own rows
@@ -246,6 +249,12 @@ class Seq(LibraryObject):
             or any(isinstance(part, Table) for part in self.walk())
         )
         return self.as_table(machine).frame if is_table else None
+
+
+def _holds_lists_of_rows(item: Value) -> bool:
+    """Whether it is like a fold's `(train.tolist(), test.tolist())`, and so no row itself."""
+    is_tuple = isinstance(item, Seq) and item.is_tuple and bool(item.parts)
+    return is_tuple and all(isinstance(part, Seq) and part.items.over for part in item.parts)
 
 
 def storable(value: Value, container: Value) -> Value:

@@ -6,7 +6,7 @@ from functools import reduce
 from leaklint.flow.choices import choose
 from leaklint.flow.linear import ONE, ZERO
 from leaklint.flow.rows import counted_by, length
-from leaklint.flow.taints import NO_TAINTS
+from leaklint.flow.taints import NO_TAINTS, is_prediction
 from leaklint.interpreter.builtins.lists import ordering_of, sorted_items
 from leaklint.interpreter.builtins.registry import builtin
 from leaklint.values.base import Const, Items, Literal, Value, taints_of
@@ -15,6 +15,7 @@ from leaklint.values.hooks import DECLINED
 from leaklint.values.joining import join_all
 from leaklint.values.machine import Machine
 from leaklint.values.numbers import Range, amount_of
+from leaklint.values.rankings import PredictedItems
 from leaklint.values.sequences import Seq, bounded
 from leaklint.values.tables import Table, frame_of, known_frame, new_table
 from leaklint.values.unknown import Unknown, derived_unknown, tainted_item
@@ -98,6 +99,8 @@ def listed(call: Call) -> Value:
 def make_set(call: Call) -> Value:
     """The set of a column's values is only a list of categories."""
     frame = known_frame(call.machine, call.first)
+    if frame and frame.holds_data and is_prediction(frame.columns.taints):
+        return PredictedItems(frame)
     return Unknown() if frame and frame.holds_data and not frame.is_positions else listed(call)
 
 

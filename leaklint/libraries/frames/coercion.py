@@ -134,7 +134,7 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
         )._replace(columns=columns, is_array=True)
     frames = [frame for frame in frames if frame.is_one_row]
     if _lists_one_column(items):
-        columns = frames[0].columns.tainted(items.taints)
+        columns = Columns.single(frames[0].columns.blended).tainted(items.taints)
     frames = list(map(gathered, frames))
     rows = union(*(frame.rows for frame in frames)) or items.over
     if not rows:

@@ -6,6 +6,7 @@ from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
+from leaklint.libraries.frames.lines import name_part
 from leaklint.libraries.frames.saving import OpenFile, file_key, file_name, store, stored
 from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.registry import handler
@@ -111,6 +112,8 @@ def save(call: Call) -> Value:
         path = derived(path.text + suffix, [path])
     value = call.get("self", "obj", "arr", "value") or (Dict.of(named) if named else Seq.of(*call.values[1:]))
     show(machine, [value])
+    if path and isinstance(value, Table):
+        name_part(value.frame, file_name(path))
     escape(machine, [value])
     if path and (sheet := call.get("sheet_name", "key")):  # one of several tables in the file
         sheets = stored(machine, path, may_run_writer=False)

@@ -92,8 +92,10 @@ def _copied(first: Frame, second: Frame) -> Frame | None:
 
 
 def _same_columns(first: Columns, second: Columns) -> bool:
+    if _differ_only_in_features(first, second):
+        return True
     if first.rest and second.rest:
-        return first.rest.field == second.rest.field or _differ_only_in_features(first, second)
+        return first.rest.field == second.rest.field
     return [column.field for column in first.all] == [column.field for column in second.all]
 
 
@@ -104,7 +106,9 @@ def _differ_only_in_features(first: Columns, second: Columns) -> bool:
         for columns in (first, second)
     )
     are_built_by_hand = all(
-        c.rest and c.rest.field and not isinstance(c.rest.field.table, Origin) for c in (first, second)
+        len(each.all) > len(ours)
+        and not (each.rest and each.rest.field and isinstance(each.rest.field.table, Origin))
+        for each in (first, second)
     )
     return bool(ours) and ours == theirs and are_built_by_hand
 

@@ -1,7 +1,10 @@
 """Text files that hold a row on each line."""
 
+from leaklint.flow.frames import Frame
 from leaklint.flow.names import role_of
+from leaklint.flow.rows import SplitKind
 from leaklint.flow.windows import gathered
+from leaklint.libraries.frames.saving import file_name
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Value
 from leaklint.values.calls import Call
@@ -10,16 +13,23 @@ from leaklint.values.tables import Table
 from leaklint.values.unknown_calls import escape
 
 
+def name_part(frame: Frame, file: str) -> None:
+    """A slice or a sample that has no name of its own is the part that its file is named for."""
+    last = frame.rows[0].cuts[-1] if len(frame.rows) == 1 and frame.rows[0].cuts else None
+    is_drawn = last and last.split.kind in (SplitKind.POSITION, SplitKind.SAMPLE)
+    if last and is_drawn and last.role is None and role_of(file):
+        last.names.append(file)
+
+
 @handler
 def write_current_row(call: Call) -> Value:
     """A loop over rows that writes to a file named for a part saves those rows as that part."""
-    machine, name = call.machine, call.first.text.replace("\\", "/").rpartition("/")[2].strip()
+    machine, name = call.machine, file_name(call.first)
     items = (item for loop in machine.context.loops for item in loop.items if isinstance(item, Value))
     parts = (part for item in items for part in item.walk()) if role_of(name) else ()
     rows = (part.frame for part in parts if isinstance(part, Table) and part.frame.is_one_row)
     if row := next((frame for frame in rows if not frame.is_positions), None):
         saved = gathered(row)
-        if (side := saved.rows[0].side) and side.role is None:
-            side.names.append(name)
+        name_part(saved, name)
         escape(machine, [Table(saved)])
     return DECLINED

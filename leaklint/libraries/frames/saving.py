@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from leaklint.flow.names import role_of
-from leaklint.values.base import NONE, Const, Keywords, Value
+from leaklint.values.base import NONE, Const, Items, Keywords, Value
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import cloned
 from leaklint.values.joining import OneOf
@@ -28,7 +28,15 @@ class OpenFile(Unknown):
     def call_method(
         self, machine: Machine, name: str, arguments: Sequence[Value], keywords: Keywords
     ) -> Value:
-        return self if name == "read" else super().call_method(machine, name, arguments, keywords)
+        is_whole = name == "read" or (name == "readlines" and role_of(file_name(self)))
+        return self if is_whole else super().call_method(machine, name, arguments, keywords)
+
+    def iterate(self, machine: Machine) -> Items:
+        """The lines of a file that is named for a part are that part's rows."""
+        lines, name = super().iterate(machine), file_name(self)
+        if role_of(name) is None:
+            return lines
+        return lines._replace(over=machine.source((file_key(machine, self),), name, is_known=True).rows)
 
 
 def path_in(given: Value) -> Value:

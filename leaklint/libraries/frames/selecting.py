@@ -11,6 +11,7 @@ from leaklint.flow.rows import (
     Condition,
     Cut,
     Interval,
+    Length,
     Rows,
     Split,
     SplitKind,
@@ -39,6 +40,8 @@ def _selected(machine: Machine, frame: Frame, key: Value) -> Frame:
     key = key.resolved
     if isinstance(key, Slice) and key.is_everything and key.stride is NONE:
         return frame
+    if frame.is_summary and isinstance(key, Slice) and _is_cut_as_a_series(frame, key):
+        frame = frame.as_data
     if not frame.rows or frame.is_summary:
         if key.identity in (0, -1) or (isinstance(key, Slice) and key.stop.identity == 1):
             frame = frame.tainted(take_first(machine, frame.columns.taints))
@@ -69,6 +72,12 @@ def _selected(machine: Machine, frame: Frame, key: Value) -> Frame:
         return frame._replace(rows=take(frame.rows, selector.rows), shuffled=shuffled)
     mask = mask_of(machine, key if isinstance(key, Table) else Table(selector))
     return frame._replace(rows=take(frame.rows, mask.chosen))
+
+
+def _is_cut_as_a_series(summary: Frame, key: Slice) -> bool:
+    """A value for each day, or a cut that is counted from the table's length, shows it to be a data set."""
+    bounds = (amount_of(bound).only(Length) for bound in (key.start, key.stop))
+    return bool(summary.rows) and (summary.timeline is not None or any(bound.terms for bound in bounds))
 
 
 def drop_rows(machine: Machine, frame: Frame, labels: Value) -> Frame:

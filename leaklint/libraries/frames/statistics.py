@@ -115,11 +115,12 @@ def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
         score.has_spread |= measure in (Measure.SPREAD, Measure.EXTREME)
         if measure is Measure.MEAN:
             score.means.append(machine.step())
-    # Beside a mean, an extreme shows the spread. On a curve, it is a metric of its own.
+    # Beside a mean of the same scores, an extreme shows the spread. On a curve, it is a metric of its own.
     picks = (
         measure is Measure.EXTREME
         and not call.along_columns
-        and not any(score.means or score.is_curve for score in scores)
+        and not any(score.is_curve for score in scores)
+        and all(mean.repeats_without(machine.step()) for score in scores for mean in score.means)
     )
     chosen = choose(machine, taints, is_kept=False) if picks else frozenset()
     return new_table(machine, Frame((), frame.columns.tainted(chosen), extent=Extent.SUMMARY))

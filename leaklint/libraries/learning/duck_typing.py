@@ -101,13 +101,15 @@ def instance_method(call: Call) -> Value:
             return machine.call_method(instance, "transform", given[:1])
         return DECLINED if instance.find("__getattr__") else _inherited(call, instance, call.name, given)
     use = _use_of(machine, call.name)
-    if use not in ("fit", "predict", "score") or not given:
+    # Some are given their data when they are made, as in `Regression(X, y).fit()`.
+    data = given or [each for each in instance.made_with.values() if use == "fit" and each.has_many_rows]
+    if use not in ("fit", "predict", "score") or not data:
         return DECLINED
     # A model that is written from scratch shows no fit and no prediction of its own.
     fits = len(machine.flow.fits)
     value = machine.invoke(instance.get_attribute(machine, call.name), given, call.keywords)
     if use == "fit" and instance.find("predict") and len(machine.flow.fits) == fits:
-        _inherited(call, instance, call.name, given)
+        _inherited(call, instance, call.name, data)
     elif use != "fit" and _is_fitted(instance.base_object) and not of_kind(value.taints, Evaluation):
         return _inherited(call, instance, call.name, [_as_prepared(machine, given[0], value), *given[1:]])
     return value
@@ -116,8 +118,12 @@ def instance_method(call: Call) -> Value:
 def _as_prepared(machine: Machine, features: Value, result: Value) -> Value:
     """The features, with what a hand-written `predict` learnt from them on the way to its result."""
     frame = known_frame(machine, features)
+    if frame is None:
+        return features
     learnings = (
-        each for each in of_kind(result.taints, Learning) if frame and each.data.columns is frame.columns
+        each
+        for each in of_kind(result.taints, Learning)
+        if (each.rows, each.data.columns) == (frame.rows, frame.columns)
     )
     return features.tainted(frozenset(learnings))
 

@@ -23,6 +23,7 @@ from leaklint.flow.rows import (
 from leaklint.libraries.frames.coercion import with_rows
 from leaklint.libraries.frames.columns import name_of
 from leaklint.libraries.frames.rowwise import recast
+from leaklint.libraries.learning.seeds import seed_of
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Items, Slice, Value, constant_of
 from leaklint.values.calls import Call
@@ -68,7 +69,7 @@ def holdout(call: Call) -> Value:
     frames = aligned_frames(machine, list(call.arguments) or [call.first])
     shuffles = call.constant("shuffle", call.entry.shuffles)
     is_stratified = call.get("stratify") is not None
-    seed = _given(call.get("random_state", "seed"))
+    seed = seed_of(machine, call.get("random_state", "seed"))
     sizes = (_given(call.get("test_size")), _given(call.get("train_size")))
     split = Split(
         SplitKind.HOLDOUT,
@@ -201,7 +202,7 @@ def _sampled(call: Call, frames: list[Frame], *, replaces: bool, is_everything: 
     if is_everything and not replaces:
         frames = [frame._replace(shuffled=machine.step()) for frame in frames]
     else:
-        seed = _given(call.get("random_state", "seed"))
+        seed = seed_of(machine, call.get("random_state", "seed"))
         split = Split(SplitKind.SAMPLE, machine.step(), is_random=True, seed=seed)
         if seed is not None and not replaces:  # the same draw again
             split.key = frames[0].rows, frames[0].thinned, seed, _given(call.get("n", "frac", "n_samples"))

@@ -43,10 +43,11 @@ def _varies_with(cut: Cut, loop: Loop, depth: int) -> bool:
     split, piece = cut.split, cut.piece
     if split.kind is SplitKind.HOLDOUT and split.step.context.loops[-1:] == (loop,):
         return split.is_random and split.seed is None
-    items = [part for item in loop.items if isinstance(item, Value) for part in item.walk()]
-    handed_out = (part for item in items if isinstance(item, Table) for part in item.frame.rows)
+    items = [part for item in (*loop.items, *loop.picked) if isinstance(item, Value) for part in item.walk()]
+    handed_out = [part for item in items if isinstance(item, Table) for part in item.frame.rows]
     if split.kind is SplitKind.FOLDS and any(cut in part.cuts for part in handed_out):
-        return all(not item.frame.is_one_row for item in items if isinstance(item, Table))
+        # A loop over one fold's batches is handed only that side.
+        return any(cut.complement in part.cuts for part in handed_out)
     bounds = piece if isinstance(piece, Interval | Condition) else ()
     symbols = (symbol for bound in bounds if isinstance(bound, LinearExpr) for symbol in bound.symbols())
     return split.is_a_fold and any(isinstance(each, Cursor) and each.depth == depth for each in symbols)

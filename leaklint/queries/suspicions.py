@@ -1,0 +1,36 @@
+"""Signs of a leak that fall short of a finding. An evaluation that shows one is not verified."""
+
+from collections.abc import Iterator
+
+from leaklint.flow.events import Evaluation
+from leaklint.flow.gaps import Gap, Reason
+from leaklint.flow.names import Role
+from leaklint.flow.relations import overlap
+from leaklint.queries.facts import Facts, split_of
+
+
+def suspicions_about(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:
+    yield from _unexplained_comparisons(evaluation, facts)
+    yield from _untracked_windows(evaluation, facts)
+
+
+def _unexplained_comparisons(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:
+    """As in `if test_accuracy > goal: break`, in the loop that trains the model."""
+    is_test = all(p.role is Role.TEST and not (p.side and p.side.split.is_a_fold) for p in evaluation.rows)
+    if not is_test or any(overlap(choice.rows, evaluation.rows) for choice in facts.flow.choices):
+        return
+    training = {loop for loop in evaluation.fit.step.context.loops if not loop.unrolled}
+    for score in (score for score in evaluation.scores if not score.is_monitored):
+        for step in score.compared_at:
+            if not training.isdisjoint(step.context.loops):
+                yield Gap(Reason.UNEXPLAINED_COMPARISON, step.site)
+
+
+def _untracked_windows(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:
+    """The windows lie within each sample, or else they are the samples and their track was lost."""
+    split, features = split_of(evaluation), evaluation.fit.features
+    if split is None or not split.is_random or split.respects_time is not False or features.timeline:
+        return
+    for window in sorted(facts.flow.window_cuts, key=lambda step: step.index):
+        if window.index < split.step.index and facts.graph.reaches(window, split.step):
+            yield Gap(Reason.UNTRACKED_WINDOWS, window.site)
