@@ -247,3 +247,37 @@ async def test_an_internal_error_is_shown_and_logged_and_the_server_lives_on(tmp
         editor.close(second)
         assert await editor.codes(uri) == ["LK101"]
         assert ["ZeroDivisionError" in entry.message for entry in editor.client.log_messages] == [True, True]
+
+
+async def test_a_change_to_a_settings_file_that_the_code_reads(editor):
+    uri = editor.open(
+        "train.py",
+        CLEAN.replace('"data.csv"', "yaml.safe_load(open('run.yaml'))['data']").replace(
+            "import pandas", "import yaml, pandas"
+        ),
+    )
+    for name in ("first.csv", "second.csv"):
+        editor.write("run.yaml", f"data: {name}")
+        editor.announce("run.yaml")
+        assert name in await editor.hover(uri, "score(")
+
+
+async def test_an_unsaved_stage_of_a_pipeline_bears_on_the_next(editor):
+    saving = f"{IMPORTS}{LOAD}pass\npd.DataFrame(X).to_csv('features.csv')\n"
+    editor.write("prepare.py", saving)
+    training = f"{IMPORTS}{LOAD}X = pd.read_csv('features.csv')\n{SPLIT}{SCORE}"
+    editor.write("train.py", training)
+    prepare = editor.open("prepare.py", saving)
+    assert await editor.codes(prepare) == []
+    editor.replace(prepare, "pass", SCALE)
+    await editor.until_codes(prepare, ["LK101"])
+    assert "line 8 of prepare.py" in await editor.hover(editor.open("train.py", training), "X_train")
+
+
+async def test_magics_as_jupyterlab_rewrites_them(editor):
+    for timed in (
+        f'# START_CELL_MAGIC("time", "")\n{SCALE}\n# END_CELL_MAGIC',
+        f'get_ipython().run_line_magic("time", " {SCALE}")',
+    ):
+        uri = editor.open(".virtual_documents/n.ipynb", "\n\n\n".join([IMPORTS + LOAD, timed, SPLIT + SCORE]))
+        assert await editor.codes(uri) == ["LK101"]

@@ -1,6 +1,18 @@
 import pytest
 
-from tests.programs import CALLER, CLEAN, HELPER, IMPORTS, LOAD, SCALE, SCALED, SCORE, SPLIT, program
+from tests.programs import (
+    CALLER,
+    CLEAN,
+    HELPER,
+    IMPORTS,
+    LOAD,
+    RESAMPLED,
+    SCALE,
+    SCALED,
+    SCORE,
+    SPLIT,
+    program,
+)
 from tests.user import UserFolder
 
 FITTING = "StandardScaler().fit_transform"
@@ -67,8 +79,8 @@ async def test_a_fix_spans_the_cells_of_a_notebook(editor):
 
 async def test_a_fix_is_refused_if_it_would_harm_an_importer_or_the_code_has_changed(editor):
     editor.write("report.py", "from train import X\nprint(X)\n")
-    uri = editor.open("train.py", SCALED)
-    action = (await editor.actions(uri, FITTING))["Fix"]
+    uri = editor.open("train.py", RESAMPLED)
+    action = (await editor.actions(uri, "SMOTE()"))["Fix"]
     assert (await editor.resolved(action)).edit is None
     assert "another file imports" in editor.client.messages[-1].message
     editor.replace(uri, SCORE, f"\n{SCORE}")
