@@ -27,7 +27,8 @@ _STORE = re.compile(r"%store[ \t]+(-r[ \t]+)?((?:[A-Za-z_]\w*+[ \t]*+)++)\Z")
 _STORING = '__import__("pickle").dump({0}, ".ipython/{0}.stored")'
 _RESTORING = '{0} = __import__("pickle").load(".ipython/{0}.stored")'
 
-_LITERAL = r"""u?('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
+# nbconvert writes these strings on one line, and jupyterlab-lsp puts a cell in triple quotes.
+_LITERAL = r"""u?("{3}(?:[^"\\]|\\[\s\S]|"(?!""\s*[^"]))*+"{3}|'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")"""
 _EXPORTED = re.compile(
     r"([ \t]*)([\w, ]+=[ \t]*)?get_ipython\(\)\.(run_cell_magic|run_line_magic|magic)"
     rf"\(\s*{_LITERAL}(?:,\s*{_LITERAL})?(?:,\s*{_LITERAL})?,?\s*\)[ \t]*(?:#.*)?\Z"
@@ -72,13 +73,18 @@ def _statement(lines: list[Line], text: str, read_embedded: Callable[[str], list
         return _replaced(lines, lines[0].indent + "pass")
     if exported := _EXPORTED.match(text):
         indent, target, method, *literals = exported.groups("")
-        name, arguments, body = (_STRING_ESCAPE.sub(_unescaped, literal[1:-1]) for literal in literals)
+        name, arguments, body = map(_contents, literals)
         if name.partition(" ")[0] in magics.RUN_PYTHON:
             percents = "%%" if method == "run_cell_magic" else target + "%"
             code = read_embedded(f"{percents}{name} {arguments}\n{body}")
             if any(line.strip()[:1] not in ("", "#") for line in code):
                 return [Line(indent + line, lines[0].number, None) for line in code]
     return lines
+
+
+def _contents(literal: str) -> str:
+    quotes = 3 if literal.startswith('"""') else 1
+    return _STRING_ESCAPE.sub(_unescaped, literal[quotes:-quotes])
 
 
 def _unescaped(escape: re.Match[str]) -> str:

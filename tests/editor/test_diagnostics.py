@@ -277,6 +277,7 @@ async def test_an_unsaved_stage_of_a_pipeline_bears_on_the_next(editor):
 async def test_magics_as_jupyterlab_rewrites_them(editor):
     for timed in (
         f'# START_CELL_MAGIC("time", "")\n{SCALE}\n# END_CELL_MAGIC',
+        f'get_ipython().run_cell_magic("prun", "", """{SCALE}\nname = "a"""")',
         f'get_ipython().run_line_magic("time", " {SCALE}")',
     ):
         uri = editor.open(".virtual_documents/n.ipynb", "\n\n\n".join([IMPORTS + LOAD, timed, SPLIT + SCORE]))
