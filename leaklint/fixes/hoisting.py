@@ -69,6 +69,9 @@ class Hoist:
             return f" {symbol} ".join(operands) if len(operands) > 1 else symbol + operands[0]
         if owner and column and run.member in ("drop", "copy") and run.form.layout == owner.form.layout:
             return self.text(owner, column)
+        is_no_dummy = column and "_" not in "".join(map(str, column)) and not run.argument("prefix_sep")
+        if run.called == "pandas.get_dummies" and is_no_dummy:
+            return self.text(require(run.argument(0, "data"), "it is given a table"), column)
         if owner and type(node) is cst.Attribute:
             is_column = run.form.container is Container.SERIES
             return f"{self.text(owner, frozenset({run.member}) if is_column else None)}.{run.member}"

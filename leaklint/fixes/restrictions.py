@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import libcst as cst
 
 from leaklint.fixes.displays import is_shown
+from leaklint.fixes.imports import spelling
 from leaklint.fixes.patch import Fix, Patch
 from leaklint.fixes.places import Place
 from leaklint.fixes.refusal import NoFix, only, require
@@ -18,6 +19,7 @@ from leaklint.fixes.validations import assigned_name
 from leaklint.fixes.variables import Variables
 from leaklint.flow.events import Learning
 from leaklint.flow.taints import of_kind
+from leaklint.tracing.changes import columns_in
 from leaklint.tracing.forms import Container
 from leaklint.tracing.records import Run
 from leaklint.vocabulary import Learns
@@ -27,6 +29,7 @@ _SUMMARY = re.compile(r"(nan|a)?(max|mean|median|min|mode|percentile|quantile|st
 _WITHIN_A_RANGE = re.compile(
     r"Embedding|bincount|boxcox|chi2|cut|digitize|eye|log|log10|log2|one_hot|range|sqrt|to_categorical|zeros"
 )
+_SCALERS = {"scale": "StandardScaler", "minmax_scale": "MinMaxScaler", "robust_scale": "RobustScaler"}
 _NOT_NEGATIVE = ("chi2", "NMF", "LatentDirichletAllocation", "CategoricalNB")
 
 
@@ -36,7 +39,8 @@ def plan(code: Variables, steps: Sequence[Place], splits: list[Place], earlier: 
     rows = _rows_for(code, data, splits, earlier)
     rows.pass_to(patch, data)
     for step in steps:
-        require(not step.runs_later, "it runs where it is written")
+        holders = (step.at(outer).receiving_call for outer in step.ancestors if type(outer) is cst.Lambda)
+        require(all(call and call.member == "apply" for call in holders), "it runs where it is written")
         (_restrict_fit if step.member.startswith("fit") else _restrict_statistic)(code, patch, step, rows)
     verb = "fit on" if steps[0].member.startswith("fit") else "compute the statistic from"
     return patch.finish(f"{verb} the training rows alone", shared=rows.patch)
@@ -114,12 +118,32 @@ def _restrict_statistic(code: Variables, patch: Patch, call: Place, rows: Traini
     require(
         not any(each.has_many_rows and each.node is not data.node for each in others), "it takes one table"
     )
-    if call.owner and (_is_grouped(code, call.owner) or name == "value_counts"):
+    is_mode = name == "value_counts" and _picks_the_first(call)
+    if name in _SCALERS and code.called(call).startswith("sklearn."):
+        result, split = assigned_name(call), rows.splits[0]
+        is_flat = any(run.form.is_column for run in code.runs(data))
+        is_split = result and not is_flat and result.name in (each.name for each in split.positional[:1])
+        require(len(call.positional) == 1 and not call.keywords and is_split, "it gives the features")
+        data.require_repeatable()
+        if name == "minmax_scale":
+            _require_no_bounds(code, call)
+        patch.supplanted.add(call.callee)
+        scaler = spelling(code, patch, f"sklearn.preprocessing.{_SCALERS[name]}", call.statement)
+        return patch.replace(call, f"{scaler}().fit({rows.of(data)}).transform({data.text})")
+    if call.owner and (_is_grouped(code, call.owner) or (name == "value_counts" and not is_mode)):
         return _restrict_lookup(code, patch, call, data, rows)
-    require(_SUMMARY.fullmatch(name), "it summarises values")
+    require(is_mode or _SUMMARY.fullmatch(name), "it summarises values")
     if name.endswith(("min", "max")):
         _require_no_bounds(code, call)
     return patch.replace(data, rows.of(data))
+
+
+def _picks_the_first(counts: Place) -> bool:
+    """`value_counts().idxmax()` and `value_counts().index[0]` spell the mode."""
+    labels = counts.access if counts.accessed == "index" else None
+    return counts.accessed == "idxmax" or bool(
+        labels and labels.access and labels.access.text.endswith("[0]")
+    )
 
 
 def _chain(call: Place, data: Place) -> Iterator[Place]:
@@ -209,5 +233,8 @@ def _require_any_columns(code: Variables, fit: Place, *, is_as_wide: bool, selec
         if run.called == "pandas.DataFrame" and names and given and _depends_on(given, fit):
             sources = [each.source or names for each in names.bindings] or [names]
             require(all(".get_" in each.site.code for each in sources), "the step names its own columns")
+        is_named = run.member == "drop" or any(map(columns_in, run.keys))
+        if is_named and run.owner and run.owner.form.is_pandas and _depends_on(run.owner, fit):
+            raise NoFix("no column is taken by its name")
         if not is_as_wide and len(run.keys) > 1 and run.owner and _depends_on(run.owner, fit):
             require(run.keys[1].site.code == ":", "no column is taken by its position")

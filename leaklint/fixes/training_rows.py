@@ -12,7 +12,7 @@ from leaklint.fixes.imports import spelling
 from leaklint.fixes.patch import Patch
 from leaklint.fixes.places import Place, Statement
 from leaklint.fixes.refusal import only, require
-from leaklint.fixes.validations import SELECTION, require_shares
+from leaklint.fixes.validations import require_shares, selection_name
 from leaklint.fixes.variables import Variables
 from leaklint.tracing.forms import Container
 from leaklint.tracing.operations import counted_table
@@ -21,6 +21,7 @@ from leaklint.values.estimators import Estimator
 from leaklint.values.numbers import amount_of
 
 _SIZED = re.compile(r"(arange|linspace|ones|range|reshape|zeros)$")
+_SUBSCRIPTED = (Container.ARRAY, Container.MATRIX, Container.LIST, Container.INDEX)
 _LEAST_COUNT = 20
 """A smaller number in such a call is more likely a width than a number of rows."""
 
@@ -100,7 +101,7 @@ class TrainingRows:
             case Container.LIST if not self.is_a_prefix:
                 return f"[{require(table.name, 'the list has a name')}[row] for row in {rows}]"
             case kind:
-                require(kind in (Container.ARRAY, Container.MATRIX, Container.LIST), "its type is known")
+                require(kind in _SUBSCRIPTED and not self.by_label, "its type is known")
                 return f"{table.atom}[{rows}]"
 
     def _each_pass(self, place: Place) -> list[tuple[Hoist, Run]]:
@@ -152,7 +153,7 @@ class TrainingRows:
                     require(not amount_of(bound.value).is_negative, "the boundary is counted from the start")
             bounds.add(self._hoisted(split.at(rows.upper)))
         self.training = bound_text = only(bounds, "one boundary serves every model")
-        if re.fullmatch(r"-?\w+", bound_text):
+        if re.fullmatch(r"-\d+|\w+", bound_text):
             return []
         self.training = self.code.fresh("train_size", "n_training_rows")
         return [f"{self.training} = {bound_text}"]
@@ -164,16 +165,7 @@ class TrainingRows:
         self.by_label = any(run.form.layout != each.form.layout for each, run in tables)
         self.training, self.test = code.fresh("train_rows"), code.fresh("test_rows")
         options = only(map(self._options, self.splits), "every split has the same options")
-        function = spelling(code, self.patch, f"{SELECTION}.train_test_split", self.anchor)
-        for late in code.importing(function) if self.patch.imported and not self.anchor.parent else ():
-            is_alone = sum(each.statement is late.statement for each in code.imports) == 1
-            if (
-                is_alone
-                and late.statement.action
-                and self.anchor.precedes(late.statement)
-                and not late.statement.has_comment
-            ):
-                self.patch.remove(late.statement)
+        function = self._splitting_function()
         for split in self.splits:
             self._take_rows(split)
         numpy = next(
@@ -190,6 +182,22 @@ class TrainingRows:
             require(hoist.form.is_pandas, "the table has an index")
             rows = f"{hoist.name}.index"
         return [f"{self.training}, {self.test} = {function}({', '.join([rows, *options])})"]
+
+    def _splitting_function(self) -> str:
+        """If the author imports it further down, that import moves up."""
+        code, split = self.code, self.splits[0]
+        named = code.runs(split.callee.root)[0]
+        if (
+            all(binding.time < self.passes[0][1] for binding in named.bindings)
+            and split.scope is self.anchor.scope
+        ):
+            return split.callee.text
+        function = spelling(code, self.patch, code.called(split), self.anchor)
+        for late in code.importing(function) if self.patch.imported and not self.anchor.parent else ():
+            is_alone = sum(each.statement is late.statement for each in code.imports) == 1
+            if is_alone and self.anchor.precedes(late.statement) and not late.statement.has_comment:
+                self.patch.remove(late.statement)
+        return function
 
     def _options(self, split: Place) -> tuple[str, ...]:
         code, given = self.code, split.keywords
@@ -217,8 +225,14 @@ class TrainingRows:
 
     def _take_rows(self, split: Place) -> None:
         code, training, test, lines = self.code, self.training, self.test, []
-        parts = parts_of(code, split)
         self.pass_to(self.patch, split, [training, test])
+        if type(split.parent.node) is cst.Return and not self.by_label:
+            require(selection_name(code, split) == "train_test_split", "it is scikit-learn's split")
+            for table in split.positional:
+                table.require_repeatable()
+            picked = (self._pick(table, rows) for table in split.positional for rows in (training, test))
+            return self.patch.replace(split, f"[{', '.join(picked)}]")
+        parts = parts_of(code, split)
         if self.by_label:
             self._require_any_number(split)
             index = f"{split.positional[0].root.name}.index"
@@ -239,7 +253,7 @@ class TrainingRows:
             )
             if set(names) != {"_"}:
                 lines.append(f"{', '.join(names)} = {', '.join(picks)}")
-        self.finish_split(split, lines)
+        return self.finish_split(split, lines)
 
     def finish_split(self, split: Place, lines: list[str]) -> None:
         forms = (run.form for table in split.positional for run in self.code.runs(table))

@@ -17,7 +17,9 @@ SEARCHES = frozenset({"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV
 def selection_name(code: Variables, call: Place | None) -> str:
     """The name of what is called, if it comes from `sklearn.model_selection`."""
     module, _, name = code.called(call).rpartition(".")
-    return name if module == SELECTION else ""
+    return (
+        name if module == SELECTION or (name == "train_test_split" and module.startswith("sklearn")) else ""
+    )
 
 
 def search_makers(code: Variables, fit: Place) -> list[Place]:

@@ -147,20 +147,24 @@ def _rewritten(data: bytes, path: Path, edits: Sequence[Edit]) -> bytes:
 
 
 def _independent(candidates: Findings) -> list[Spot]:
-    """Fixes that one analysis can check together: of one rule, each wholly below the one before.
+    """Fixes that one analysis can check together.
 
-    Two may share an edit, such as an import that both need.
+    Those of one rule each lie wholly below the one before, but for edits that they share, such as an import.
+    Those that rewrite a split alike take the same training rows, so they suit each other wherever they are.
     """
     batch: list[Spot] = []
     made: set[Edit] = set()
     reach = (0, 0)
     for spot, finding in candidates.items():
-        spans = [finding.location, *(edit.location for edit in finding.fix if edit not in made)]
+        own = [edit for edit in finding.fix if edit not in made]
+        spans = [finding.location, *(edit.location for edit in own)]
         is_below = min((span.cell or 0, span.line) for span in spans) > reach
-        if finding.fix and is_below and (not batch or spot.code == batch[0].code):
+        shares_rows = any(edit in made and "_rows" in edit.replacement for edit in finding.fix)
+        suits = not batch or (is_below and spot.code == batch[0].code)
+        if finding.fix and (suits or (shares_rows and not any(_touches([*made], span) for span in spans))):
             batch.append(spot)
             made.update(finding.fix)
-            reach = max((span.cell or 0, span.end_line) for span in spans)
+            reach = max(reach, *((span.cell or 0, span.end_line) for span in spans))
     return batch
 
 

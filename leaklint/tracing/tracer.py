@@ -211,14 +211,20 @@ class Tracer(Interpreter):
             caller.path == block.path and self._is_only_called(caller.member)
         )
         outer, self._operands = self._operands, {}
+        table = next(iter(outer.values())) if caller.member == "apply" and len(outer) == 2 else None
         with super().elsewhere(block, scope, activation):
             for name, variable in scope.variables.items():
                 if variable.value and variable not in self._shadows and scope.parent:
                     source = arguments.get(variable.value)
                     held = source.held if source else self._known(variable.value)
-                    if held is None or is_open:
-                        held = Object(Form(None, object()), held.memories if held else frozenset())
-                    self._record(name, variable.value, held, None if is_open else source)
+                    if table and table.form.container is Container.FRAME:  # it is given each column in turn
+                        held, source = Object(table.form.as_a(Container.SERIES)), table
+                    elif held is None or is_open:
+                        held, source = (
+                            Object(Form(None, object()), held.memories if held else frozenset()),
+                            None,
+                        )
+                    self._record(name, variable.value, held, source)
             yield
         self._operands = outer
 
