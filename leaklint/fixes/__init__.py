@@ -19,9 +19,11 @@ from leaklint.tracing.tracer import Tracer
 _PLANNERS = dict.fromkeys(("LK101", "LK102", "LK103", "LK104", "LK201"), "early_fits") | {
     "LK105": "refits",
     "LK205": "group_splits",
+    "LK207": "fresh_models",
     "LK301": "time_splits",
     "LK302": "time_splits",
     "LK401": "nested_scores",
+    "LK402": "early_stopping",
 }
 
 MOST_PLANNED = 100

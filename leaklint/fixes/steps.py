@@ -33,8 +33,6 @@ _ROW_ATTRIBUTES = frozenset(
     }
 )
 _HOLDERS = (cst.Assign, cst.Element, cst.DictElement)
-_STRICT_ENCODER = r"\b(OneHot|Ordinal)Encoder\((?![^)]*handle_unknown\s*=\s*.(?!error))"
-_FIXED_WIDTH = r"(input_dim|input_shape|Input\(shape)\s*=\s*[(\[]?\s*\d"
 _ROLES = ("scaler", "imputer", "vectorizer", "encoder", "selector", "sampler", "transformer")
 
 
@@ -58,7 +56,14 @@ class Worker(NamedTuple):
         return self.keeps_columns or any(type(each.node) is cst.Integer for each in settings)
 
     def require_any_width(self, code: Variables) -> None:
-        require(self.keeps_width or not re.search(_FIXED_WIDTH, code.text), "no model expects a fixed width")
+        for call in () if self.keeps_width else code.trace.calls:
+            size = call.argument(
+                "input_dim", "input_shape", *(("shape", 0) if call.site.member == "Input" else ())
+            )
+            is_spelt_out = size and any(
+                type(part.identity) is int and part.identity > 1 for part in size.value.walk()
+            )
+            require(not is_spelt_out, "no model expects a fixed width")
 
     def require_splittable(self, code: Variables, data: Place) -> None:
         """A vectoriser takes any iterable, while a split needs rows that it can count and pick."""
@@ -88,7 +93,11 @@ def worker_of(code: Variables, fit: Place) -> Worker:
     is_step = entry.kind in _KINDS or kind == "LinearDiscriminantAnalysis"
     require(is_step and dotted.startswith(_PACKAGES), "it follows scikit-learn's conventions")
     require(not kind.endswith(_WITHOUT_TRANSFORM), "it can transform new rows")
-    may_raise = entry.kind in (Kind.PIPELINE, Kind.UNION) and re.search(_STRICT_ENCODER, code.text)
+    may_raise = entry.kind in (Kind.PIPELINE, Kind.UNION) and any(
+        call.called.endswith(("OneHotEncoder", "OrdinalEncoder"))
+        and call.option("handle_unknown") in (None, "error")
+        for call in code.trace.calls
+    )
     require(entry.learns is not Learns.CATEGORIES and not may_raise, "it accepts an unseen category")
     uses = (
         each.accessed

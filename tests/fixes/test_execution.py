@@ -1,6 +1,7 @@
 """Fixed programs are run under the real libraries."""
 
 import warnings
+from unittest.mock import MagicMock
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from tests.oracle.data import sample
 from tests.oracle.program import Program
 from tests.oracle.truth import truth
 
-BEYOND_THE_ORACLE = ("refit", "groups", "time", "nested", "rows_windows")
+BEYOND_THE_ORACLE = ("refit", "groups", "time", "nested", "rows_windows", "stopping", "fresh")
 
 
 def run(text, **given):
@@ -58,6 +59,17 @@ def test_windows_are_scaled_by_rows_that_no_held_out_window_has(tables):
     assert np.isclose(first_held_out, mended["df"]["price"][len(mended["X_train"])])
 
 
+@pytest.mark.parametrize("name", ["stopping", "stopping_in_order"])
+def test_early_stopping_watches_training_rows(tables, name):
+    """CI has no XGBoost, so a stand-in notes what it is given."""
+    model = MagicMock()
+    text = after(name).replace("from xgboost import XGBRegressor", "")
+    names = run(text, XGBRegressor=lambda **_: model)
+    (fitted, _), watched = model.fit.call_args.args, model.fit.call_args.kwargs["eval_set"][-1][0]
+    assert sorted([*fitted.index, *watched.index]) == sorted(names["X_train"].index)
+    assert name == "stopping" or fitted.index.max() < watched.index.min()
+
+
 def test_each_group_stays_on_one_side(tables):
     names = run(after("groups"))
     groups = names["df"]["clinic"]
@@ -72,7 +84,9 @@ def test_training_rows_come_before_held_out_ones(tables):
     assert all(train.max() < test.min() for train, test in names["folds"].split(names["X"]))
 
 
-@pytest.mark.parametrize("name", ["groups_by_count", "nested_score", "nested_score_or_test_part"])
+@pytest.mark.parametrize(
+    "name", ["fresh_model", "groups_by_count", "nested_score", "nested_score_or_test_part"]
+)
 def test_the_fixed_program_prints_a_score(tables, capsys, name):
     run(after(name))
     assert np.isfinite(float(capsys.readouterr().out.split()[0]))
