@@ -1,7 +1,9 @@
 """Rows are oversampled, then split.
 
 ## Why it matters
-Copies or blends of one row land on both sides of the split, so the score rewards memory.
+Copies or blends of one row land on both sides of the split, so the score rewards memory. That holds
+for SMOTE and its kin, for sampling with replacement, and for altered copies that are listed or stacked
+with their source.
 
 ## Leaky
     df = pd.read_csv("churn.csv")
