@@ -74,5 +74,4 @@ class Fixer:
             is_complete = all(problem.location.path != block.path for problem in self._first_run.problems)
             text = "\n".join(cell.text for cell in (self._entry.cells if is_entry else [block.cell]))
             self._files[blocks[0]] = Variables(blocks, text, tracing, is_complete=is_complete)
-        require(not self._facts.flow.cut_short, "the whole program was followed")
         return self._files[blocks[0]]

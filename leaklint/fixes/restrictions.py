@@ -42,6 +42,7 @@ def plan(code: Variables, steps: Sequence[Place], splits: list[Place], earlier: 
         holders = (step.at(outer).receiving_call for outer in step.ancestors if type(outer) is cst.Lambda)
         require(all(call and call.member == "apply" for call in holders), "it runs where it is written")
         (_restrict_fit if step.member.startswith("fit") else _restrict_statistic)(code, patch, step, rows)
+    code.decided[rows.first_data, *splits] = rows
     verb = "fit on" if steps[0].member.startswith("fit") else "compute the statistic from"
     return patch.finish(f"{verb} the training rows alone", shared=rows.patch)
 
@@ -60,11 +61,7 @@ def _rows_for(code: Variables, data: Place, splits: list[Place], earlier: Sequen
 
 
 def _decided_at(code: Variables, data: Place, splits: list[Place]) -> TrainingRows:
-    key = data, *splits
-    if key not in code.decided:
-        code.decided[key] = TrainingRows(code, data, splits)
-    rows: TrainingRows = code.decided[key]
-    return rows
+    return code.decided.get((data, *splits)) or TrainingRows(code, data, splits)
 
 
 def data_of(code: Variables, step: Place) -> Place:

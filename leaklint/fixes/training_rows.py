@@ -31,7 +31,7 @@ class TrainingRows:
 
     def __init__(self, code: Variables, data: Place, splits: Sequence[Place]) -> None:
         """`data` is what the first step learns from. Each of the `splits` holds out the same rows."""
-        self.code, self.patch, self.splits = code, Patch(), splits
+        self.code, self.patch, self.first_data, self.splits = code, Patch(), data, splits
         require(code.is_complete, "the whole file can be read")
         self.by_label = False
         self.test = ""

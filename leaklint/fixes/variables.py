@@ -29,8 +29,13 @@ class Variables(Outline):
         self.stores, self.variable = cache(self._stores), cache(self._variable)
 
     @cached_property
-    def trace(self) -> Tracer:
+    def _trace(self) -> Tracer:
         return self._tracing(self.is_only_called)
+
+    @property
+    def trace(self) -> Tracer:
+        require(not self._trace.flow.cut_short, "the whole program was followed")
+        return self._trace
 
     def is_only_called(self, function: str) -> bool:
         """Whether a function is defined once, at the top of the file, and is named only to be called."""

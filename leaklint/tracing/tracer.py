@@ -75,6 +75,7 @@ class Tracer(Interpreter):
         self._objects: dict[Value, Object] = {}
         self._blurred: set[Value] = set()
         """Values that the interpreter lets stand for several objects."""
+        self._tests: set[cst.CSTNode] = set()
         self._unpacked = 0
         self._outputs_vary = False
 
@@ -114,6 +115,8 @@ class Tracer(Interpreter):
         site = CodeSite(self.block, self.statement, node, self.libraries)
         if site[:2] not in self.spans:  # the last line of a cell is evaluated, and not executed
             self.spans[site[:2]].append(Span(now(), sys.maxsize, self.context, self.scope))
+        if type(node) is cst.IfExp:
+            self._tests.add(node.test)
         outer, self._operands = self._operands, {}
         value = super().evaluate(node)
         run = Run(site, now(), self.context, value, self._operands, _frame_of(value), value.has_many_rows)
@@ -133,8 +136,7 @@ class Tracer(Interpreter):
     def _is_a_switch(self, test: Run) -> bool:
         statement = test.site.enclosing
         return (
-            type(statement) is cst.If
-            and statement.test is test.node
+            (test.node in self._tests or (type(statement) is cst.If and statement.test is test.node))
             and self.block.path == self._edited
             and truth_on_path(self, test.value) is not None
             and "__name__" not in test.site.names

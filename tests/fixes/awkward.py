@@ -74,7 +74,28 @@ def searching(setting):
     return SEARCH.replace("cv=3", f"cv=3, {setting}")
 
 
+GAPS = 'df["a"] = df["a"].fillna(df["a"].mean())\n'
+OF_DF = 'Xs, y = df[["a", "b", "c", "d"]], df["label"]\n' + HOLDOUT
 DECLINED = {
+    "rows dropped and renumbered": GAPS + 'df = df[df["d"] > 980].reset_index(drop=True)\n' + OF_DF,
+    "rows renumbered under a flag": GAPS + "if False:\n    df = df[20:].reset_index(drop=True)\n" + OF_DF,
+    "rows renumbered in a conditional": GAPS
+    + "df = df[20:].reset_index(drop=True) if False else df\n"
+    + OF_DF,
+    "rows merged on the way": GAPS + 'df = df.merge(df[["store"]][:12], on="store")\n' + OF_DF,
+    "classes made on the way": GAPS
+    + 'df["label"] = df["b"] > 900\n'
+    + OF_DF.replace("random_state", "stratify=y, random_state"),
+    "seed set on the way": GAPS + "np.random.seed(1)\n" + OF_DF.replace(", random_state=0", ""),
+    "size of a filtered part spelt out": GAPS
+    + "df = df[df.index >= 40]\n"
+    + OF_DF
+    + "result_2 = y_test.values.reshape(50, 1)\n",
+    "logarithm above the minimum": 'df["a"] = np.log(df["a"] - df["a"].min() + 1)\n' + OF_DF,
+    "share of a total": 'df["a"] = df["a"] - df["a"].sum() / len(df)\n' + OF_DF,
+    "group means merged in": 'means = df.groupby("store")["a"].mean().rename("d")\n'
+    + 'df = df.drop(columns="d").join(means, on="store")\n'
+    + OF_DF,
     "imported search": SCALE
     + SEARCH
     + BEST

@@ -1,6 +1,8 @@
 """Each rewrite gives just the text in its fixture, and each unsafe program is left alone."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -54,6 +56,21 @@ def test_a_rewrite_inside_a_function_keeps_its_tabs(here, name):
         return f"{imports}\n\ndef main():\n" + re.sub(r"(?m)^(?=.)", "\t", body.replace("    ", "\t"))
 
     assert fixed(here, in_function(before(name))) == in_function(after(name))
+
+
+def test_a_suggestion_marks_the_gap_between_distant_edits(here):
+    here.write("train.py", before("rows_gaps"))
+    lines = here.findings()[0]["suggestion"].split("\n")
+    assert lines[-3] == "..." and not any(line.startswith(" ") for line in lines)
+
+
+def test_a_file_with_no_finding_loads_no_rewrite(here):
+    path = here.write("train.py", after("holdout"))
+    script = f"import sys, leaklint; assert not leaklint.check({str(path)!r}); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert (
+        "leaklint.analysis" in loaded and "leaklint.fixes" not in loaded and "leaklint.tracing" not in loaded
+    )
 
 
 def test_a_new_name_does_not_take_one_of_the_author_s(here):
