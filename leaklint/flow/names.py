@@ -110,6 +110,10 @@ def names_training_progress(monitor: str) -> bool:
     return role_of(monitor) is Role.TRAINING or monitor in ("loss", "epoch", "step", "global_step")
 
 
+def names_mask(name: str) -> bool:
+    return "mask" in name.lower()
+
+
 def names_dataset(base_class: str) -> bool:
     return "dataset" in base_class.lower()
 

@@ -57,7 +57,8 @@ def join_items(first: Items, second: Items, guards: Guards) -> Items:
 def _listed_after(items: Items, added: Items, loops: Sequence[Loop]) -> Rows | None:
     """A second item for the same file, such as an augmented copy, ends the match of items and files."""
     repeating = [loop for loop in loops if not loop.unrolled]
-    more = repeating[-1].listed if repeating and added.is_exact else added.listed
+    is_filtered = items.is_partial and added.listed == ()  # as in a comprehension with a condition
+    more = repeating[-1].listed if repeating and (added.is_exact or is_filtered) else added.listed
     is_one_each = len(added.values) == 1 or not added.is_exact
     if items.listed is None or not more or not is_one_each:
         return None

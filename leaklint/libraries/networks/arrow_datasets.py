@@ -18,6 +18,7 @@ from leaklint.values.dictionaries import Dict, OptionalKey
 from leaklint.values.hooks import DECLINED, External
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, change, frame_of, known_frame
+from leaklint.values.unknown import Unknown
 
 _SLICED = re.compile(r"\s*(\w+)(?:\[(-?\d+%?)?:(-?\d+%?)?\])?\s*")
 
@@ -139,3 +140,10 @@ def without_columns(call: Call) -> Value:
 @handler
 def with_other_columns(call: Call) -> Value:
     return new_dataset(call, call.frame._replace(columns=call.frame.columns.uncertain()))
+
+
+@handler
+def load_catalogued(call: Call) -> Value:
+    """TensorFlow Datasets names its parts and slices in the same way."""
+    parts = load_hub_dataset(call)
+    return Seq.of(parts, Unknown()) if call.is_set("with_info") else parts

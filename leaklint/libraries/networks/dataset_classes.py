@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.names import Role, names_dataset, names_development, role_of, role_of_flag
-from leaklint.flow.rows import Rows
+from leaklint.flow.rows import Part, Rows
 from leaklint.flow.samples import steps_reaching, without_own_statistics
 from leaklint.flow.steps import Step
 from leaklint.libraries.networks.items import columns_of, pieces_of
@@ -28,6 +28,8 @@ def instance_frame(machine: Machine, instance: Instance) -> Frame:
     items = instance.iterate(machine)
     row = _current_row(machine, items.values)
     listed = Seq(items._replace(values=(row,) if row else (Unknown(),)), loops=len(machine.context.loops))
+    if row and not any(cut.split.moves for cut in row.frame.rows[0].cuts):
+        listed = Seq(listed.items._replace(over=items.over or row.frame.rows), loops=listed.loops)
     frame = frame_of(machine, listed if row or items.over else _counted_list(instance, machine) or listed)
 
     def is_inside(step: Step) -> bool:
@@ -61,12 +63,17 @@ def _changes_its_base(instance: Instance) -> bool:
 
 def _current_row(machine: Machine, items: Sequence[Value]) -> Table | None:
     """The first piece of an item that is a row of some table, or was computed from one."""
+    batches = []
     for piece in (part for item in items for each in pieces_of(item).values() for part in each.walk()):
         if isinstance(piece, Table) or (isinstance(piece, Unknown) and piece.reveal and piece.step):
             frame = frame_of(machine, piece)
             if frame.rows and frame.is_one_row:
                 return Table(frame)
-    return None
+            if frame.rows and all(part.cuts and part.cuts[-1].split.moves for part in frame.rows):
+                # A batch, as in `X[at * size : (at + 1) * size]`.
+                whole = tuple(Part(origin, cuts[:-1]) for origin, cuts in frame.rows)
+                batches.append(Table(frame._replace(rows=whole).one_row))
+    return batches[0] if batches else None
 
 
 def _are_unexplained(rows: Rows) -> bool:

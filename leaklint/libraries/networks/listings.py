@@ -52,7 +52,9 @@ def folder_rows(call: Call, path: Value) -> Table:
 
 @handler
 def folder_listing(call: Call) -> Value:
-    return Listing(folder_rows(call, call.first))
+    pattern = call.get("pattern")
+    path = call.machine.operate("/", call.first, pattern) if pattern else call.first
+    return Listing(folder_rows(call, path))
 
 
 @handler

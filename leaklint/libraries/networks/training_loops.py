@@ -7,7 +7,7 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import Evaluation, Fit, Learning
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
-from leaklint.flow.names import HELD_OUT, names_labels, names_loss, names_row_selector
+from leaklint.flow.names import HELD_OUT, names_labels, names_loss, names_mask, names_row_selector
 from leaklint.flow.passes import ForwardPass, with_passes_on
 from leaklint.flow.relations import apart, contain
 from leaklint.flow.scores import scored
@@ -184,6 +184,10 @@ def backward(call: Call) -> Value:
     """Gradients train a network only if an optimiser then takes a step. They also explain or attack one."""
     machine, pending = call.machine, call.machine.state(_Gradients)
     passes = _passes_in(machine, taints_of(call.arguments[:2]) or call.given("loss", "tensor").taints)
+    passes = [
+        each.on(machine.opaque_subset(each.batch.rows)) if _is_weighted(each, machine.step()) else each
+        for each in passes
+    ]
     machine.heap.set(pending, Seq.many(*_pending(machine), _Gradients(machine.step(), passes)))
     return NONE
 
@@ -203,6 +207,19 @@ def _passes_in(machine: Machine, loss: Taints) -> list[ForwardPass]:
         return passes
     calls = of_kind(loss, UnknownCall)
     return [ForwardPass(each.step, as_model(machine, each.callee), _swept(each.batch), []) for each in calls]
+
+
+def _is_weighted(this: ForwardPass, loss: Step) -> bool:
+    """Whether a loss of a whole table is like `(errors * train_mask).sum()`, and so of only some rows."""
+    if any(part.cuts or part.origin.role for part in this.batch.rows):
+        return False
+    waiting, between = [loss], set()
+    while waiting:
+        step = waiting.pop()
+        if step.index > this.step.index and step not in between:
+            between.add(step)
+            waiting += step.inputs
+    return any(names_mask(name) for step in between for name in step.site.names)
 
 
 def _swept(batch: Frame) -> Frame:
