@@ -11,7 +11,7 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import BestScore, Score
 from leaklint.flow.frames import Extent, Frame, join_frames
 from leaklint.flow.gaps import Gap, Reason
-from leaklint.flow.linear import LinearExpr
+from leaklint.flow.linear import LinearExpr, cursor_in
 from leaklint.flow.names import names_own_table, role_of
 from leaklint.flow.steps import PathCondition, Step, meeting_of
 from leaklint.flow.taints import NO_TAINTS, Taints
@@ -140,6 +140,11 @@ class Unknown(LibraryObject):
     def truth(self) -> bool | None:
         truths = {option.value.truth for option in self.options}
         return truths.pop() if len(truths) == 1 else None
+
+    def is_instance(self, kind: Value) -> bool | None:
+        """A loop's counter is no slice or list, as a data set's `__getitem__` may ask."""
+        is_counter = self.amount is not None and cursor_in(self.amount) is not None
+        return False if is_counter and kind.identity in ("builtins.slice", "builtins.list") else None
 
     def as_table(self, machine: Machine) -> Table:
         if self._table is None:

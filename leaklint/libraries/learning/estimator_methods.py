@@ -13,7 +13,14 @@ from leaklint.libraries.learning.fitting import (
     resampled,
     through_pipeline,
 )
-from leaklint.libraries.learning.modelling import fit_model, predict, score, unknown_entry, unknown_model
+from leaklint.libraries.learning.modelling import (
+    fit_model,
+    inputs_yielded,
+    predict,
+    score,
+    unknown_entry,
+    unknown_model,
+)
 from leaklint.libraries.learning.splitting import fold_positions
 from leaklint.libraries.learning.validation import fit_search
 from leaklint.libraries.registry import handler
@@ -37,7 +44,7 @@ def data_of(call: Call) -> list[Value]:
     given, entry = call.arguments[1:], call.entry
     if call.name == "fit" and len(given) > 1 and (later := _later_features(call)):
         return [later]
-    features = given[0] if given else call.get(*entry.features) or Unknown()
+    features = inputs_yielded(given[0] if given else call.get(*entry.features) or Unknown())
     labels = given[1] if len(given) > 1 else call.get(*entry.labels)
     return [features, labels] if labels and not isinstance(labels, Const) else [features]
 

@@ -117,14 +117,24 @@ def _as_seen_inside(model: Estimator, columns: Columns) -> Columns:
     return columns
 
 
+def inputs_yielded(data: Value) -> Value:
+    """The inputs of a generator that draws its batches from a table, as in `yield X[some], y[some]`."""
+    batches = data.resolved
+    if not isinstance(batches, Seq) or batches.items.is_exact or len(batches.parts) != 1:
+        return data
+    batch = batches.parts[0]
+    inputs = batch.parts[0] if isinstance(batch, Seq) and batch.is_tuple and batch.parts else data
+    return inputs if isinstance(inputs, Table) and inputs.has_many_rows else data
+
+
 def _watched(method: Entry, options: Keywords) -> list[Value]:
     given = next(
         (options[name].resolved for name in method.watches if options.get(name, NONE) is not NONE), None
     )
     if not isinstance(given, Seq):
         return [given] if isinstance(given, Table | Instance) else []
-    if given.is_row_list:  # a generator of batches
-        return [given]
+    if given.is_row_list or ("validation_data" in options and not given.items.is_exact):  # a generator
+        return [inputs_yielded(given)]
     items = [item.resolved for item in given.items.values]
     if all(isinstance(item, Seq | Labelled) for item in items) and "validation_data" not in options:
         return [

@@ -1,6 +1,6 @@
 """Networks: which objects are one, and how their weights are saved and loaded."""
 
-from leaklint.flow.linear import ONE
+from leaklint.flow.linear import ONE, cursor_in
 from leaklint.flow.passes import ForwardPass
 from leaklint.flow.taints import of_kind
 from leaklint.libraries.frames.files import save
@@ -11,11 +11,12 @@ from leaklint.libraries.learning.modelling import unknown_entry, unknown_model
 from leaklint.libraries.networks.items import learnt_settings
 from leaklint.libraries.networks.training_loops import UnknownCall, loss_of
 from leaklint.libraries.registry import handler
-from leaklint.values.base import Const, Value
+from leaklint.values.base import FALSE, Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.estimators import Estimator, cloned
 from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
+from leaklint.values.numbers import amount_of
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table
@@ -140,3 +141,9 @@ def extreme_of_tensor(call: Call) -> Value:
 def not_understood(call: Call) -> Value:
     """Keeps a wider wildcard from claiming a name."""
     return DECLINED
+
+
+@handler
+def is_tensor(call: Call) -> Value:
+    """A data set's `__getitem__` asks it of the position that a loader passes, which is a plain number."""
+    return FALSE if cursor_in(amount_of(call.first)) else Unknown()
