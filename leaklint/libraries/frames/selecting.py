@@ -16,6 +16,7 @@ from leaklint.flow.rows import (
     Split,
     SplitKind,
     complement,
+    identity_of,
     length,
     narrow,
     take,
@@ -151,8 +152,7 @@ def between(machine: Machine, frame: Frame, start: LinearExpr, stop: LinearExpr 
         frame = frame.one_row
     elif not frame.shuffled and (parts := parts_between(frame.rows, start, stop)):
         return frame._replace(rows=parts)
-    split = Split(
-        SplitKind.POSITION, machine.step(), is_random=bool(frame.shuffled), key=(frame.rows, frame.shuffled)
-    )
+    key = identity_of(frame.rows), frame.shuffled
+    split = Split(SplitKind.POSITION, machine.step(), is_random=bool(frame.shuffled), key=key)
     split.moves = varies_by_pass(start) or varies_by_pass(stop)
     return frame._replace(rows=narrow(frame.rows, Cut(split, Interval(start, stop))))

@@ -21,7 +21,6 @@ def save_model(call: Call) -> Value:
     return NONE
 
 
-@handler
 def load_model(call: Call) -> Value:
     """With no writer in sight, it is what `same_as` makes."""
     return _saved_model(call) or call.machine.invoke(External(call.entry.same_as))

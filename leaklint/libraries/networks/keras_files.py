@@ -1,12 +1,13 @@
-"""Keras models that are saved, by hand or by a callback, and loaded again."""
+"""The file that a Keras callback saves a model in, and the model that is loaded from it."""
 
 from leaklint.flow.steps import Step
-from leaklint.libraries.frames.saving import file_key, store, stored
+from leaklint.libraries.frames.saving import file_key
 from leaklint.libraries.generic import instantiate
+from leaklint.libraries.learning.artifacts import load_model
 from leaklint.libraries.registry import handler
-from leaklint.values.base import NONE, Value
+from leaklint.values.base import Value
 from leaklint.values.calls import Call
-from leaklint.values.estimators import Estimator, Fitted, cloned
+from leaklint.values.estimators import Estimator, Fitted
 
 
 class _Checkpoint(Value):
@@ -25,21 +26,12 @@ def keras_checkpoint(call: Call) -> Value:
 
 
 @handler
-def save_keras_model(call: Call) -> Value:
-    store(call.machine, call.given("filepath"), cloned(call.first, keeps_fit=True))
-    return NONE
-
-
-@handler
 def load_keras_model(call: Call) -> Value:
-    machine, path, model = call.machine, call.given("filepath"), instantiate(call)
-    assert isinstance(model, Estimator)
-    checkpoint = machine.state((_Checkpoint, file_key(machine, path))).value
-    if isinstance(checkpoint, _Checkpoint):
+    machine, model = call.machine, load_model(call)
+    checkpoint = machine.state((_Checkpoint, file_key(machine, call.given("path")))).value
+    if isinstance(checkpoint, _Checkpoint) and isinstance(model, Estimator) and not model.fitted.step:
         here, since = machine.step(), checkpoint.made_at.index
         fits = [fit for fit in machine.flow.fits if fit.step.index >= since and not fit.step.excludes(here)]
         if fits:
             machine.heap.set(model.cell, Fitted(fits=(fits[0],), step=fits[0].step))
-        return model
-    saved = stored(machine, path)
-    return cloned(saved, keeps_fit=True) if isinstance(saved, Estimator) else model
+    return model
