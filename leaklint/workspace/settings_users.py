@@ -1,6 +1,8 @@
 """Which scripts may read a settings file, and which may import a module that a settings file names."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -17,6 +19,7 @@ from leaklint.workspace.summaries import Summaries
 if TYPE_CHECKING:
     from leaklint.workspace.dependents import Dependents
 
+_MOST_JSON_FILES = 200
 _IMPORTING_BY_NAME = ("importlib", "hydra", "pydoc")
 _SPLITS_A_DOTTED_NAME = re.compile(r"""instantiate\(|locate\(|(?:rsplit|rpartition|split)\(["']\.["']""")
 _LOADERS = {".yaml": ("yaml", "hydra", "omegaconf", "kedro", "anyconfig", "box"), ".ini": ("configparser",)}
@@ -31,7 +34,7 @@ _LOADERS |= {
 class SettingsUsers:
     def __init__(self, summaries: Summaries, dependents: "Dependents") -> None:
         self._summaries, self._dependents = summaries, dependents
-        self._settings_files = cache(lambda root: [*map(Path, walk(root, suffixes=SETTINGS_SUFFIXES))])
+        self._settings_files = cache(_settings_files_in)
 
     def readers(self, settings: Path, root: Path) -> set[Path]:
         """Those that name it or its folder, or a settings file that does, as a defaults list does."""
@@ -93,6 +96,13 @@ class SettingsUsers:
             for path, data in contents
             if len(data) <= LARGEST and mention.search(data.decode(errors="replace"))
         ]
+
+
+def _settings_files_in(root: Path) -> list[Path]:
+    """A folder of hundreds of JSON files holds records, and no settings."""
+    files = list(walk(root, suffixes=SETTINGS_SUFFIXES))
+    records = Counter(file.rpartition(os.sep)[0] for file in files if file.endswith(".json"))
+    return [Path(file) for file in files if records[file.rpartition(os.sep)[0]] <= _MOST_JSON_FILES]
 
 
 def _mention_of(file: Path, folders: tuple[str, ...]) -> re.Pattern[str]:
