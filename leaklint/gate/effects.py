@@ -28,7 +28,9 @@ class Effects:
             if (marker in existed) != workspace.project.files.exists(marker):
                 changed.update(workspace.dependents.below(marker.parent))
         dependents = workspace.dependents_of(changed)
-        return dependents | workspace.with_contents(earlier).dependents.of(existed) if existed else dependents
+        if not existed or workspace.dependents.is_everything(dependents, existed):
+            return dependents
+        return dependents | workspace.with_contents(earlier).dependents.of(existed)
 
     def analyse(self, given: Set[Path], dependents: set[Path]) -> None:
         self._analyse(given, dependents)

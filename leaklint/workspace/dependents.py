@@ -18,6 +18,8 @@ from leaklint.workspace.summaries import Summaries
 
 UNMARKED_LIMIT = 5000
 """With more files and folders than this, a folder that nothing marks as a project is not taken for one."""
+_MANY_DEPENDENTS = 200
+"""With more, the whole project is named: recalling its results costs less than searching for the rest."""
 
 
 class _TooLargeError(Exception):
@@ -38,8 +40,9 @@ class Dependents:
     def of(self, given: Iterable[Path]) -> set[Path]:
         """The given files, and those that import or read them or load what they save, directly or not."""
         found: set[Path] = set()
-        latest = set(given)
-        for path in list(latest):
+        named = set(given)
+        latest = set(named)
+        for path in named:
             if path.suffix in SETTINGS_SUFFIXES:
                 latest |= self._settings.readers(path, self._root(path.parent))
         while latest:
@@ -51,10 +54,17 @@ class Dependents:
                     by_root.setdefault(self._root(path.parent), []).append(path)
             latest = set()
             for root, files in by_root.items():
+                if len(set(files) - named) > _MANY_DEPENDENTS:
+                    found.update(self.below(root))
                 if not self._nearby(root, root).is_within(found):
                     latest |= self.handovers.readers(files, root) - found
                     latest |= self._settings.importers(files, root) - found
         return found
+
+    def is_everything(self, found: set[Path], given: Iterable[Path]) -> bool:
+        """Whether these are all the files of the projects of the given ones."""
+        roots = {self._root(path.parent) for path in given}
+        return all(self._nearby(root, root).is_within(found) for root in roots)
 
     def containing(self, folder: Path, words: Iterable[str]) -> set[Path]:
         """The scripts and notebooks in or below a folder that have any of these words."""
