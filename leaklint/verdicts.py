@@ -27,6 +27,7 @@ _LEARNT = {
     LearningKind.RESAMPLING: "copies rows of",
     LearningKind.LOOK_AHEAD: "reads ahead in",
     LearningKind.SEARCH: "tunes on",
+    LearningKind.UNSURE: "is fitted on",
 }
 
 

@@ -27,6 +27,7 @@ class LearningKind(Enum):
     RESAMPLING = auto()
     LOOK_AHEAD = auto()
     SEARCH = auto()
+    UNSURE = auto()  # perhaps only a list of categories, so it makes a gap and never a finding
 
 
 @dataclass(eq=False, slots=True)

@@ -1,8 +1,12 @@
 """Steps that are in no table, and are taken to learn because of how they are used."""
 
+from dataclasses import replace
+
 from msgspec import structs
 
+from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.names import names_categorical_columns, names_harmless_step
+from leaklint.flow.taints import of_kind
 from leaklint.libraries.learning.estimator_methods import data_of, receiver_of
 from leaklint.libraries.learning.fitting import apply_transformer, fit_transformer
 from leaklint.libraries.learning.modelling import fit_model, predict
@@ -20,14 +24,18 @@ from leaklint.vocabulary import Task
 def transform_by_use(call: Call) -> Value:
     """An object with `fit_transform`, or with `fit` and then `transform`, learns from its rows.
 
-    One that may only list categories leaves a gap instead, so a leak through it is missed.
+    One that may only list categories leaves a gap if it saw held-out rows, so a leak through it is missed.
     """
     machine, step, data = call.machine, receiver_of(call), data_of(call)
     fits = call.name == "fit_transform"
-    if not (fits or step.fitted.step) or _may_learn_nothing(call, step, data[0]):
+    if not (fits or step.fitted.step):
         return machine.unknown_call(data[:1], step.setting("given"))
     if fits:
         fit_transformer(machine, step, data)
+    if _may_learn_nothing(call, step, data[0]):
+        learnt = of_kind(step.fitted.learnings, Learning)
+        unsure = frozenset(replace(each, kind=LearningKind.UNSURE, is_fitted=False) for each in learnt)
+        machine.heap.set(step.cell, step.fitted._replace(learnings=unsure))
     machine.assume(f"`{machine.site().subject}` learns only from the rows that it is fitted on")
     frame = frame_of(machine, data[0])
     return apply_transformer(machine, step, Table(frame._replace(columns=frame.columns.uncertain())))
