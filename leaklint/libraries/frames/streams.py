@@ -44,6 +44,6 @@ def documents_found(call: Call) -> Value:
     if not isinstance(collection, Estimator):
         return DECLINED
     asked = [part.identity for value in call.values[1:] for part in value.walk() if not part.parts]
-    name = next(reversed(collection.settings.entries.values()), (Const(""),))[0].text
+    name = "".join(part.text for part in collection.settings.parts[-1:])
     found = machine.source((*collection.settings.entries, *asked), name, is_known=True)
     return machine.call_method(new_table(machine, found), "itertuples")
