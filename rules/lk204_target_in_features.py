@@ -43,7 +43,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         if not (contain(features.rows, fit.labels.rows) and contain(fit.labels.rows, features.rows)):
             continue
         if not (features.columns.holds(target) or _is_among_the_numbers(fit, target)):
-            if target not in seen and (leak := _computed_target(fit)):
+            if target not in seen and (leak := _computed_target(fit, facts)):
                 seen.add(target)
                 yield leak
             continue
@@ -51,7 +51,7 @@ def check(facts: Facts) -> Iterator[Leak]:
         if computed and computed <= seen:
             continue
         seen |= computed
-        yield _leak(fit, target)
+        yield _leak(fit, target, facts)
 
 
 def _is_among_the_numbers(fit: Fit, target: Field) -> bool:
@@ -59,7 +59,7 @@ def _is_among_the_numbers(fit: Fit, target: Field) -> bool:
     return fit.is_regressor and fit.features.columns.holds_if_numeric(target)
 
 
-def _computed_target(fit: Fit) -> Leak | None:
+def _computed_target(fit: Fit, facts: Facts) -> Leak | None:
     features, sources = fit.features, sources_of_target(fit)
     if not sources or not all(map(features.columns.holds_unchanged, sources)):
         return None
@@ -71,12 +71,13 @@ def _computed_target(fit: Fit) -> Leak | None:
     model = quoted(fitted_object(fit.step.site), "the model")
     return _at_selection(
         fit,
+        facts,
         f"the target is computed only from features{names and f' ({names})'} that {model} is trained on",
         "leave out the columns that the target is computed from, or predict a later value of it",
     )
 
 
-def _leak(fit: Fit, target: Field) -> Leak:
+def _leak(fit: Fit, target: Field, facts: Facts) -> Leak:
     features, site = fit.features, fit.step.site
     name = f"`{target.name}`" if isinstance(target.name, str) else quoted(labels_given(site))
     the_target = f"the target {name}" if name else "the target column"
@@ -92,14 +93,15 @@ def _leak(fit: Fit, target: Field) -> Leak:
     model, at = quoted(fitted_object(site), "the model"), features.selected or fit.step
     return _at_selection(
         fit,
+        facts,
         f"{what} is among the features that {model} is trained on",
         f"leave {dropped} out of the features that {place(fit.step, at)} trains on",
     )
 
 
-def _at_selection(fit: Fit, message: str, help: str) -> Leak:
+def _at_selection(fit: Fit, facts: Facts, message: str, help: str) -> Leak:
     features, site = fit.features, fit.step.site
-    chosen_at = features.selected or _copy_behind(fit)
+    chosen_at = features.selected or _copy_behind(fit, facts)
     selected = [(chosen_at, "these columns take in the target")] if chosen_at else []
     side = features.rows[0].side if chosen_at else None
     split = [(side.split.step, "both parts keep it")] if side and not side.split.is_internal else []
@@ -112,16 +114,11 @@ def _at_selection(fit: Fit, message: str, help: str) -> Leak:
     )
 
 
-def _copy_behind(fit: Fit) -> Step | None:
+def _copy_behind(fit: Fit, facts: Facts) -> Step | None:
     """The `X = df.copy()` that takes every column, if the labels are not then read from that copy."""
-    features, labels = (
-        set(_first_inputs(frame.step)) if frame else set() for frame in (fit.features, fit.labels)
+    features, labels = fit.features.step, fit.labels and fit.labels.step
+    copies = (step for step in facts.flow.steps[: fit.step.index] if step.site.member == "copy")
+    reaches = facts.graph.reaches
+    return next(
+        (c for c in copies if features and labels and reaches(c, features) and not reaches(c, labels)), None
     )
-    copies = (step for step in features - labels if step.site.member == "copy")
-    return min(copies, key=lambda step: step.index, default=None)
-
-
-def _first_inputs(step: Step | None) -> Iterator[Step]:
-    while step:
-        yield step
-        step = next((source for source in step.inputs if source.index < step.index), None)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from leaklint.flow.events import Evaluation, Score
+from leaklint.flow.events import Evaluation, Fit, Score
 from leaklint.flow.frames import Frame
-from leaklint.flow.names import HELD_OUT, Role, role_of, roles_in
+from leaklint.flow.names import HELD_OUT, Role, names_archive, role_of, roles_in
 from leaklint.flow.relations import contain, overlap
+from leaklint.flow.rows import Part, SplitKind
 from leaklint.queries.facts import Facts, is_monitored
 
 
@@ -35,7 +36,7 @@ def _is_on_training_rows(evaluation: Evaluation, facts: Facts) -> bool:
         bool(evaluation.scores)
         and (fit.is_supervised or fit.labels is None)
         and (contain(evaluation.training_rows, rows) or contain(rows, evaluation.training_rows))
-        and all(part.origin.root.is_known or part.role is Role.TRAINING for part in rows)
+        and (evaluation.rows_given.step is fit.features.step or all(_is_one_part(part, fit) for part in rows))
         and not evaluation.rows_given.is_one_row
         and _column_names(evaluation.rows_given) == _column_names(fit.features)
         and not facts.is_presented_as_held_out(rows, evaluation.step)
@@ -44,6 +45,16 @@ def _is_on_training_rows(evaluation: Evaluation, facts: Facts) -> bool:
             or not facts.graph.doubts_behind([evaluation.step])
         )
     )
+
+
+def _is_one_part(part: Part, fit: Fit) -> bool:
+    """A whole archive, or data of unknown origin, may hold several parts that were taken for one table."""
+    if any(cut.split.moves and cut.split.kind is SplitKind.POSITION for cut in part.cuts):
+        return False  # pieces that a loop cut, of which each table may have gathered others
+    if part.side:
+        return part.side.is_training or part.origin.root.is_known
+    is_a_table = fit.is_supervised and not names_archive(part.origin.name.removesuffix(".gz"))
+    return part.origin.root.is_known and (part.role is Role.TRAINING or is_a_table)
 
 
 def _column_names(frame: Frame) -> set[str]:
