@@ -39,6 +39,7 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
         if each.learning.step.site.statement == learning.step.site.statement
     ]
     own = [each for each in exposures if is_at(each.learning.step, fit)]
+    require(own, "what it learnt reaches the training rows")
     try:
         return _idiomatic(code, fit, learning, split, own, facts)
     except NoFix:

@@ -95,7 +95,8 @@ class Statement:
         node = self.node
         if type(node) is not cst.SimpleStatementLine:
             return False
-        return bool(node.trailing_whitespace.comment or any(line.comment for line in node.leading_lines[-1:]))
+        above = self.block.cell.lines[max(self.location.line - 2, 0)]
+        return bool(node.trailing_whitespace.comment) or above.lstrip().startswith("#")
 
     @property
     def assignment(self) -> "tuple[Place, Place] | None":

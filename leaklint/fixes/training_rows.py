@@ -61,7 +61,9 @@ class TrainingRows:
             require(all(sources & run.form.labelled_by for run in runs), "its rows keep their labels")
             if any(run.form.labels not in sources for run in runs):
                 whole = (
-                    table.root if self.code.runs(table.root)[0].form.layout == runs[0].form.layout else table
+                    table.root
+                    if self.code.first_run(table.root).form.layout == runs[0].form.layout
+                    else table
                 )
                 return f"{table.atom}[{whole.atom}.index.isin({self.training})]"
         elif not is_labels:
@@ -117,7 +119,7 @@ class TrainingRows:
         code, self.by_label, self.is_a_prefix = self.code, by_label, False
         self.training, self.test = only(parts_of(code, split).values(), "it splits nothing else")
         self.anchor, self.forms = split.statement, [run.form for run in table]
-        self.callers = len(code.runs(split)[0].context.callers)
+        self.callers = len(code.first_run(split).context.callers)
         name = require(split.statement.assignment, "the parts are assigned")[0].elements[0]
         first = _route(code, data, self.callers)[0] if data.statement.scope is not name.scope else data
         require(split.statement.dominates(first.statement), "the rows are known by then")
@@ -186,7 +188,7 @@ class TrainingRows:
     def _splitting_function(self) -> str:
         """If the author imports it further down, that import moves up."""
         code, split = self.code, self.splits[0]
-        named = code.runs(split.callee.root)[0]
+        named = code.first_run(split.callee.root)
         if (
             all(binding.time < self.passes[0][1] for binding in named.bindings)
             and split.scope is self.anchor.scope
@@ -265,7 +267,7 @@ class TrainingRows:
         code, run = self.code, only(self.code.runs(split), "it is split once")
         require_shares(code, split)
         require(len(self.splits) == 1 and run.option("shuffle", default=True) is True, "one split shuffles")
-        tables = [code.runs(each)[0].form for each in (*split.positional, split.positional[0].root)]
+        tables = [code.first_run(each).form for each in (*split.positional, split.positional[0].root)]
         require(
             all(self.forms[0].labels in form.labelled_by for form in tables), "the rows keep their labels"
         )

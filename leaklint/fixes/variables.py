@@ -53,6 +53,9 @@ class Variables(Outline):
     def runs(self, place: Place) -> list[Run]:
         return self.trace.runs.get((place.statement.block, place.node), [])
 
+    def first_run(self, place: Place) -> Run:
+        return require(self.runs(place), "it runs")[0]
+
     def spans(self, statement: Statement) -> list[Span]:
         return self.trace.spans.get((statement.block, statement.node), [])
 
