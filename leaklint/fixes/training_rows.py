@@ -48,7 +48,7 @@ class TrainingRows:
             if (runs := _between(code.runs(data), start, end))
         ]
         self.forms = [hoist.form for hoist, _, _ in require(self.passes, "the step runs")]
-        self.is_a_prefix = type(splits[0].node) is cst.Subscript
+        self.is_a_prefix = only((type(each.node) is cst.Subscript for each in splits), "the splits are alike")
         lines = self._cut() if self.is_a_prefix else self._draw()
         moved = only((tuple(hoist.lines) for hoist, _, _ in self.passes), "every pass is alike")
         self.patch.insert_above(_with_its_setup(code, self.anchor), [*moved, *lines])
@@ -163,6 +163,8 @@ class TrainingRows:
     def _draw(self) -> list[str]:
         """With the same options, `train_test_split` draws the same positions from any table as long."""
         code, hoist = self.code, self.passes[0][0]
+        for split in self.splits:
+            require(selection_name(code, split) == "train_test_split", "it is scikit-learn's split")
         tables = [(each, run) for split in self.splits for each, run in self._each_pass(split.positional[0])]
         self.by_label = any(run.form.layout != each.form.layout for each, run in tables)
         self.training, self.test = code.fresh("train_rows"), code.fresh("test_rows")
@@ -229,7 +231,6 @@ class TrainingRows:
         code, training, test, lines = self.code, self.training, self.test, []
         self.pass_to(self.patch, split, [training, test])
         if type(split.parent.node) is cst.Return and not self.by_label:
-            require(selection_name(code, split) == "train_test_split", "it is scikit-learn's split")
             for table in split.positional:
                 table.require_repeatable()
             picked = (self._pick(table, rows) for table in split.positional for rows in (training, test))
