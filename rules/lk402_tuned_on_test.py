@@ -76,7 +76,7 @@ def _leak(choice: Choice, facts: Facts) -> Leak | None:
         return _leak_of_validation_called_test(choice, facts)
     if any(_is_untouched(e, choice, reported, facts) for e in facts.estimates):
         return None
-    trace = _trace(choice, next(score for score in reported.scores if score.reports).reports[0].step)
+    trace = _trace(choice, next(score for score in reported.scores if score.reports).reports[0].step, facts)
     at = trace[0][0]
     rows = held_out_rows(reported, at)
     return Leak(
@@ -101,7 +101,7 @@ def _leak_of_unseen_model(choice: Choice, facts: Facts) -> Leak | None:
     side = choice.rows[0].side
     rows = rows_of(side, choice.step) if side else f"the test rows in {choice.rows[0].origin.in_words}"
     shown = min(later, key=lambda step: step.index)
-    return Leak(_message(choice, rows), _ON_VALIDATION_ROWS.format(""), _trace(choice, shown))
+    return Leak(_message(choice, rows), _ON_VALIDATION_ROWS.format(""), _trace(choice, shown, facts))
 
 
 def _leak_of_validation_called_test(choice: Choice, facts: Facts) -> Leak | None:
@@ -138,11 +138,11 @@ def _leak_by_claim(best: RunningBest, facts: Facts) -> Leak | None:
     if not reports or all(loops.isdisjoint(step.context.loops) for step in trainings):
         return None
     return Leak(
-        f"the best of several candidates is picked by {operation(score.step.site, 'this call')}, "
+        f"the best of several candidates is picked by {operation(score.step.site, 'a call')}, "
         "which is presented as a test score and is then reported",
         _ON_VALIDATION_ROWS.format(""),
         [
-            (score.step, "the test rows are consulted here"),
+            (score.step.as_called_from(best.kept_at), "the test rows are consulted here"),
             (best.kept_at, "the best is kept here"),
             (reports[-1], "reported as if it were unseen"),
         ],
@@ -159,9 +159,9 @@ def _message(choice: Choice, rows: str) -> str:
     return f"{act} {rows}, and the score on them is then reported"
 
 
-def _trace(choice: Choice, report: Step) -> Trace:
+def _trace(choice: Choice, report: Step, facts: Facts) -> Trace:
     """A helper that only scores what it is given is not at fault: the call that gives it test rows is."""
-    fits = [each.step for each in choice.candidates if isinstance(each, Fit)]
+    fits = [each.step for each in choice.candidates if each in facts.flow.fits]
     at = choice.step.as_called_from(choice.picked_at, *fits)
     calls = [] if at is choice.step else [(choice.step, "scored here")]
     kept = "applied here" if choice.sets_threshold else "the best is kept here"
