@@ -77,7 +77,7 @@ def _absorbed(by_key: dict[Hashable, Option]) -> list[Option]:
             known = by_key.get(Unknown)
             _add(by_key, Option(known.value if known and value is NONE else Unknown(text=value.text), guard))
     # A tuple's key holds its length, and an empty one is no placeholder.
-    lists = ((key, value) for key, (value, _) in by_key.items() if key == (type(value), None))
+    lists = ((key, value) for key, (value, _) in by_key.items() if isinstance(key, tuple) and None in key)
     placeholders = (key for key, value in lists if value.is_collection and not value.parts)
     empty_key = (Table, ()) if (Table, ()) in by_key else next(placeholders, None)
     empty = by_key.get(empty_key)
