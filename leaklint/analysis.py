@@ -50,9 +50,10 @@ def analyse(
 ) -> Analysis:
     """Each settings file that the script could be given, and each command declared for it, is a run."""
     first = _interpret(entry, project, models)
-    others = () if first.facts.flow.is_about_no_model else first.others[: limits.RUNS - 1]
+    # Other settings give no model to a run that has none. Another command may.
+    others = [each for each in first.others if each.launch or not first.facts.flow.is_about_no_model]
     analysis = _analysis(entry, first, codes)
-    for variant in others:
+    for variant in others[: limits.RUNS - 1]:
         other = _analysis(entry, _interpret(entry, project, models, variant), codes)
         analysis = Analysis(
             analysis.findings + other.findings,

@@ -267,6 +267,7 @@ def stages(writer="prepare.py", reader="train.py", step=ENCODE, start="", **path
         ("from pathlib import Path", 'Path(__file__).resolve().parents[2] / "data" / "{}.csv"'),
         ("from pathlib import Path", 'Path("data").joinpath("{}.txt").with_suffix(".csv")'),
         ("from os.path import dirname, join", 'join(dirname(__file__), "..", "..", "data", "{}.csv")'),
+        ("from pyprojroot import here", 'here("data") / "{}.csv"'),
         ("from paths import DATA", 'f"{{DATA}}/{}.csv"'),
         ("import yaml\nparams = yaml.safe_load(open('params.yaml'))", 'params["{}"]'),
     ],
@@ -395,6 +396,16 @@ def test_dvc_gives_the_arguments(here):
     """
     files = BY_ARGUMENT | {"dvc.yaml": dedent(declared), "params.yaml": "out: parts"}
     assert found(here, files) == ["prepare.py LK103"]
+
+
+def test_one_script_is_several_stages(here):
+    prepare, train = PREPARE.format(step=ENCODE, **PARTS), TRAIN.format(**PARTS)
+    script = f"import fire\ndef prepare():{indent(prepare, ' ')}def fit():{indent(train, ' ')}"
+    files = {
+        "cli.py": script + 'fire.Fire({"prepare": prepare, "fit": fit})',
+        "dvc.yaml": "stages: {a: {cmd: python cli.py prepare, outs: [data]}, b: {cmd: python cli.py fit}}",
+    }
+    assert found(here, files) == ["cli.py LK103"]
 
 
 def test_a_declared_writer_that_cannot_be_followed_is_a_gap(here):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import yaml
 
 SETTINGS_FOLDERS = ("conf", "config", "configs")
+USUAL_NAMES = ("params.yaml", "config.yaml", "config.yml")
 LARGEST = 256 * 1024
 MOST_VALUES = 20_000
 """With every alias written out."""

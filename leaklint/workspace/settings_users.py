@@ -12,7 +12,7 @@ from leaklint.sources.discovery import walk
 from leaklint.sources.dvc import NAME as DVC_FILE
 from leaklint.sources.files import SETTINGS_SUFFIXES
 from leaklint.sources.imports import python_in
-from leaklint.sources.settings_files import LARGEST, SETTINGS_FOLDERS, family_of
+from leaklint.sources.settings_files import LARGEST, SETTINGS_FOLDERS, USUAL_NAMES, family_of
 from leaklint.workspace.import_index import module_name
 from leaklint.workspace.summaries import Summaries
 
@@ -49,8 +49,8 @@ class SettingsUsers:
         chain = [settings]
         for file in chain:
             folders = file.relative_to(root).parts[:-1] if file.is_relative_to(root) else ()
-            if file.name == DVC_FILE or not set(folders).isdisjoint(SETTINGS_FOLDERS):
-                return found | loaders | containing(root, SETTINGS_FOLDERS)
+            if file.name in (DVC_FILE, *USUAL_NAMES) or not set(folders).isdisjoint(SETTINGS_FOLDERS):
+                return found | loaders
             mention = _mention_of(file, folders)
             near = containing(root, [file.suffix]) & containing(root, [family_of(file), *folders[-1:]])
             found |= {path for path in near if mention.search(self._code(path))}

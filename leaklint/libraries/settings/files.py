@@ -13,6 +13,7 @@ from leaklint.libraries.frames.saving import OpenFile, path_in, stored
 from leaklint.libraries.registry import handler
 from leaklint.sources.settings_files import (
     SETTINGS_FOLDERS,
+    USUAL_NAMES,
     BrokenSettingsError,
     Keys,
     SettingsFile,
@@ -84,7 +85,9 @@ def _settings_to_be_named(machine: Machine, given: Value) -> SettingsFile | None
     listed = (
         each for name in SETTINGS_FOLDERS for each in surroundings.settings_in(surroundings.folder / name)
     )
-    if not (files := [each for each in listed if each.suffix in _YAML]):
+    usual = (surroundings.folder / name for name in USUAL_NAMES)
+    files = [each for each in listed if each.suffix in _YAML]
+    if not (files := files or [each for each in usual if surroundings.read_settings(each)[1]]):
         return None
     surroundings.offer(files[0], files[1:])
     return read_file(machine, files[0])

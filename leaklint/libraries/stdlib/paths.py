@@ -79,3 +79,8 @@ def change_folder(call: Call) -> Value:
     if path := _known(call):
         call.machine.surroundings.change_folder(path)
     return NONE
+
+
+@handler
+def from_project_root(call: Call) -> Value:
+    return join_path(call._replace(arguments=[working_folder(call), *call.arguments]))
