@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from leaklint.findings import Evaluation, Finding, Note
+from leaklint.flow.relations import contain
 from leaklint.flow.stage_log import StageLog
 from leaklint.flow.steps import Step
 from leaklint.queries.facts import Facts
@@ -62,12 +63,14 @@ def steps_of(leak: Leak) -> list[Step]:
 
 
 def rests_on_no_later_stage(code: str, leak: Leak) -> bool:
-    rows = leak.learning.rows if leak.learning else ()
-    return (
-        code in _FOR_WANT_OF_A_TEST_SCORE
-        or (leak.evaluation is not None and leak.evaluation.is_assumed)
-        or (bool(rows) and all(part.side and part.side.is_training for part in rows))
+    """A step that is fitted on one part, and spoils only scores inside that part, yields to a test score."""
+    evaluation, rows = leak.evaluation, leak.learning.rows if leak.learning else ()
+    if evaluation is None or code in _FOR_WANT_OF_A_TEST_SCORE:
+        return code in _FOR_WANT_OF_A_TEST_SCORE
+    is_inside_a_part = (
+        bool(rows) and all(part.side for part in rows) and contain(rows, evaluation.training_rows)
     )
+    return evaluation.is_assumed or is_inside_a_part
 
 
 def across_stages(leak: Leak, facts: Facts, log: StageLog) -> list[tuple[Step, str]]:

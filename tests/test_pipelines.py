@@ -306,6 +306,20 @@ def test_a_later_stage_overrules_the_names_of_the_parts(here):
     assert found(here, files) == []
 
 
+def test_a_test_score_in_a_later_stage_settles_a_guess(here):
+    prepare = """
+        df = pd.read_csv("houses.csv")
+        first, second = train_test_split(df)
+        mean = first["age"].mean()
+        first, second = first.fillna({"age": mean}), second.fillna({"age": mean})
+        print(cross_val_score(Ridge(), first.drop(columns="price"), first["price"]))
+        first.to_csv("data/train.csv")
+        second.to_csv("data/test.csv")
+    """
+    assert found(here, {"prepare.py": prepare}) == ["prepare.py LK104"]
+    assert found(here, {"train.py": TRAIN.format(**PARTS)}) == []
+
+
 def test_two_writers_are_a_gap_until_dvc_names_one(here):
     assert found(here, stages() | stages("other.py", step="")) == ["prepare.py LK104"]
     assert "ambiguous-file" in reasons(here)
