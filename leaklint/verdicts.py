@@ -8,7 +8,7 @@ from leaklint.findings import Finding, Note, Severity, Verdict
 from leaklint.flow.events import Evaluation, Learning, LearningKind, LooseEnd
 from leaklint.flow.gaps import Reason
 from leaklint.flow.rows import Part, Rows
-from leaklint.handovers import Stage
+from leaklint.handovers import Stage, rests_on_no_later_stage
 from leaklint.queries.facts import Facts, held_out_side
 from leaklint.queries.verification import (
     doubts_about,
@@ -45,10 +45,12 @@ def evaluations_of(
     index = LeakIndex([leak for _, leak in leaks])
     bearing_on = cache(lambda e: [leaks[at] for at in index.bearing_on(e)] if leaks else [])
     judged = evaluations_to_judge(facts, lambda e: bool(bearing_on(e)))
+    guessed = [leak for code, leak in leaks if rests_on_no_later_stage(code, leak)]
     # One model may be applied to the same rows several times, for a score and then for a plot.
     distinct: dict[Hashable, findings.Evaluation] = {}
     for evaluation in judged:
         is_a_guess = evaluation.is_assumed or evaluation not in facts.estimates
+        is_a_guess |= any(leak.bears_on(evaluation) for leak in guessed)
         if stage.reports([judged_at(evaluation)], is_a_guess=is_a_guess):
             result = stage.marked(
                 _judged(evaluation, facts, bearing_on(evaluation), skipped), is_a_guess=is_a_guess

@@ -318,6 +318,7 @@ def test_a_test_score_in_a_later_stage_settles_a_guess(here):
     """
     assert found(here, {"prepare.py": prepare}) == ["prepare.py LK104"]
     assert found(here, {"train.py": TRAIN.format(**PARTS)}) == []
+    assert verdicts(here) == {"verified"}
 
 
 def test_two_writers_are_a_gap_until_dvc_names_one(here):

@@ -88,7 +88,7 @@ def _yaml(text: str) -> object:
         def fetch_flow_collection_start(self, token_class: type) -> None:
             if self.flow_level > DEEPEST:  # the scanner's time grows with the square of the depth
                 raise BrokenSettingsError(f"has more than {DEEPEST} levels")
-            super().fetch_flow_collection_start(token_class)  # type: ignore[no-untyped-call]
+            super().fetch_flow_collection_start(token_class)
 
     Loader.yaml_constructors = {**Loader.yaml_constructors, _TUPLE: Loader.construct_yaml_seq}
     Loader.add_multi_constructor("", lambda *_: Opaque())
