@@ -361,6 +361,7 @@ def test_two_scripts_that_split_for_themselves(here, seed, expected):
         ('joblib.dump({"rows": df}, "all.pkl")', 'df = joblib.load("all.pkl")["rows"]'),
         ('import torch\ntorch.save(df, "all.pt")', 'import torch\ndf = torch.load("all.pt")'),
         ('import numpy\nnumpy.savez("all.npz", rows=df)', 'import numpy\ndf = numpy.load("all.npz")["rows"]'),
+        ('import numpy\nnumpy.save("all", df)', 'import numpy\ndf = numpy.load("all.npy")'),
         ("%store df", "%store -r df"),
         ("", "%run prepare.ipynb"),
     ],
