@@ -129,7 +129,8 @@ def _all_leaks(run: _Run, codes: frozenset[str]) -> Iterator[tuple[rules.Rule, L
     for rule in rules.rules().values():
         if rule.on_by_default or rule.code in codes:
             leaks = sorted(rule.check(run.facts), key=lambda leak: leak.assumes_uncalled is not None)
-            yield from ((rule, placed(leak)) for leak in leaks if leak.assumes_uncalled not in run.called)
+            real = (leak for leak in leaks if leak.assumes_uncalled not in run.called)
+            yield from ((rule, placed(leak)) for leak in real if not leak.at.context.lost_test)
 
 
 def _reported(leaks: list[tuple[rules.Rule, Leak]], codes: frozenset[str]) -> list[tuple[rules.Rule, Leak]]:

@@ -139,6 +139,8 @@ class Score(Taint):
     """One score for each of several thresholds."""
     is_monitored: bool = False
     """Worked out on the side, by a search or a training loop."""
+    is_of_residuals: bool = False
+    """The author's own difference of predictions and truth, or a summary of it."""
     names: list[str] = field(default_factory=list)
     reports: list[Report] = field(default_factory=list)
     compared_at: list[Step] = field(default_factory=list)
@@ -231,6 +233,8 @@ class Flow:
     evaluations: list[Evaluation] = field(default_factory=list)
     training_passes: set[Evaluation] = field(default_factory=set)
     """Those of the evaluations that turned out to be a network's predictions on a batch that trains it."""
+    products_of_errors: list[tuple[Taints, Taints]] = field(default_factory=list)
+    """What the two sides carried, wherever one scored table was multiplied by another."""
     best_scores: list[BestScore] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     running_bests: list[RunningBest] = field(default_factory=list)

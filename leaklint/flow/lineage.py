@@ -34,7 +34,7 @@ def learnings_behind(fit: Fit) -> list[Learning]:
     return [
         learning
         for learning in learnings
-        if not _is_within_a_row(learning.data, features) and not _only_shapes_the_target(learning, fit)
+        if not is_within_a_row(learning.data, features) and not _only_shapes_the_target(learning, fit)
     ]
 
 
@@ -49,7 +49,7 @@ def _only_shapes_the_target(learning: Learning, fit: Fit) -> bool:
     return learning.subjects == frozenset({target.key}) and learning in fit.labels.columns.taints
 
 
-def _is_within_a_row(data: Frame, features: Frame) -> bool:
+def is_within_a_row(data: Frame, features: Frame) -> bool:
     """Learnt down a table that lies the other way round, or from groups that each become one row."""
     is_own_group = data.is_grouped and bool(features.unique_by) and features.unique_by <= data.grouped_by
     return is_own_group or data.is_transposed != features.is_transposed

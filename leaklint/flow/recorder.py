@@ -32,6 +32,7 @@ class Recorder(ABC):
         step = self.current
         if step is None:
             step = self.current = Step(self.site(), len(self.flow.steps), self.operand_steps(), self.context)
+            step.gap = self.context.lost_test
             self.flow.steps.append(step)
         for used in also_uses:
             if used and used is not step and used not in step.inputs:

@@ -141,6 +141,8 @@ class Context(NamedTuple):
     loops: tuple[Loop, ...] = ()
     callers: tuple[Site, ...] = ()
     uncalled: str | None = None
+    lost_test: Gap | None = None
+    """A limit hid the test of a library's branch around here, so the program may never come this way."""
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import libcst as cst
 
 from leaklint.flow.events import selection_in
+from leaklint.flow.gaps import Reason
 from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.choices import control_taints_of, note_choice, picked_under
 from leaklint.interpreter.conditions import conditions_of, truth_on_path
@@ -39,6 +40,7 @@ def fork(
     for outcome, arm in ((True, then), (False, otherwise)):
         guard = conditions_of(test, outcome)
         with it.assuming(guard) as changes:
+            _note_if_lost(it, test)
             ending = arm()
         branches.append(Branch(changes, guard))
         by_ending[ending].append(branches[-1])
@@ -59,6 +61,13 @@ def fork(
         it.jumped += [EarlyExit(branch, staying[0].guard) for branch in jumping]
         it.control_taints |= selection_in(test.taints)
     return None
+
+
+def _note_if_lost(it: Interpreter, test: Value) -> None:
+    """A library has a branch for each kind of argument. Only the argument says which is this caller's."""
+    gap = test.gap if isinstance(test, Unknown) else None
+    if gap and gap.reason is Reason.LIMIT and it.allowances.apply and it.site().path != it.entry_path:
+        it.context = it.context._replace(lost_test=gap)
 
 
 @executes(cst.If)

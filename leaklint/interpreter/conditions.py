@@ -58,8 +58,8 @@ def question(*asked: Hashable) -> PathCondition:
 def negated(operand: Value) -> Value:
     if (known := operand.truth) is not None:
         return FALSE if known else TRUE
-    value = Unknown(operand.taints, operand.step)
-    own = operand.condition if isinstance(operand, Unknown) else None
+    own, gap = (operand.condition, operand.gap) if isinstance(operand, Unknown) else (None, None)
+    value = Unknown(operand.taints, operand.step, gap=gap)
     value.condition = (own or PathCondition(operand, TRUTHY, True)).negated
     value.implies = conditions_of(operand, True), conditions_of(operand, False)
     return value

@@ -6,12 +6,13 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from leaklint.flow.events import Evaluation, Flow, Learning, LearningKind, Score
-from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
+from leaklint.flow.lineage import is_within_a_row, learnings_behind, learnings_in, target_of
 from leaklint.flow.names import HELD_OUT, Role, names_features
 from leaklint.flow.relations import apart, contain, overlap, separating_cut, share_origin, surely_overlap
 from leaklint.flow.rows import Cut, Origin, Part, Rows, Split, SplitKind
 from leaklint.flow.steps import Site, Step
 from leaklint.flow.taints import of_kind
+from leaklint.queries.cross_fitting import nuisances
 from leaklint.queries.escapes import assumed_evaluations
 from leaklint.queries.graph import Graph
 
@@ -48,7 +49,8 @@ def timeline_of(evaluation: Evaluation, split: Split) -> Step | None:
 
 class Facts:
     def __init__(self, flow: Flow) -> None:
-        self.flow = replace(flow, evaluations=[e for e in flow.evaluations if e not in flow.training_passes])
+        left_out = flow.training_passes | nuisances(flow)
+        self.flow = replace(flow, evaluations=[e for e in flow.evaluations if e not in left_out])
         self.graph = Graph(flow.steps)
         self._overlap = cache(overlap)
         self._apart = cache(apart)
@@ -192,6 +194,7 @@ class Facts:
             for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit))
             if self._apart(evaluation.training_rows, learning.rows)
             and self._overlap(learning.rows, evaluation.rows)
+            and not is_within_a_row(learning.data, evaluation.rows_given)
             and not any(_may_be_no_test_set(part, evaluation) for part in learning.rows)
             and not learning.step.excludes(evaluation.step)
         ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from leaklint.flow.events import Evaluation, Fit, Learning, LearningKind, LooseEnd
 from leaklint.flow.gaps import Gap, Reason
-from leaklint.flow.lineage import learnings_behind, learnings_in, target_of
+from leaklint.flow.lineage import is_within_a_row, learnings_behind, learnings_in, target_of
 from leaklint.flow.relations import apart, are_proved_apart, contain, overlap, share_origin
 from leaklint.flow.rows import Origin, Rows
 from leaklint.flow.steps import Step
@@ -36,7 +36,7 @@ def learnings_of(evaluation: Evaluation) -> list[Learning]:
     return [
         each
         for each in dict.fromkeys([*learnings_behind(fit), *applied])
-        if not each.step.excludes(evaluation.step)
+        if not each.step.excludes(evaluation.step) and not is_within_a_row(each.data, evaluation.rows_given)
     ]
 
 

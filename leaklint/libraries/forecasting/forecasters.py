@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from leaklint.flow.columns import Column, Columns
 from leaklint.flow.events import Evaluation, Learning, LearningKind
 from leaklint.flow.frames import Frame
+from leaklint.flow.names import HELD_OUT
 from leaklint.flow.relations import apart, share_origin
-from leaklint.flow.rows import Split, SplitKind
+from leaklint.flow.rows import Rows, Split, SplitKind
 from leaklint.flow.scores import record_score, scored
 from leaklint.flow.taints import of_kind, surviving_doubt
 from leaklint.libraries.frames.columns import drop_columns, names_among, select_columns
@@ -78,6 +79,12 @@ def _horizon(machine: Machine) -> Frame:
     return machine.source(machine.step(), "", is_known=False)
 
 
+def _is_held_out(covariates: Rows, training: Rows) -> bool:
+    """Covariates from a source of their own, such as a calendar, span the training period too."""
+    is_a_part = share_origin(training, covariates) or all(part.role in HELD_OUT for part in covariates)
+    return is_a_part and apart(training, covariates)
+
+
 @handler
 def forecast(call: Call) -> Value:
     machine, model = call.machine, receiver_of(call)
@@ -85,7 +92,7 @@ def forecast(call: Call) -> Value:
     covariates = [frame for frame in given if frame and frame.holds_data]
     ahead = _horizon(machine)
     for frame in covariates:
-        is_held_out = any(apart(fit.features.rows, frame.rows) for fit in model.fitted.fits)
+        is_held_out = any(_is_held_out(frame.rows, fit.features.rows) for fit in model.fitted.fits)
         columns = ahead.columns.beside(frame.columns.uncertain() if model.entry.features else frame.columns)
         ahead = ahead._replace(rows=frame.rows if is_held_out else ahead.rows, columns=columns)
     predicted = predict(machine, model, Table(ahead)).frame

@@ -2,7 +2,7 @@
 
 from leaklint.flow.choices import contest, threshold
 from leaklint.flow.columns import detached
-from leaklint.flow.events import Evaluation
+from leaklint.flow.events import Evaluation, Score
 from leaklint.flow.frames import Frame, Mask
 from leaklint.flow.lineage import target_of
 from leaklint.flow.linear import ONE
@@ -69,6 +69,8 @@ def _on_tables(machine: Machine, operator: str, left: Value, right: Value) -> Va
         return Table(value.frame._replace(columns=detached(value.frame.columns)))
     if operator in ("-", "==", "!=") or (operator == "&" and _takes_in_the_target(value.frame)):
         value = _with_errors(machine, value, left, right)
+    if operator == "*" and of_kind(left.taints, Score) and of_kind(right.taints, Score):
+        machine.flow.products_of_errors.append((left.taints, right.taints))
     if operator in ("&", "|") and isinstance(left, Table) and isinstance(right, Table):
         masks = [mask_of(machine, left), mask_of(machine, right)]
         if operator == "&":
@@ -101,6 +103,7 @@ def _with_errors(machine: Machine, value: Table, *operands: Value) -> Table:
     if not all(may_be_truth(frame, frame_of(machine, predicted[0])) for frame in frames):
         return value
     score = record_comparison(machine, frames, is_monitored=True)
+    score.is_of_residuals = True
     return Table(
         value.frame._replace(columns=value.frame.columns.tainted(frozenset({score, *score.evaluations})))
     )

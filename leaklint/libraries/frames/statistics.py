@@ -110,7 +110,9 @@ def _of_scores(call: Call, frame: Frame, scores: list[Score]) -> Value:
     if errors or measure is Measure.AREA:
         evaluations = [evaluation for score in errors or scores for evaluation in score.evaluations]
         kept = (taint for taint in taints if taint.reaches_scores)
-        return summary(machine, frozenset({record_score(machine, evaluations), *kept}))
+        total = record_score(machine, evaluations)
+        total.is_of_residuals = all(score.is_of_residuals for score in errors or scores)
+        return summary(machine, frozenset({total, *kept}))
     for score in scores:
         score.has_spread |= measure in (Measure.SPREAD, Measure.EXTREME)
         if measure is Measure.MEAN:

@@ -21,7 +21,7 @@ from leaklint.values.base import NONE, Const, Keywords, Value, constant_of
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import Estimator, Fitted, cloned
-from leaklint.values.hooks import DECLINED
+from leaklint.values.hooks import DECLINED, External
 from leaklint.values.joining import OneOf, join_all
 from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance
@@ -89,6 +89,16 @@ def cross_predict(call: Call) -> Value:
     predictions = Columns.open(object(), frozenset(_validated(call))).mixed()
     frame = frame_of(call.machine, call.given("X"))
     return call.returning(frame._replace(columns=predictions, is_array=True, name=""))
+
+
+@handler
+def as_splitter(call: Call) -> Value:
+    """A number of folds, or none, stands for plain k-fold."""
+    cv = call.get("cv") or NONE
+    if not isinstance(cv, Const):
+        return cv
+    name = "StratifiedKFold" if call.constant("classifier") is True else "KFold"
+    return call.machine.invoke(External(f"sklearn.model_selection.{name}"), [cv])
 
 
 @handler
