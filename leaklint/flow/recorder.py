@@ -63,7 +63,9 @@ class Recorder(ABC):
         """All the rows of an origin, which is the same origin for the same key."""
         origin = self._origins.get(key)
         if origin is None:
-            origin = self._origins[key] = Origin(name, is_known, self.site(), gap)
+            origin = self._origins[key] = Origin(
+                name, is_known, self.site(), gap, loops=len(self.context.loops)
+            )
         return Frame((Part(origin),), Columns.open(origin, taints))
 
     def opaque_subset(self, rows: Rows, kind: SplitKind = SplitKind.UNKNOWN, key: Hashable = None) -> Rows:

@@ -27,6 +27,8 @@ class Origin:
     is_lost: bool = False
     """It was computed from other tables, so its rows may be any of theirs."""
     is_generated: bool = False
+    loops: int = 0
+    """How many loops were running where it began. Each of their passes has a table of its own."""
     same_as: "Origin | None" = None
     stands_beside: "Rows" = ()
     """The rows of another table, with which its own were lined up one for one."""

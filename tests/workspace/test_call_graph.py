@@ -185,3 +185,24 @@ def test_deferred_statements_have_the_positions_of_a_whole_parse(root, monkeypat
     (is_deferred, deferred), (is_whole_deferred, whole) = positions(0, "a.py"), positions(10_000, "b.py")
     assert (is_deferred, is_whole_deferred) == (True, False)
     assert deferred == whole
+
+
+@pytest.mark.parametrize(("given", "expected"), [("True", [("LK205", "house.py")]), ("wanted(X)", [])])
+def test_a_library_branch_whose_test_was_lost_gives_no_finding(write, given, expected):
+    library = f"""
+from sklearn.model_selection import cross_val_score
+from sklearn.svm import SVC
+from big import Big
+def wanted(X):
+    return wanted(Big().clean(X))
+def search(X, y, groups):
+    if not {given}:
+        return None
+    return cross_val_score(SVC(), X, y, groups=groups)
+"""
+    big = "class Big:\n    def clean(self, X):\n        return X\n" + filler(2 * limits.FOLLOWED_SIZE, "    ")
+    script = "from house import search\ndf = pd.read_csv('a.csv')\nprint(search(df[['a']], df.y, df.ward))\n"
+    outcome = workspace().check(write({"house.py": library, "big.py": big, "go.py": LOAD + script}))
+    assert places(outcome.findings) == expected
+    assert Verdict.VERIFIED not in [each.verdict for each in outcome.evaluations]
+    assert outcome.evaluations

@@ -124,9 +124,7 @@ def _of_items(machine: Machine, sequence: Seq) -> Frame:
     if frames and items.is_exact and not items.over and not any(frame.is_one_row for frame in frames):
         return frames[0].unmasked._replace(rows=union(*(frame.rows for frame in frames)), columns=columns)
     if frames and not items.over and not any(is_swept(frame, sequence.loops) for frame in frames):
-        if any(
-            frame.is_one_row and not _is_a_fixed_row(frame) for frame in frames
-        ):  # pieces of the current row
+        if any(_is_the_current_row(frame, sequence) for frame in frames):
             return frames[0].unmasked.one_row._replace(columns=columns)
         # Each item is a whole table, such as an image or a signal, and becomes one row.
         return machine.source(
@@ -173,10 +171,12 @@ def _rows_added(machine: Machine, sequence: Seq, rows: Rows) -> Rows:
     return narrow(rows, *cuts)
 
 
-def _is_a_fixed_row(frame: Frame) -> bool:
-    """Whether it is like `signal[7]`, as opposed to the row that a loop has come to."""
-    piece = frame.rows[0].cuts[-1].piece if frame.rows[0].cuts else None
-    return isinstance(piece, Interval) and not piece.start.terms
+def _is_the_current_row(frame: Frame, pieces: Seq) -> bool:
+    """Not a fixed one like `signal[7]`, nor one of a table that each pass of the list's own loop brings."""
+    part = frame.rows[0]
+    piece = part.cuts[-1].piece if part.cuts else None
+    is_fixed = isinstance(piece, Interval) and not piece.start.terms
+    return frame.is_one_row and not is_fixed and part.origin.root.loops <= pieces.loops
 
 
 def _second_of_a_row(items: Items) -> Step | None:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from leaklint.flow.columns import Column, blend
+from leaklint.flow.columns import Column, blend, renewed
 from leaklint.flow.events import resamplings_in
-from leaklint.flow.frames import main_frame
+from leaklint.flow.frames import Frame, main_frame
+from leaklint.flow.relations import share_origin
 from leaklint.flow.taints import NO_TAINTS
 from leaklint.libraries.frames.columns import add_to_columns, keys_in
 from leaklint.libraries.registry import handler
@@ -38,9 +39,16 @@ def combine(machine: Machine, values: Sequence[Value]) -> Value:
         columns = columns.each(lambda column: _blend_into(column, others))
     else:
         columns = columns.tainted(NO_TAINTS.union(*(other.taints for other in others)))
+    if main.is_one_row and any(_is_another_row(frame, main) for frame in frames):
+        columns = renewed(columns)
     if any(column.constants for column in columns.named.values()):
         columns = columns.each(lambda column: column._replace(constants=()))
     return new_table(machine, main._replace(columns=columns, selector=None))
+
+
+def _is_another_row(frame: Frame, main: Frame) -> bool:
+    """As in `price[i] - price[i - 1]`, which is a change and no longer a price."""
+    return frame.is_one_row and frame.rows != main.rows and share_origin(frame.rows, main.rows)
 
 
 def _blend_into(column: Column, others: list[Column]) -> Column:
@@ -70,7 +78,7 @@ def recast(call: Call) -> Value:
 @handler
 def to_array(call: Call) -> Value:
     data = call.first
-    if isinstance(data, Seq) and all(isinstance(item.identity, str) for item in data.items.values):
+    if isinstance(data, Seq) and data.parts and all(isinstance(item.identity, str) for item in data.parts):
         return data
     return call.returning(frame_of(call.machine, data)._replace(is_array=True))
 

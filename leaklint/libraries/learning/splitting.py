@@ -299,7 +299,7 @@ def generated(call: Call) -> Value:
     """Numbers that the program makes up. They are a data set of their own, should they be used as one."""
     machine, value = call.machine, derived_unknown(call.machine, call.values)
     if not (value.gap or value.has_many_rows):
-        origin = Origin("", False, machine.site())
+        origin = Origin("", False, machine.site(), loops=len(machine.context.loops))
         value.reveal = lambda: Table(Frame((Part(origin),), Columns.open(origin), is_array=True))
     return value
 
