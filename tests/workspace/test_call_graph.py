@@ -196,13 +196,13 @@ from big import Big
 def wanted(X):
     return wanted(Big().clean(X))
 def search(X, y, groups):
-    if not {given}:
-        return None
-    return cross_val_score(SVC(), X, y, groups=groups)
+    if {given}:
+        print(cross_val_score(SVC(), Big().clean(X), y, groups=groups).mean())
 """
     big = "class Big:\n    def clean(self, X):\n        return X\n" + filler(2 * limits.FOLLOWED_SIZE, "    ")
-    script = "from house import search\ndf = pd.read_csv('a.csv')\nprint(search(df[['a']], df.y, df.ward))\n"
-    outcome = workspace().check(write({"house.py": library, "big.py": big, "go.py": LOAD + script}))
+    script = "from house import search\ndf = pd.read_csv('a.csv')\nsearch(df[['a']], df.y, df.ward)\n"
+    files = write({"house.py": library, "big.py": big, "go.py": LOAD + script})
+    outcome = workspace(frozenset({"LK205"})).check(files)
     assert places(outcome.findings) == expected
     assert Verdict.VERIFIED not in [each.verdict for each in outcome.evaluations]
     assert outcome.evaluations
