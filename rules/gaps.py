@@ -14,6 +14,10 @@ _WORDS = {
         "nothing is seen to pass {subject}, so what was done to its rows before is not known",
         "check the code that calls this function in the same run",
     ),
+    Reason.UNREACHED_CODE: (
+        "{subject} trains or scores a model, and nothing is seen to call it",
+        "if an installed package calls it, define it at the top level of the module",
+    ),
     Reason.DYNAMIC_LOOKUP: (
         "{code} is looked up or set in a way that could not be followed",
         "use a plain attribute, or a key that is written in the code",

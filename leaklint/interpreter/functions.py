@@ -151,8 +151,8 @@ def _define(it: Interpreter, node: cst.FunctionDef) -> None:
     value = decorated(it, node.decorators, function)
     function.is_wrapped = bool(node.decorators) and value is function
     it.bind(function.name, value)
-    if not it.running and it.block.path == it.entry_path:
-        it.defined.append(function)
+    if it.block.path == it.entry_path:
+        (it.inner if it.running else it.defined).append(function)
 
 
 def decorated(it: Interpreter, decorators: Sequence[cst.Decorator], value: Value) -> Value:

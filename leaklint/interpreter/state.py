@@ -105,6 +105,8 @@ class Interpreter(Machine):
         self.discarded: cst.CSTNode | None = None
         self.defined: list[Routine] = []
         """The entry point's functions and methods, as they were before any decorator."""
+        self.inner: list[Routine] = []
+        """Those that it defines inside a function."""
         self.deferred: list[tuple[Scope, str, Value]] = []
         """Those of its definitions that wait for their first use."""
         self.plain_decorators: set[str] = set()

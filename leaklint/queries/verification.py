@@ -7,7 +7,7 @@ from leaklint.flow.events import Evaluation, Fit, Learning, LearningKind, LooseE
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.lineage import is_within_a_row, learnings_behind, learnings_in, target_of
 from leaklint.flow.relations import apart, are_proved_apart, contain, overlap, share_origin
-from leaklint.flow.rows import Origin, Rows
+from leaklint.flow.rows import Origin, Rows, Split, SplitKind
 from leaklint.flow.steps import Step
 from leaklint.flow.taints import of_kind
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
@@ -92,6 +92,11 @@ def _is_on_a_training_part(fit: Fit) -> bool:
     return all(part.side and part.side.is_training for part in fit.features.rows)
 
 
+def _has_another_side(split: Split) -> bool:
+    """Rows that the author's own code merely skips, such as a header, are no held-out part."""
+    return split.kind is not SplitKind.UNKNOWN or split.step.gap is not None
+
+
 def loose_ends(facts: Facts, judged: list[Evaluation]) -> Iterator[LooseEnd]:
     """Training, scoring and splitting that was seen, and belongs to no evaluation."""
     flow = facts.flow
@@ -107,7 +112,8 @@ def loose_ends(facts: Facts, judged: list[Evaluation]) -> Iterator[LooseEnd]:
             yield end
     for fit in flow.fits:
         is_judged = any(share_origin(e.training_rows, fit.features.rows) for e in judged)
-        if _is_on_a_training_part(fit) and not is_judged and (side := fit.features.rows[0].side):
+        side = fit.features.rows[0].side
+        if _is_on_a_training_part(fit) and not is_judged and side and _has_another_side(side.split):
             yield LooseEnd(fit.step, Gap(Reason.UNCONNECTED_SPLIT, side.split.step.site))
 
 
@@ -170,9 +176,14 @@ def _doubt_the_split(evaluation: Evaluation, doubts: Doubts) -> None:
 
 def _doubt_the_learnings(evaluation: Evaluation, learnings: list[Learning], doubts: Doubts) -> None:
     side = held_out_side(evaluation)
-    for stacked in of_kind(evaluation.fit.features.columns.taints, Evaluation):  # another model's predictions
-        if not apart(stacked.training_rows, evaluation.rows):
-            doubts.gaps.append(Gap(Reason.UNRELATED_LEARNING, stacked.fit.step.site))
+    for column in evaluation.fit.features.columns.all:
+        for stacked in of_kind(column.taints, Evaluation):  # another model's predictions
+            if apart(stacked.training_rows, evaluation.rows):
+                continue
+            if column.is_certain:
+                doubts.gaps.append(Gap(Reason.UNRELATED_LEARNING, stacked.fit.step.site))
+            else:
+                doubts.assumptions.append("the predictions that were stored in the table are not features")
     for learning in learnings:
         if learning.kind in _ABOUT_OTHER_ROWS or apart(learning.rows, evaluation.rows):
             continue
