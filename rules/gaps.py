@@ -15,7 +15,7 @@ _WORDS = {
         "check the code that calls this function in the same run",
     ),
     Reason.UNREACHED_CODE: (
-        "{subject} trains or scores a model, and nothing is seen to call it",
+        "{subject} scores a model, and nothing is seen to call it",
         "if an installed package calls it, define it at the top level of the module",
     ),
     Reason.DYNAMIC_LOOKUP: (

@@ -12,7 +12,7 @@ class Reason(StrEnum):
     UNREADABLE_MODULE = "unreadable-module"
     UNDEFINED_NAME = "undefined-name"
     NO_CALLER = "no-caller"  # a parameter of a function that nothing calls
-    UNREACHED_CODE = "unreached-code"  # an inner function that trains or scores was never run
+    UNREACHED_CODE = "unreached-code"  # an inner function that scores a model was never run
     DYNAMIC_LOOKUP = "dynamic-lookup"
     RUN_TIME_INPUT = "run-time-input"
     UNREADABLE_SETTINGS = "unreadable-settings"
