@@ -15,6 +15,7 @@ from leaklint.interpreter.builtins.objects import Unbound
 from leaklint.interpreter.functions import Function
 from leaklint.interpreter.stages import ORDINARY, Stages, Variant
 from leaklint.interpreter.state import Activation, Interpreter, OutOfSteps
+from leaklint.interpreter.unreached import note_unreached
 from leaklint.sources.project import Standing
 from leaklint.sources.scanning import masked
 from leaklint.sources.source import Unreadable
@@ -33,6 +34,7 @@ def interpret(it: Interpreter, program: Program, variant: Variant = ORDINARY) ->
     with _within_limits(it, limits.STEPS):
         stages.run_entry(program)
         _run_uncalled(it, program)
+        note_unreached(it)
     return stages.other_variants
 
 
