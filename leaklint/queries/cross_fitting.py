@@ -7,7 +7,7 @@ from leaklint.flow.taints import Taints, of_kind
 
 
 def nuisances(flow: Flow) -> set[Evaluation]:
-    """Those whose only use is that their residuals are multiplied by, or regressed on, those of another target."""
+    """Those whose residuals are only multiplied by, or regressed on, the residuals of another target."""
     regressions = [
         (fit.features.columns.taints, fit.labels.columns.taints) for fit in flow.fits if fit.labels
     ]
