@@ -179,7 +179,9 @@ print(cross_val_score(Ridge(), prices[["open"]], prices["close"], cv=RandomFolds
 
 
 def test_the_documented_in_house_models_reveal_leaks(here):
-    here.write("a.py", program("from acme.features import Whitener\nX = Whitener().fit_transform(X)"))
+    # An unlisted step is taken to learn, unless its name suggests that it only lists categories.
+    step = "from acme.features import Whitener\nencoder = Whitener()\nX = encoder.fit_transform(X)"
+    here.write("a.py", program(step))
     here.write("b.py", FORECAST)
     assert here.found() == []
     here.write("pyproject.toml", documented_settings()[1])

@@ -163,12 +163,20 @@ def test_the_hook_of_a_push_compares_with_where_it_starts(switched, monkeypatch)
 
 @pytest.mark.parametrize("in_git", [True, False])
 def test_with_no_change_to_judge_a_named_file_answers_for_what_rests_on_it(here, in_git):
-    here.write("factory.py", VERSIONS["factory.py"][-1])
-    here.write("train.py", program(STEPS[7]))
-    here.write("old.py", program(f"import factory\nfactory.make()\n{RESAMPLE}"))
+    here.write("config.py", VERSIONS["config.py"][-1])
+    here.write("train.py", program(STEPS[5]))
+    here.write("old.py", program(f"import config\nprint(config.FEATURES)\n{RESAMPLE}"))
     if in_git:
         committed(here, {})
-    assert here.found("factory.py") == LEAK
+    assert here.found("config.py") == ["train.py LK204"]
+
+
+def test_a_named_file_does_not_answer_for_a_leak_that_is_found_without_it(here):
+    here.write("train.py", program(STEPS[7]))
+    assert here.found() == LEAK
+    here.write("factory.py", VERSIONS["factory.py"][-1])
+    assert here.found() == LEAK
+    assert here.found("factory.py") == []
 
 
 def test_since_keeps_to_the_paths(here):
