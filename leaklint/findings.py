@@ -63,7 +63,7 @@ class Finding:
     focus: Location | None = None
     """The argument at fault, if `location` is a long call. Excerpts mark it, and fingerprints ignore it."""
     inner: "Finding | None" = None
-    """The same leak inside the estimator that is called here. To accept it there accepts it at each call."""
+    """The same leak inside the estimator that is called here. A comment there silences each call."""
 
     @property
     def paths(self) -> set[Path]:

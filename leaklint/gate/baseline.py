@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from leaklint.errors import UsageError
 from leaklint.findings import Finding
-from leaklint.gate.fingerprints import Reader, fingerprints
+from leaklint.gate.fingerprints import Reader, cause_at, fingerprints
 from leaklint.sources.atomic import write_atomically
 
 VERSION = 1
@@ -28,10 +28,6 @@ class Record(NamedTuple):
 def new_findings(baseline: Path, findings: Sequence[Finding], read: Reader) -> list[Finding]:
     """The findings that the baseline does not account for."""
     accepted = _load(baseline)
-    causes = {record[:-1] for record in accepted}
-    findings = [
-        f for f in findings if not (f.inner and _records(baseline, [f.inner], read)[0][:-1] in causes)
-    ]
     remaining = list(zip(findings, _records(baseline, findings, read), strict=True))
     # Exact matches go first, so that of two copies it is the new one that is left over.
     for fields in (slice(None), slice(-1)):
@@ -43,7 +39,8 @@ def new_findings(baseline: Path, findings: Sequence[Finding], read: Reader) -> l
             else:
                 unmatched.append((finding, record))
         remaining = unmatched
-    return [finding for finding, _ in remaining]
+    spare = {record[:-1] for record in accepted.elements()}
+    return [finding for finding, _ in remaining if spare.isdisjoint(_later_steps(baseline, finding))]
 
 
 def stale_records(
@@ -65,8 +62,8 @@ def stale_records(
         return not folders.isdisjoint(path.parents) and not os.path.lexists(path)
 
     unmatched = Counter(record[:-1] for record in _load(baseline).elements())
-    found = [*findings, *(finding.inner for finding in findings if finding.inner)]
-    unmatched -= Counter(record[:-1] for record in _records(baseline, found, read))
+    unmatched -= Counter(record[:-1] for record in _records(baseline, findings, read))
+    unmatched -= Counter(step for finding in findings for step in _later_steps(baseline, finding))
     return sorted(
         (name, code) for name, code, _ in unmatched.elements() if code in codes.get(name, ()) or is_gone(name)
     )
@@ -93,6 +90,12 @@ def _records(baseline: Path, findings: Sequence[Finding], read: Reader) -> list[
         Record(_relative(finding.location.path, baseline), finding.code, *fingerprint)
         for finding, fingerprint in zip(findings, fingerprints(findings, read), strict=True)
     ]
+
+
+def _later_steps(baseline: Path, finding: Finding) -> list[tuple[str, str, str]]:
+    """How the leak reads in a record that places it at another step of its trace, as a release may have."""
+    notes = (note for note in finding.trace if note.location != finding.location)
+    return [(_relative(note.location.path, baseline), finding.code, cause_at(note)) for note in notes]
 
 
 def _relative(path: Path, baseline: Path) -> str:

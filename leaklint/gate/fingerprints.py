@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from leaklint.findings import Finding, Location
+from leaklint.findings import Finding, Location, Note
 from leaklint.gate.tokens import tokens
 from leaklint.sources.source import Source
 
@@ -35,6 +35,11 @@ def fingerprints(findings: Iterable[Finding], read: Reader) -> list[Fingerprint]
         return Fingerprint(_digest(essence(finding)), _digest(" ".join([*_enclosing_names(above), *steps])))
 
     return list(map(fingerprint, findings))
+
+
+def cause_at(note: Note) -> str:
+    """The `cause` of a finding that is placed at this step."""
+    return _digest(_without_layout(marked_text(note.location, note.excerpt)))
 
 
 def essence(finding: Finding) -> str:
