@@ -11,6 +11,23 @@ from leaklint.values.settings import Setting
 from leaklint.values.unknown import Unknown
 
 
+class TypeOf(Unknown):
+    """`type(value)`, for a value that is of no class of the user's."""
+
+    __slots__ = ("subject",)
+
+    def __init__(self, subject: Value) -> None:
+        super().__init__()
+        self.subject = subject
+
+    def is_exactly(self, kind: Value) -> Value:
+        def holds(value: Value) -> bool | None:
+            is_flag = isinstance(value, Const) and isinstance(value.value, bool)
+            return False if is_flag and kind.identity == "builtins.int" else value.is_instance(kind)
+
+        return tested(self.subject, holds, question("type", self.subject, kind.identity))
+
+
 def conditions_of(test: Value, outcome: bool) -> Guard:
     """What holds wherever the test came out so."""
     own, implied = PathCondition(test, TRUTHY, True), ALWAYS

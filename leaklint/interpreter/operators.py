@@ -11,7 +11,7 @@ from leaklint.flow.scores import record_score
 from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.flow.windows import rows_swept
 from leaklint.interpreter.builtins.strings import concatenated, is_text, percent_formatted
-from leaklint.interpreter.conditions import conditions_of, is_equal, negated, question, tested
+from leaklint.interpreter.conditions import TypeOf, conditions_of, is_equal, negated, question, tested
 from leaklint.values.base import NONE, TRUE, Const, Items, Method, Value
 from leaklint.values.dictionaries import Dict, OptionalKey
 from leaklint.values.hooks import External
@@ -60,6 +60,8 @@ def operate(machine: Machine, operator: str, operands: Sequence[Value]) -> Value
         left, right = operands = as_tested(machine, operands)
         if operator in ("==", "!=") and isinstance(left, Const):
             left, right = right, left
+    if operator in ("is", "==", "!=") and isinstance(left, TypeOf) and isinstance(right, External):
+        return negated(left.is_exactly(right)) if operator == "!=" else left.is_exactly(right)
     if operator == "is":
         return _is(left, right)
     if operator == "in":

@@ -149,6 +149,9 @@ class Seq(LibraryObject):
         return True if self.items.is_exact and self.items.values else None
 
     def is_instance(self, kind: Value) -> bool | None:
+        """A set of known items passes for a list."""
+        if kind.identity == "builtins.list" and self.items.is_exact and not self.is_tuple:
+            return True
         return False if kind.identity in BUILTIN_TYPES and kind.identity not in _COLLECTIONS else None
 
     def extend(self, machine: Machine, added: Items) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaklint.flow.gaps import Reason
 from leaklint.interpreter.builtins.registry import builtin
-from leaklint.interpreter.conditions import question, tested
+from leaklint.interpreter.conditions import TypeOf, question, tested
 from leaklint.values.base import NONE, Keywords, Option, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
@@ -85,9 +85,9 @@ def is_instance(call: Call) -> Value:
     return tested(value, holds, question("isinstance", value, *(kind.identity for kind in kinds)))
 
 
-@builtin("type")
+@builtin("type", holds_arguments=True)
 def type_of(call: Call) -> Value:
-    return call.first.of if isinstance(call.first, Instance) else Unknown()
+    return call.first.of if isinstance(call.first, Instance) else TypeOf(call.first)
 
 
 @builtin("vars")
