@@ -549,6 +549,42 @@ def test_kedro_joins_its_pipelines_by_catalog_and_parameters(here):
     assert found(here, files) == ["src/shop/nodes.py LK103"]
 
 
+@pytest.mark.parametrize(("layer", "verdict"), [("01_raw", "verified"), ("05_model_input", "unverified")])
+def test_a_derived_kedro_data_set_that_no_node_makes_is_a_gap(here, layer, verdict):
+    files = {
+        "src/shop/nodes.py": "def fit(df):\n" + indent(study(target='"rent"').partition('.csv")')[2], "    "),
+        "src/shop/model/pipeline.py": kedro("pipeline([node(fit, 'table', None)])"),
+        "conf/base/catalog.yml": f"table: {{type: pandas.CSVDataset, filepath: data/{layer}/table.csv}}",
+    }
+    assert found(here, files) == []
+    assert verdicts(here) == {verdict}
+
+
+def handed_over(saved_in, read_from):
+    start = "from pathlib import Path\nfrom site_settings import home\n"
+    saved, read = ({part: f'{at} / "{part}.csv"' for part in PARTS} for at in (saved_in, read_from))
+    return {
+        "prepare.py": start + PREPARE.format(step=ENCODE, **saved),
+        "train.py": start + TRAIN.format(**read),
+    }
+
+
+def test_the_working_folder_may_be_asked_of_a_path(here):
+    assert found(here, handed_over("Path().cwd()", "Path(__file__).parent")) == ["prepare.py LK103"]
+
+
+@pytest.mark.parametrize("folders", [("home()", "Path()"), ("Path()", "home()"), ("home()", "home()")])
+def test_a_shared_file_name_in_an_unknown_folder_is_a_gap(here, folders):
+    write(here, handed_over(*folders))
+    assert "verified" not in verdicts(here)
+    assert "ambiguous-file" in reasons(here)
+
+
+def test_an_unknown_folder_is_no_gap_if_nothing_saves_that_name(here):
+    write(here, {"train.py": handed_over("home()", "home()")["train.py"]})
+    assert verdicts(here) == {"verified"}
+
+
 # The gate
 
 HOOK = ("--pre-commit", "--force-exclude")

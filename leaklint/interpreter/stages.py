@@ -62,8 +62,8 @@ class _Trial(NamedTuple):
 
     saved: frozenset[Path] = frozenset()
     modules: frozenset[Path] = frozenset()
-    saves_elsewhere: bool = False
-    """It also saves under a path that is not known."""
+    saved_elsewhere: frozenset[str] = frozenset()
+    """What is known of the names of the files that it saves under paths that are not known."""
 
 
 @dataclass
@@ -263,14 +263,20 @@ class Stages:
             self._answers[path] = self._produce(path, is_named_in_code)
         return self._answers.get(path)
 
+    def doubt_about(self, name: str) -> Gap | None:
+        if not self._follows_files:
+            return None
+        for launch in self._nominated(self.folder / name, self._processes[-1].launch, is_named_in_code=True):
+            trial = self._tried(launch)
+            if name in trial.saved_elsewhere or any(path.name == name for path in trial.saved):
+                subject = f"its folder is not known, and `{launch.script.name}` saves a `{name}`"
+                return self._it.gap(Reason.AMBIGUOUS_FILE, subject)
+        return None
+
     def _produce(self, path: Path, is_named_in_code: bool) -> Gap | None:
         it, reader = self._it, self._processes[-1].launch
         writers = self._writers(path, reader, is_named_in_code)
-        if not writers and (
-            hidden := [
-                each for each in self._declared_writers(path, reader) if self._tried(each).saves_elsewhere
-            ]
-        ):
+        if not writers and (hidden := self._hidden_writers(path, reader, is_named_in_code)):
             subject = f"the paths in `{hidden[0].script.name}`, which saves it, could not be followed"
             return it.gap(Reason.AMBIGUOUS_FILE, subject)
         if not writers or (writers[0].key in self._started and writers[0].script not in self._running):
@@ -298,17 +304,29 @@ class Stages:
         """The scripts that are seen to save the file when they are tried, and the likeliest of those."""
         if found := self._saving(path, self._declared_writers(path, reader)):
             return found
+        found = self._saving(path, self._nominated(path, reader, is_named_in_code))
+        # A script that calls the others is not one more writer, and a notebook is often a script's draft.
+        others = {launch.script for launch in found} | self._running
+        found = [each for each in found if not (others - {each.script}) & self._tried(each).modules]
+        return [each for each in found if each.script.suffix == reader.script.suffix] or found
+
+    def _hidden_writers(self, path: Path, reader: Launch, is_named_in_code: bool) -> list[Launch]:
+        """The scripts that may save the file under a path that could not be followed."""
+        declared = self._declared_writers(path, reader)
+        return [each for each in declared if self._tried(each).saved_elsewhere] or [
+            each
+            for each in self._nominated(path, reader, is_named_in_code)
+            if path.name in self._tried(each).saved_elsewhere
+        ]
+
+    def _nominated(self, path: Path, reader: Launch, is_named_in_code: bool) -> list[Launch]:
+        """The nearest scripts whose text suggests that they save the file."""
         scope = Path(os.path.commonpath([self.folder, path.parent]))
         if not scope.is_relative_to(folders_above(reader.script, self._it.project.layout)[-1]):
             scope = self.folder
         scripts = self._it.project.writers(scope, path.name, is_named_in_code=is_named_in_code)
         nearest = sorted((s for s in scripts if s != reader.script), key=partial(_distance, reader.script))
-        launches = [launch for script in nearest[: limits.WRITERS] for launch in self._launches_of(script)]
-        found = self._saving(path, launches)
-        # A script that calls the others is not one more writer, and a notebook is often a script's draft.
-        others = {launch.script for launch in found} | self._running
-        found = [each for each in found if not (others - {each.script}) & self._tried(each).modules]
-        return [each for each in found if each.script.suffix == reader.script.suffix] or found
+        return [launch for script in nearest[: limits.WRITERS] for launch in self._launches_of(script)]
 
     def _declared_writers(self, path: Path, reader: Launch) -> list[Launch]:
         declared = (_launch(stage) for stage in self._declared_stages(reader.script) if stage.writes(path))
@@ -332,8 +350,8 @@ class Stages:
         with suppress(OutOfSteps, Unreadable):
             stages.run_entry(program, launch)
         modules = {*it.modules, *(key[0] for key in stages._started if isinstance(key[0], Path))}
-        saves_elsewhere = not stages.saved.issuperset(it.stage_log.saves.values())
-        return _Trial(frozenset(stages.saved), frozenset(modules), saves_elsewhere)
+        elsewhere = frozenset(path.name for path in it.stage_log.saves.values() if path not in stages.saved)
+        return _Trial(frozenset(stages.saved), frozenset(modules), elsewhere)
 
 
 def _launch(stage: dvc.Stage) -> Launch:

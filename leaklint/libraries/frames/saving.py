@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
+from leaklint.flow.gaps import Gap
 from leaklint.flow.names import role_of
 from leaklint.values.base import NONE, Const, Items, Keywords, Value
 from leaklint.values.dictionaries import Dict
@@ -62,10 +63,8 @@ def stored(machine: Machine, given: Value, *, may_run_writer: bool = True) -> Va
     """What was saved in a file, here or by another script. `NONE` if it is one of several things."""
     key, path = file_key(machine, given), path_in(given)
     file = machine.state(("file", key))
-    if file.value is None and may_run_writer and isinstance(key, Path):
-        is_named_in_code = not isinstance(path, Setting) or path.definition.is_in_code
-        if gap := machine.surroundings.produce(key, is_named_in_code=is_named_in_code):
-            machine.lose_track(gap)
+    if file.value is None and may_run_writer and (gap := _run_writer(machine, key, path)):
+        machine.lose_track(gap)
     if (value := file.value) is None or value is NONE:
         return value
     if isinstance(value, OneOf) and value.known_frame(machine):
@@ -74,6 +73,14 @@ def stored(machine: Machine, given: Value, *, may_run_writer: bool = True) -> Va
         machine.stage_log.loads[machine.step(*value.steps)] = key
         _take_back(machine, key)
     return _copy(machine, value)
+
+
+def _run_writer(machine: Machine, key: Hashable, path: Value) -> Gap | None:
+    if isinstance(key, Path):
+        is_named_in_code = not isinstance(path, Setting) or path.definition.is_in_code
+        return machine.surroundings.produce(key, is_named_in_code=is_named_in_code)
+    name = file_name(path)
+    return machine.surroundings.doubt_about(name) if Path(name).suffix else None
 
 
 def _take_back(machine: Machine, file: Path) -> None:

@@ -4,6 +4,7 @@ A data set is saved as if it were a file, so that the module of one pipeline fin
 script finds the writer of a file.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
@@ -25,6 +26,8 @@ from leaklint.values.unknown import Unknown
 
 _PARAMETER = "params:"
 _ALL_PARAMETERS = "parameters"
+_MADE_BY_NODES = re.compile(r"data/0[2-8]_\w+/")
+"""Kedro's layers after `01_raw`, such as `05_model_input`, hold what a pipeline has made."""
 
 Names = Mapping[int | str, str]
 """Data sets, by position or keyword."""
@@ -122,6 +125,8 @@ class _Catalog:
             return saved
         if not (file := self._file(name)):
             return Unknown(name=name, gap=machine.gap(Reason.NO_CALLER, name))
+        if _MADE_BY_NODES.search(file.text) and not stored(machine, file):
+            machine.lose_track(machine.gap(Reason.AMBIGUOUS_FILE, f"no node is seen to make `{name}`"))
         is_table = Path(file.text).suffix in (".csv", ".parquet", ".pq", ".xlsx", ".feather", ".tsv")
         return machine.invoke(External("pandas.read_csv" if is_table else "pickle.load"), [file])
 
