@@ -3,11 +3,13 @@
 from leaklint.flow.choices import Ranking
 from leaklint.flow.columns import Column, Columns, renewed
 from leaklint.flow.events import Choice, Learning, LearningKind
+from leaklint.flow.frames import Frame
 from leaklint.flow.taints import NO_TAINTS
 from leaklint.libraries.frames.accessors import Accessor
 from leaklint.libraries.frames.columns import names_of
 from leaklint.libraries.frames.indexing import Indexer, read
 from leaklint.libraries.frames.joining import relabelled
+from leaklint.libraries.frames.statistics import names_in
 from leaklint.libraries.frames.time_series import as_series, holds_dates, note_index
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Method, Slice, Value
@@ -15,7 +17,7 @@ from leaklint.values.calls import Call
 from leaklint.values.hooks import DECLINED
 from leaklint.values.numbers import Shape, amount_of
 from leaklint.values.sequences import Seq
-from leaklint.values.tables import as_table, change, known_frame, summary
+from leaklint.values.tables import Table, as_table, change, known_frame, summary
 from leaklint.values.unknown import Unknown
 
 
@@ -150,6 +152,17 @@ def write_attribute(call: Call) -> Value:
             change(machine, table, as_series(machine, frame))
     elif name == "name" and (column := frame.columns.only):
         change(machine, table, frame._replace(columns=Columns.single(column, value.identity)))
-    elif machine.libraries.attributes(table.entry, name)[0].handler != no_data.__name__:
-        table.set_item(machine, Const(name), value)
+    elif (entries := machine.libraries.attributes(table.entry, name)) and (
+        entries[0].handler != no_data.__name__
+    ):
+        table.set_item(machine, Const(name), _as_attribute(frame, name, value))
     return NONE
+
+
+def _as_attribute(frame: Frame, name: str, value: Value) -> Value:
+    """`df.label = ...` makes no new column, so it is surely one only if the code shows that it was there."""
+    if not isinstance(value, Table) or name in frame.columns.named:
+        return value
+    columns = value.frame.columns
+    is_own = name in names_in(columns.blended)
+    return value if is_own else Table(value.frame._replace(columns=columns.uncertain()))
