@@ -34,6 +34,8 @@ def table_operator(call: Call) -> Value:
             else table
         )
     left, right = operands
+    if operator == ">>" and isinstance(right, Unknown) and right.gap:  # a pipe, as in `df >> drop("y")`
+        return machine.unknown_call(operands, right)
     if operator in _MIRRORED or operator in ("==", "!="):
         return _compared(machine, operator, left, right)
     has_rows = any((frame := known_frame(machine, value)) and frame.rows for value in operands)
