@@ -97,7 +97,7 @@ class Dict(LibraryObject):
         is_plain = isinstance(key, Const)
         options = [
             # `parts["train"]` and `parts["test"]` are not the same value, though one entry stands for both.
-            Option(_own_rows(value, key) if is_plain else value, _is_equal(key, name))
+            Option(_own_rows(machine, value, key) if is_plain else value, _is_equal(key, name))
             for name, value in self.entries.values()
             if not (is_plain and isinstance(name, Const))
         ]
@@ -161,8 +161,33 @@ def _is_equal(key: Value, name: Value) -> frozenset[PathCondition]:
     return frozenset({PathCondition(key, name.identity, True)})
 
 
-def _own_rows(value: Value, key: Value) -> Value:
+def _is_read_in_a_loop(value: Value) -> bool:
+    """Whether it is a table that stands for other, unknown rows in each pass, or a dictionary of such."""
+    if isinstance(value, Dict):
+        return bool(value.entries) and all(_is_read_in_a_loop(each) for _, each in value.entries.values())
+    if not isinstance(value, Table) or len(value.frame.rows) != 1 or value.taints:
+        return False
+    origin, cuts = value.frame.rows[0]
+    if not cuts:
+        return origin.loops > 0 and not origin.is_known
+    return all(cut.split.kind is SplitKind.UNKNOWN and cut.split.step.context.loops for cut in cuts)
+
+
+def _own_source(machine: Machine, value: Value, key: Value) -> Value:
+    """One of the sources that a loop stored, as in `parts[name] = read(name)`. Which one is a gap."""
+    if isinstance(value, Dict):
+        entries = value.entries.items()
+        return Dict({at: (name, _own_source(machine, each, key)) for at, (name, each) in entries})
+    assert isinstance(value, Table)
+    rows, gap = value.frame.rows, machine.gap(Reason.DYNAMIC_LOOKUP)
+    source = machine.source((rows, key.identity), key.text, is_known=False, gap=gap)
+    return Table(value.frame._replace(rows=source.rows, columns=source.columns))
+
+
+def _own_rows(machine: Machine, value: Value, key: Value) -> Value:
     """One group of a dictionary that was filled group by group, as in `dict(list(df.groupby("part")))`."""
+    if _is_read_in_a_loop(value):
+        return _own_source(machine, value, key)
     if not (isinstance(value, Table) and value.frame.rows):
         return value
     frame, last = value.frame, value.frame.rows[0].cuts[-1:]
