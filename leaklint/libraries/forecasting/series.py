@@ -6,7 +6,7 @@ from leaklint.libraries.frames.columns import select_columns
 from leaklint.libraries.frames.masks import split_by_value
 from leaklint.libraries.frames.reshaping import rearrange
 from leaklint.libraries.frames.statistics import normaliser
-from leaklint.libraries.frames.time_series import as_series
+from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.learning.splitting import aligned_frames, side_of
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Value
@@ -51,9 +51,27 @@ def select_by_labels(call: Call) -> Value:
 
 
 @handler
+def roll_series(call: Call) -> Value:
+    """Each series in a long table becomes many windows that overlap."""
+    step = call.machine.step()
+    call.machine.flow.window_cuts.add(step)
+    return call.returning(frame_of(call.machine, rearrange(call))._replace(timeline=step))
+
+
+@handler
+def summarise_series(call: Call) -> Value:
+    """A row for each series in a long table. They follow each other in time only as windows or dates."""
+    series = call.frame
+    are_windows = series.timeline in call.machine.flow.window_cuts
+    are_in_time = are_windows or is_date(series.columns, call.given("column_id").text)
+    frame = frame_of(call.machine, rearrange(call))
+    return call.returning(frame if are_in_time else frame._replace(timeline=None))
+
+
+@handler
 def summarise_and_select(call: Call) -> Value:
     """Features of each series in a long table, of which those are kept that go with the labels."""
-    return select_by_labels(call._replace(arguments=[rearrange(call), *call.arguments[1:]]))
+    return select_by_labels(call._replace(arguments=[summarise_series(call), *call.arguments[1:]]))
 
 
 @handler
