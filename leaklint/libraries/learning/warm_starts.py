@@ -20,7 +20,12 @@ def kept_weights(
         return None
     for depth, loop in enumerate(machine.context.loops, 1):
         for cut in (cut for part in features.rows for cut in part.cuts) if born < loop.began else ():
-            if _varies_with(cut, loop, depth) and not _is_one_of_many(machine, born):
+            if (
+                _varies_with(cut, loop, depth)
+                and not _is_the_same_tail(cut, loop, features)
+                and not _is_one_of_many(machine, born)
+                and not _is_picked_by(loop, model)
+            ):
                 return KeptWeights(model, loop, cut.split)
     return None
 
@@ -36,6 +41,20 @@ def _trains_on(model: Estimator, options: Keywords, *, has_labels: bool) -> bool
 def _is_one_of_many(machine: Machine, born: int) -> bool:
     """As in `models = [build() for _ in folds]`, where one object stands for a model for each fold."""
     return any(loop.began < born < loop.ended for loop in machine.ended_loops)
+
+
+def _is_picked_by(loop: Loop, model: Estimator) -> bool:
+    """As in `models[number]`, which is another model in each pass. An unrolled loop shows each of them."""
+    if loop.unrolled:
+        trained = model.fitted.step
+        return not (trained and loop in trained.context.loops)
+    return any(model in item.walk() for item in loop.picked if isinstance(item, Value))
+
+
+def _is_the_same_tail(cut: Cut, loop: Loop, features: Frame) -> bool:
+    """`validation_split` takes the last rows, which change only if each pass shuffles them."""
+    is_reshuffled = features.shuffled is not None and loop in features.shuffled.context.loops
+    return cut.split.kind is SplitKind.HOLDOUT and cut.split.is_internal and not is_reshuffled
 
 
 def _varies_with(cut: Cut, loop: Loop, depth: int) -> bool:
