@@ -27,7 +27,9 @@ from leaklint.rules.wording import argument
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    for step, split in facts.flow.ignored_groups:
+    for step, split, are_passed_on in facts.flow.ignored_groups:
+        if are_passed_on and step.site in facts.flow.may_honour_groups:
+            continue  # the caller chooses both the splitter and whether there are groups
         splitter = splitter_of(split) if split.splitter else "plain k-fold"
         made = [(split.splitter, "takes no notice of groups")] if split.splitter else []
         by_group = "StratifiedGroupKFold" if split.is_stratified else "GroupKFold"

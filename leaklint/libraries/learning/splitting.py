@@ -7,6 +7,7 @@ from itertools import pairwise
 from leaklint.flow.columns import Column, Columns, Field
 from leaklint.flow.events import IgnoredGroups, Learning, LearningKind
 from leaklint.flow.frames import Frame
+from leaklint.flow.gaps import Reason
 from leaklint.flow.linear import ONE, ZERO
 from leaklint.flow.rows import (
     Cut,
@@ -160,9 +161,13 @@ def folds_of(
         split.respects_time = split.respects_groups = split.is_stratified = None
         machine.lose_track(gap_of_call(machine, cv))
     if groups and split.respects_groups is False:
-        machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split))
+        gap = groups.gap if isinstance(groups, Unknown) else None
+        are_passed_on = gap is not None and gap.reason is Reason.NO_CALLER
+        machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split, are_passed_on))
     elif groups and (labels := known_frame(machine, groups)):
         split.column = name_of(labels)
+    if split.respects_groups is not False:
+        machine.flow.may_honour_groups.add(split.step.site)
     return split
 
 
