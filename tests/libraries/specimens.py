@@ -114,8 +114,10 @@ _SETTINGS_OF = {
     "LatentDirichletAllocation": {"n_components": 2},
     "PatchExtractor": {"patch_size": (1, 1)},
     "QuantileEncoder": {"quantile": 0.75},
+    "RFECV": {"cv": 2},
     "SelectKBest": {"k": 1},
     "SelfTrainingClassifier": {"estimator": LogisticRegression()},
+    "SequentialFeatureSelector": {"cv": 2},
     "VarianceThreshold": {"threshold": 4},
     "VotingClassifier": {"voting": "soft"},
 }

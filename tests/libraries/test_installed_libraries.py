@@ -16,6 +16,7 @@ import sklearn.metrics
 import sklearn.model_selection
 import sklearn.utils
 from sklearn.base import is_classifier, is_regressor
+from threadpoolctl import threadpool_limits
 
 from leaklint.libraries.catalogue import Catalogue
 from leaklint.libraries.tables import tables
@@ -46,6 +47,13 @@ RETIRED = (
 )
 NEEDS_STATSMODELS = "category_encoders.GLMMEncoder"
 ABSTRACT = ("BaseCrossValidator", "BaseShuffleSplit")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """On tables this small, threads only spin while they wait for a core."""
+    with threadpool_limits(1):
+        yield
 
 
 def exported():
