@@ -195,6 +195,7 @@ class Facts:
             if self._apart(evaluation.training_rows, learning.rows)
             and self._overlap(learning.rows, evaluation.rows)
             and not is_within_a_row(learning.data, evaluation.rows_given)
+            and not (evaluation.is_assumed and learning in evaluation.fit.features.columns.taints)
             and not any(_may_be_no_test_set(part, evaluation) for part in learning.rows)
             and not learning.step.excludes(evaluation.step)
         ]

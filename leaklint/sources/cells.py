@@ -34,10 +34,11 @@ def read_cell(text: str, first_line: int = 1) -> tuple[Section, ...]:
 def read_lines(lines: list[Line]) -> tuple[Section, ...]:
     lines = dedented(_without_prompts(dedented(lines)))
     written = [index for index, line in enumerate(lines) if _is_code(line)]
-    if len(written) == 1:
-        only = lines[written[0]]
+    body = [index for index in written if not lines[index].code.startswith("%%")]
+    if len(body) == 1:  # `%%capture` runs its body as a cell of its own
+        only = lines[body[0]]
         if (word := _AUTOMAGIC.match(only.code)) and word[1] in magics.AUTOMAGICS:
-            lines[written[0]] = only.without(0, "%")
+            lines[body[0]] = only.without(0, "%")
 
     headers: dict[str, int] = {}
     tentative = False

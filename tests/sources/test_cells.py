@@ -140,6 +140,7 @@ def shell(tmp_path_factory):
     "text",
     [
         "pip install a",
+        "%%capture\npip install a",
         "cd ../a",
         "ls -l",
         "env A=1",

@@ -160,7 +160,7 @@ def folds_of(
     else:
         split.respects_time = split.respects_groups = split.is_stratified = None
         machine.lose_track(gap_of_call(machine, cv))
-    if groups and split.respects_groups is False:
+    if groups and groups.resolved is not NONE and split.respects_groups is False:
         gap = groups.gap if isinstance(groups, Unknown) else None
         are_passed_on = gap is not None and gap.reason is Reason.NO_CALLER
         machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split, are_passed_on))
