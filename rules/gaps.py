@@ -60,6 +60,10 @@ _WORDS = {
         "a model is trained on one side of this split, but no score on the other could be found",
         "if an installed package scores it, declare that function as a `metric`",
     ),
+    Reason.FORGOTTEN_SPLIT: (
+        "{code} learns from the labels of one part, and its result is saved for all rows, to be split anew",
+        "save the parts separately, or fit this step in the code that splits and scores",
+    ),
     Reason.UNSEEN_MODEL: (
         "the model that {code} uses is trained out of sight",
         "check the code that trains and saves it in the same run",
@@ -71,6 +75,10 @@ _WORDS = {
     Reason.UNTRACKED_WINDOWS: (
         "{code} cuts overlapping windows, which may be the rows that are split at random",
         "split the recordings, or the series by time, before the windows are cut",
+    ),
+    Reason.UNTYPED_TARGET: (
+        "{code} takes every numeric column, and so the target too if that is a number",
+        "drop the target before the numeric columns are picked",
     ),
     Reason.UNSEEN_SCORE: (
         "the held-out rows are handed on in {code}, and are scored out of sight",

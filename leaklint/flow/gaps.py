@@ -25,9 +25,11 @@ class Reason(StrEnum):
     UNCONNECTED_SCORE = "unconnected-score"
     UNCONNECTED_TRAINING = "unconnected-training"
     UNCONNECTED_SPLIT = "unconnected-split"
+    FORGOTTEN_SPLIT = "forgotten-split"  # what one part's labels chose is saved for all rows
     UNSEEN_MODEL = "unseen-model"
     UNSEEN_SCORE = "unseen-score"
     UNEXPLAINED_COMPARISON = "unexplained-comparison"  # a loop compares a test score, to no known end
+    UNTYPED_TARGET = "untyped-target"  # it is among the features if it is a number
     UNTRACKED_WINDOWS = "untracked-windows"  # overlapping windows were cut on the way to a random split
 
     @property

@@ -74,6 +74,10 @@ def names_row_selector(name: str) -> bool:
     return (says_rows or role_of(name) is not None) and not says_columns
 
 
+def names_positions(name: str) -> bool:
+    return name.endswith(("_id", "_ids", "_idx", "_index", "_indices"))
+
+
 def names_own_table(member: str) -> bool:
     """Whether `data.train` or `data["raw_df"]` is a table of its own, and not a column of `data`."""
     return role_of(member) is not None or "df" in member.split("_")
@@ -103,6 +107,13 @@ def names_labels(key: str) -> bool:
 def names_loss(name: str) -> bool:
     """Whether a piece of a network's output is like `loss`, and so is a score and no prediction."""
     return "loss" in name.lower() or name in ("metrics", "acc", "accuracy")
+
+
+def names_regression_loss(loss: str) -> bool:
+    """Whether a loss is like `"mse"`, so that the target is taken to be a number."""
+    return loss.lower() in ("mse", "mae", "mape", "msle", "huber") or loss.startswith(
+        ("mean_squared", "mean_absolute")
+    )
 
 
 def names_training_progress(monitor: str) -> bool:

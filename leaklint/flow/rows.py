@@ -8,7 +8,7 @@ from typing import NamedTuple
 from leaklint.flow import limits
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.linear import ZERO, LinearExpr
-from leaklint.flow.names import Role, role_of
+from leaklint.flow.names import Role, names_positions, role_of
 from leaklint.flow.steps import Site, Step
 
 
@@ -145,6 +145,8 @@ class Cut(NamedTuple):
     def role(self) -> Role | None:
         """What the rows are presented as: by their name, or else by their place in a splitter's result."""
         names = self.names[:1] if self.is_incidental or self.is_by_equality else self.names
+        if len(names) > 1 and self.split.kind is SplitKind.POSITION:
+            names = sorted(names, key=names_positions)  # `test_data` says more than its `spare_train_ids`
         if named := next(filter(None, map(role_of, names)), None):
             return named
         if self.inside and isinstance(self.piece, Condition):

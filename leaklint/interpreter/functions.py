@@ -19,7 +19,7 @@ from leaklint.values.dictionaries import Dict
 from leaklint.values.hooks import External
 from leaklint.values.joining import Variable, join_options
 from leaklint.values.machine import Machine
-from leaklint.values.objects import Bound, Routine
+from leaklint.values.objects import Bound, Instance, Routine
 from leaklint.values.sequences import Seq
 from leaklint.values.unknown import Unknown
 from leaklint.values.unknown_calls import unknown_call
@@ -68,7 +68,7 @@ class Function(Routine):
             return NONE if repeat.result is NONE else it.unknown(given, Reason.LIMIT)
         if self.is_helper and self._is_not_worth_following(given):
             return unknown_call(it, given, gap=it.gap(Reason.LIMIT, "the steps allowed for one call"))
-        if it.context.uncalled != self.key:
+        if it.context.uncalled != self.key and not self._starts_an_unused_subclass(arguments):
             it.called.add(self.key)
         steps_left = it.steps_left
         with it.allowances.calling(steps_left, is_helper=self.is_helper), repeat.watched(it):
@@ -79,6 +79,13 @@ class Function(Routine):
     @cached_property
     def is_helper(self) -> bool:
         return self.it.allowances.is_helper(self.block.path, self.outermost)
+
+    def _starts_an_unused_subclass(self, arguments: Sequence[Value]) -> bool:
+        """`super().__init__(share=1)`, in a class that nothing makes, is not how the base class is used."""
+        if self.name != "__init__" or not arguments or not isinstance(made := arguments[0], Instance):
+            return False
+        alone = self.it.context.uncalled or ""
+        return alone.endswith(f":{made.of.name}.__init__")
 
     def _is_not_worth_following(self, given: Sequence[Value]) -> bool:
         it = self.it

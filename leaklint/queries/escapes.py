@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaklint.flow.events import Escape, Evaluation, Fit
 from leaklint.flow.frames import Frame
-from leaklint.flow.names import Role
+from leaklint.flow.names import HELD_OUT, Role
 from leaklint.flow.relations import Relation, apart, overlap, relate, separating_cut
 from leaklint.flow.rows import Rows, SplitKind
 
@@ -24,16 +24,21 @@ def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -
         and not any(overlap(rows, other) for other in evaluated)
         for trained in training
         if _are_two_parts(trained, rows)
-        for given in _features(by_rows[trained])
         for held in _features(by_rows[rows])
-        if given.step.context.uncalled in (None, held.step.context.uncalled)
+        for given in _features(_in_run_of(held, by_rows[trained]))
     ]
+
+
+def _in_run_of(held: Escape, escapes: list[Escape]) -> list[Escape]:
+    """Another method that runs alone may hand the training rows on again, later."""
+    return [each for each in escapes if each.step.context.uncalled in (None, held.step.context.uncalled)]
 
 
 def _are_two_parts(trained: Rows, held: Rows) -> bool:
     """The sides of a split, two files, or two samples that were drawn from one table and so overlap."""
     if apart(trained, held):
-        return bool(separating_cut(trained, held)) or not held[0].side
+        are_two_files = trained[0].origin.role is Role.TRAINING and held[0].origin.role in HELD_OUT
+        return bool(separating_cut(trained, held)) or not held[0].side or are_two_files
     draws = [part.side and part.side.split.kind is SplitKind.SAMPLE for part in (*trained, *held)]
     return all(draws) and relate(trained[0], held[0]) is Relation.OVERLAPS
 
@@ -50,6 +55,8 @@ def _has_role(rows: Rows, *roles: Role) -> bool:
 
 def _features(escapes: list[Escape]) -> list[Escape]:
     """The first table of the last handover. What follows it there are its labels."""
+    if not escapes:
+        return []
     last = escapes[-1]
     wide = [escape for escape in escapes if escape.frame.columns.only is None]
     candidates = wide or [escape for escape in escapes if escape.step is last.step]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from leaklint.flow.events import Evaluation
+from leaklint.flow.events import Evaluation, Fit
 from leaklint.flow.gaps import Gap, Reason
+from leaklint.flow.lineage import target_of
 from leaklint.flow.names import Role
 from leaklint.flow.relations import overlap
 from leaklint.queries.facts import Facts, split_of
@@ -12,6 +13,18 @@ from leaklint.queries.facts import Facts, split_of
 def suspicions_about(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:
     yield from _unexplained_comparisons(evaluation, facts)
     yield from _untracked_windows(evaluation, facts)
+    yield from _target_among_the_numbers(evaluation.fit)
+
+
+def _target_among_the_numbers(fit: Fit) -> Iterator[Gap]:
+    """Every numeric column is a feature, and the model does not show whether its target is a number."""
+    target = target_of(fit)
+    if (
+        target
+        and not (fit.is_classifier or fit.is_regressor)
+        and fit.features.columns.holds_if_numeric(target)
+    ):
+        yield Gap(Reason.UNTYPED_TARGET, (fit.features.selected or fit.step).site)
 
 
 def _unexplained_comparisons(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:

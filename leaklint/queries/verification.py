@@ -6,6 +6,7 @@ from typing import NamedTuple
 from leaklint.flow.events import Evaluation, Fit, Learning, LearningKind, LooseEnd
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.lineage import is_within_a_row, learnings_behind, learnings_in, target_of
+from leaklint.flow.names import Role
 from leaklint.flow.relations import apart, are_proved_apart, contain, overlap, share_origin
 from leaklint.flow.rows import Origin, Rows, Split, SplitKind
 from leaklint.flow.steps import Step
@@ -51,7 +52,40 @@ def evaluations_to_judge(facts: Facts, is_leaking: Callable[[Evaluation], bool])
     ]
     escaped = [e for e in facts.estimates if e.is_assumed and (e.step.gap or _is_trained_on(e, facts))]
     leaking = filter(is_leaking, (*facts.flow.evaluations, *facts.held_out))
-    return list(dict.fromkeys([*final, *others, *escaped, *leaking]))
+    judged = [*final, *others, *escaped, *leaking]
+    return list(dict.fromkeys([*judged, *_with_lost_scores(facts, judged)]))
+
+
+def _with_lost_scores(facts: Facts, judged: list[Evaluation]) -> Iterator[Evaluation]:
+    """Predictions with no score to be seen, by a model that has no verdict and is surely scored somehow.
+
+    A submission is predicted once, after the training. These are for validation rows, or are made while the
+    model trains, or stand beside a metric whose predictions could not be traced.
+    """
+    settled = {evaluation.fit.step.site for evaluation in judged}
+    runs_that_score = {
+        end.step.context.uncalled
+        for end in facts.flow.loose_ends
+        if end.gap.reason is Reason.UNCONNECTED_SCORE
+    }
+    handed_on = [e for e in facts.held_out if e.is_assumed and _is_trained_on(e, facts)]
+    for evaluation in (*facts.flow.evaluations, *handed_on):
+        fit, context = evaluation.fit.step, evaluation.step.context
+        if (
+            evaluation.scores
+            or fit.site in settled
+            or share_origin(evaluation.training_rows, evaluation.rows)
+        ):
+            continue
+        is_lost = any(origin.gap for origin in origins_of(evaluation.training_rows, evaluation.rows))
+        is_while_training = any(loop in context.loops for loop in fit.context.loops if not loop.unrolled)
+        if is_lost and (
+            all(part.role is Role.VALIDATION for part in evaluation.rows)
+            or (is_while_training and not evaluation.fit.is_classifier and not evaluation.fit.is_regressor)
+            or context.uncalled in runs_that_score
+        ):
+            settled.add(fit.site)
+            yield evaluation
 
 
 def _only_steers(evaluation: Evaluation, facts: Facts) -> bool:
@@ -101,6 +135,8 @@ def loose_ends(facts: Facts, judged: list[Evaluation]) -> Iterator[LooseEnd]:
     """Training, scoring and splitting that was seen, and belongs to no evaluation."""
     flow = facts.flow
     evaluated = {evaluation.fit.step for evaluation in judged}
+    if any(end.gap.reason is Reason.FORGOTTEN_SPLIT for end in flow.loose_ends):
+        evaluated |= {learning.step for evaluation in judged for learning in learnings_of(evaluation)}
     runs_that_train = {fit.step.context.uncalled for fit in flow.fits}
     for end in flow.loose_ends:
         # A helper that only computes metrics of its arguments is no experiment.

@@ -2,8 +2,11 @@
 
 import re
 
+from leaklint.flow.events import LearningKind
 from leaklint.flow.frames import Frame
-from leaklint.flow.gaps import Reason
+from leaklint.flow.gaps import Gap, Reason
+from leaklint.flow.lineage import learnings_in
+from leaklint.flow.relations import contain
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.joining import relabelled
 from leaklint.libraries.frames.lines import name_part
@@ -13,6 +16,7 @@ from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Value
 from leaklint.values.calls import Call
 from leaklint.values.dictionaries import Dict
+from leaklint.values.machine import Machine
 from leaklint.values.sequences import Seq
 from leaklint.values.settings import derived
 from leaklint.values.showing import show
@@ -115,12 +119,24 @@ def save(call: Call) -> Value:
     if path and isinstance(value, Table):
         name_part(value.frame, file_name(path))
     escape(machine, [value])
+    if isinstance(value, Table):
+        _note_forgotten_split(machine, value.frame)
     if path and (sheet := call.get("sheet_name", "key")):  # one of several tables in the file
         sheets = stored(machine, path, may_run_writer=False)
         value = Dict({**(sheets.entries if isinstance(sheets, Dict) else {}), sheet.identity: (sheet, value)})
     if path:
         store(machine, path, NONE if call.constant("mode") == "a" and isinstance(value, Table) else value)
     return NONE
+
+
+def _note_forgotten_split(machine: Machine, frame: Frame) -> None:
+    """Features that the labels of one part chose are saved for all rows, and a reader may split them anew."""
+    for learning in learnings_in(frame, None):
+        is_supervised = learning.kind in (LearningKind.SELECTION, LearningKind.TARGET_ENCODING)
+        is_of_a_part = bool(learning.rows) and all(part.side for part in learning.rows)
+        is_for_all = not any(part.side for part in frame.rows) and contain(frame.rows, learning.rows)
+        if is_supervised and is_of_a_part and is_for_all and not learning.spans_folds:
+            machine.leave_loose(Gap(Reason.FORGOTTEN_SPLIT, learning.step.site), learning.step)
 
 
 def _table_path(name: Value) -> Value:

@@ -19,7 +19,7 @@ from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, known_frame
 from leaklint.values.unknown import Unknown
-from leaklint.values.unknown_calls import gap_of_call
+from leaklint.values.unknown_calls import escape, gap_of_call
 from leaklint.vocabulary import CLASSES, Kind
 
 
@@ -100,7 +100,11 @@ def instance_method(call: Call) -> Value:
             machine.call_method(instance, "fit", given, call.keywords)
             return machine.call_method(instance, "transform", given[:1])
         return DECLINED if instance.find("__getattr__") else _inherited(call, instance, call.name, given)
+    if call.name == "train" and given and known_frame(machine, given[0]):
+        return _train_by_hand(call, instance)
     use = _use_of(machine, call.name)
+    if not use and given and _is_fitted(instance.base_object) and instance.find("train"):
+        escape(machine, given[:1])
     # Some are given their data when they are made, as in `Regression(X, y).fit()`.
     data = given or [each for each in instance.made_with.values() if use == "fit" and each.has_many_rows]
     if use not in ("fit", "predict", "score") or not data:
@@ -112,6 +116,18 @@ def instance_method(call: Call) -> Value:
         _inherited(call, instance, call.name, data)
     elif use != "fit" and _is_fitted(instance.base_object) and not of_kind(value.taints, Evaluation):
         return _inherited(call, instance, call.name, [_as_prepared(machine, given[0], value), *given[1:]])
+    return value
+
+
+def _train_by_hand(call: Call, instance: Instance) -> Value:
+    """A network in plain NumPy shows no fit in `network.train(X, y)`, and may predict under any name."""
+    machine, given = call.machine, call.arguments[1:]
+    seen = len(machine.flow.fits), len(machine.flow.loose_ends)
+    value = machine.invoke(instance.get_attribute(machine, call.name), given, call.keywords)
+    is_plain_class = not any(map(machine.libraries.find, instance.of.base_names))
+    if is_plain_class and seen == (len(machine.flow.fits), len(machine.flow.loose_ends)):
+        labels = [each for each in given[1:2] if known_frame(machine, each)]
+        _inherited(call._replace(keywords={}), instance, "fit", [given[0], *labels])
     return value
 
 

@@ -10,7 +10,7 @@ from leaklint.flow.events import Choice, Escape, Evaluation, Fit, Learning
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.items import inputs_of
-from leaklint.flow.names import Role
+from leaklint.flow.names import Role, names_regression_loss
 from leaklint.flow.relations import apart, contain
 from leaklint.flow.rows import Part, Rows, Split, SplitKind
 from leaklint.flow.scores import note_if_unconnected, record_score, scored
@@ -55,7 +55,7 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     """Fit a model, and return the history of its scores on the rows that it watched."""
     if isinstance(first := data[0].resolved, Labelled) and first.labels:
         data = [first, first.labels]
-    features, *labels = aligned_frames(machine, list(data[:2]))
+    features, *labels = aligned_frames(machine, [_only_table(each) for each in data[:2]])
     features = features._replace(columns=_as_seen_inside(model, inputs_of(features).columns))
     method = machine.libraries.methods(model.entry, "fit")[0]
     watched = [frame_of(machine, value) for value in _watched(method, options)]
@@ -74,7 +74,7 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
         model.own_taints,
         is_supervised=has_target and task not in (Task.UNSUPERVISED, Task.INFERENCE),
         is_classifier=task is Task.CLASSIFIER,
-        is_regressor=task is Task.REGRESSOR,
+        is_regressor=task is Task.REGRESSOR or (task is not Task.CLASSIFIER and _has_regression_loss(model)),
         model=model.name,
         kept=kept_weights(machine, model, features, options, has_labels=bool(labels)),
     )
@@ -94,6 +94,19 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
             )
     scores = frozenset({record_score(machine, evaluations, is_monitored=True)}) if evaluations else NO_TAINTS
     return summary(machine, scores)
+
+
+def _has_regression_loss(model: Estimator) -> bool:
+    loss = model.setting("loss")
+    return loss is not None and names_regression_loss(loss.text)
+
+
+def _only_table(given: Value) -> Value:
+    """A network with one input and one output may still be given lists, as in `fit([X], [y])`."""
+    listed = given.resolved
+    is_single = isinstance(listed, Seq) and listed.items.is_exact and len(listed.parts) == 1
+    table = listed.parts[0].resolved if is_single else None
+    return table if isinstance(table, Table) and table.has_many_rows else given
 
 
 def _fits_kept_inside(model: Estimator) -> list[Fit]:
