@@ -50,6 +50,7 @@ class Unknown(LibraryObject):
         "reveal",
         "step",
         "text",
+        "wraps_a_model",
     )
     entry = described_by("unknown")
     parts = ()
@@ -93,6 +94,8 @@ class Unknown(LibraryObject):
         self.born = now()
         self.model: Value | None = None
         """The estimator that it is, should it be used as one."""
+        self.wraps_a_model = False
+        """Whether an unknown call made it from a model, as a search is made."""
         self._table: Table | None = None
         self._uses: HeapCell[tuple[Value, ...]] | None = None
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from leaklint.flow.columns import Columns
 from leaklint.flow.events import Escape
@@ -55,6 +55,7 @@ def unknown_call(
             machine, values, unknowns[0] if len(unknowns) == 1 and not frames else None, gap
         )
         result.own_taints = surviving_doubt(result.own_taints)
+        result.wraps_a_model = any(map(_is_a_model, inside))
         return result
     first, step = frames[0], machine.step()
     rows = first.rows if first.is_one_row else machine.opaque_subset(first.rows)
@@ -112,9 +113,12 @@ def _shallow(value: Value) -> list[Value]:
 def _lose_track(machine: Machine, gap: Gap, given: Sequence[Value]) -> None:
     """Given a model beside the data, the call may be what trains or scores it."""
     machine.lose_track(gap)
-    for model in given:
-        if isinstance(model, Estimator) and model.entry.kind in _MODELS:
-            machine.leave_loose(gap, model.fitted.step)
+    for model in filter(_is_a_model, given):
+        machine.leave_loose(gap, model.fitted.step)
+
+
+def _is_a_model(value: Value) -> TypeGuard[Estimator]:
+    return isinstance(value, Estimator) and value.entry.kind in _MODELS
 
 
 def _allow_for_changes(machine: Machine, values: Sequence[Value], callee: Value | None) -> None:

@@ -53,7 +53,9 @@ def use_as_estimator(call: Call) -> Value:
 def as_model(machine: Machine, value: Unknown) -> Value:
     """An unknown value, now that it is used as a model."""
     if value.model is None:
-        value.model = model = unknown_model(machine, {"given": Unknown(value.taints, gap=value.gap)})
+        given = Unknown(value.taints, gap=value.gap)
+        given.wraps_a_model = value.wraps_a_model
+        value.model = model = unknown_model(machine, {"given": given})
         model.name, model.made_at, model.cell.born = value.name, value.step, value.born
     value.use_as(machine, value.model)
     return value.model

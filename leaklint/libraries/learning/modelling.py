@@ -6,10 +6,11 @@ from itertools import pairwise
 from msgspec import structs
 
 from leaklint.flow.columns import Column, Columns
-from leaklint.flow.events import Choice, Escape, Evaluation, Fit, Learning
+from leaklint.flow.events import Choice, Escape, Evaluation, Fit, Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.items import inputs_of
+from leaklint.flow.lineage import learnings_behind
 from leaklint.flow.names import Role, names_regression_loss
 from leaklint.flow.relations import apart, contain
 from leaklint.flow.rows import Part, Rows, Split, SplitKind
@@ -27,6 +28,8 @@ from leaklint.values.machine import Machine
 from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, frame_of, new_table, summary
+from leaklint.values.unknown import Unknown
+from leaklint.values.unknown_calls import gap_of_call
 from leaklint.vocabulary import Entry, Kind, Task
 
 
@@ -82,6 +85,7 @@ def fit_model(machine: Machine, model: Estimator, data: Sequence[Value], options
     machine.flow.fits += fits
     if not fits:
         machine.leave_loose(machine.gap(Reason.UNCONNECTED_TRAINING))
+    _doubt_an_unknown_wrapper(machine, model, fit)
     machine.flow.escapes += [Escape(features, fit.step) for fit in fits]
     fitted = Fitted(learnt_by(machine, model, features), (*fits, *_fits_kept_inside(model)), step=fit.step)
     machine.heap.set(model.cell, fitted)
@@ -107,6 +111,20 @@ def _only_table(given: Value) -> Value:
     is_single = isinstance(listed, Seq) and listed.items.is_exact and len(listed.parts) == 1
     table = listed.parts[0].resolved if is_single else None
     return table if isinstance(table, Table) and table.has_many_rows else given
+
+
+def _doubt_an_unknown_wrapper(machine: Machine, model: Estimator, fit: Fit) -> None:
+    """It may be a search, whose folds are spoilt by rows that were copied or columns chosen beforehand."""
+    given, spoiling = model.setting("given"), (LearningKind.RESAMPLING, LearningKind.SELECTION)
+    is_wrapper = isinstance(given, Unknown) and given.wraps_a_model
+    if is_wrapper and any(learning.kind in spoiling for learning in learnings_behind(fit)):
+        machine.leave_loose(gap_of_call(machine, given))
+
+
+@handler
+def checked_pair(call: Call) -> Value:
+    frames = (frame_of(call.machine, call.given(name))._replace(is_array=True) for name in ("X", "y"))
+    return Seq.of(*(new_table(call.machine, frame) for frame in frames))
 
 
 def _fits_kept_inside(model: Estimator) -> list[Fit]:
