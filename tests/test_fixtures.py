@@ -93,13 +93,22 @@ def project(request, tmp_path, monkeypatch):
     return root
 
 
-@pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.relative_to(FIXTURES).as_posix())
+@pytest.fixture
+def path(request, tmp_path):
+    """A copy that is alone in its repository, so that no other fixture saves a file that it reads."""
+    (tmp_path / ".git").mkdir()
+    return Path(shutil.copy(request.param, tmp_path.resolve()))
+
+
+@pytest.mark.parametrize(
+    "path", SCRIPTS, indirect=True, ids=lambda path: path.relative_to(FIXTURES).as_posix()
+)
 def test_a_script_gives_its_marked_findings(path):
     assert_as_marked(check_script(path), marks([path]))
 
 
 @pytest.mark.parametrize(
-    "path", [p for p in SCRIPTS if p.stem.endswith("_sound")], ids=lambda path: path.stem
+    "path", [p for p in SCRIPTS if p.stem.endswith("_sound")], indirect=True, ids=lambda path: path.stem
 )
 def test_a_sound_script_is_verified(path):
     assert_verified(path)
@@ -118,7 +127,7 @@ def assert_verified(path):
 
 
 @pytest.mark.parametrize(
-    "path", [p for p in SCRIPTS if VERDICT.search(p.read_text())], ids=lambda path: path.stem
+    "path", [p for p in SCRIPTS if VERDICT.search(p.read_text())], indirect=True, ids=lambda path: path.stem
 )
 def test_a_script_gives_its_marked_verdicts(path):
     evaluations = leaklint.audit(path, cache=False).evaluations

@@ -18,10 +18,10 @@ WITH_BRANCHES = [
 ]
 
 
-def findings(program, folder):
+def findings(program):
     """Each code, with the shape of the statement that it is placed in."""
     [(name, text)] = program.files.items()
-    found = leaklint.check_source(text, folder / name, select="LK")
+    found = leaklint.check_source(text, name, select="LK")
     return sorted((f.code, shape(program, f.statement)) for f in found)
 
 
@@ -40,26 +40,26 @@ parsed = cache(ast.parse)
 
 @cache
 def original_findings(path):
-    return findings(Program.script(path.read_text(encoding="utf-8")), path.parent)
+    return findings(Program.script(path.read_text(encoding="utf-8")))
 
 
 @pytest.mark.parametrize("variant", VARIANTS, ids=lambda variant: variant.__name__)
 @pytest.mark.parametrize("path", SCRIPTS, ids=lambda path: path.relative_to(FIXTURES).as_posix())
 def test_a_variant_gives_the_same_findings(path, variant):
     program = variant(ast.parse(path.read_text(encoding="utf-8")))
-    assert findings(program, path.parent) == original_findings(path), str(program)
+    assert findings(program) == original_findings(path), str(program)
 
 
 @pytest.mark.parametrize("path", WITH_BRANCHES, ids=lambda path: path.relative_to(FIXTURES).as_posix())
 def test_the_order_of_the_arms_changes_no_finding_and_no_verdict(path):
     text = path.read_text(encoding="utf-8")
     plain, swapped = Program.script(ast.unparse(ast.parse(text))), with_swapped_arms(ast.parse(text))
-    assert outcome(swapped, path.parent) == outcome(plain, path.parent), str(swapped)
+    assert outcome(swapped) == outcome(plain), str(swapped)
 
 
-def outcome(program, folder):
+def outcome(program):
     [(name, text)] = program.files.items()
-    audit = leaklint.audit_source(text, folder / name)
+    audit = leaklint.audit_source(text, name)
     found = sorted((f.code, shape(program, f.statement)) for f in audit.findings)
     return found, {evaluation.verdict for evaluation in audit.evaluations}
 
