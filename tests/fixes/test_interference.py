@@ -5,8 +5,11 @@ import contextlib
 import io
 import os
 import random
+import re
 import warnings
+from unittest.mock import MagicMock
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -46,9 +49,12 @@ GRAFTS = [
 
 
 def runs(text):
+    """CI has neither PyTorch nor XGBoost, so stand-ins take their place."""
+    stand_ins = {"torch": MagicMock(tensor=np.asarray), "XGBRegressor": MagicMock()}
+    text = re.sub(r"(?m)^(import torch|from xgboost import XGBRegressor)$", "", text)
     try:
         with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-            exec(text, {})
+            exec(text, stand_ins)
     except Exception:
         return False
     return True
@@ -72,6 +78,7 @@ def grafted(text, chance):
 @pytest.mark.parametrize("name", PAIRS)
 def test_a_fix_breaks_no_other_use(monkeypatch, name):
     monkeypatch.setattr(pd, "read_csv", lambda path: sample(0).read(path).copy())
+    assert runs(before(name)), "the search for a graft that runs would never end"
     chance = random.Random(name)
     programs = filter(runs, iter(lambda: grafted(before(name), chance), None))
     for _, text in zip(range(GRAFTS_PER_FIXTURE), programs, strict=False):
