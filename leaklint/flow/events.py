@@ -252,7 +252,7 @@ class Flow:
     oldest_first: set[Step] = field(default_factory=set)
     """The steps whose result is surely in the order of time. A date that is still text may sort otherwise."""
     may_honour_groups: set[Site] = field(default_factory=set)
-    """The calls that, in some run, use a splitter which is not known to ignore groups."""
+    """The calls that, in some run or for some caller, use a splitter which is not known to ignore groups."""
     window_cuts: set[Step] = field(default_factory=set)
     """The slices that cut overlapping windows."""
     indexed_by_date: set[Step] = field(default_factory=set)

@@ -166,9 +166,17 @@ def folds_of(
         machine.flow.ignored_groups.append(IgnoredGroups(machine.step(), split, are_passed_on))
     elif groups and (labels := known_frame(machine, groups)):
         split.column = name_of(labels)
-    if split.respects_groups is not False:
+    if split.respects_groups is not False or _is_a_default(machine, cv):
         machine.flow.may_honour_groups.add(split.step.site)
     return split
+
+
+def _is_a_default(machine: Machine, cv: Value | None) -> bool:
+    """A number of folds that reaches the call in a variable, where an unseen caller may put a splitter."""
+    if isinstance(cv, Estimator) and cv.step and cv.step.site.member == "check_cv":
+        return True
+    written = machine.site().arguments.get("cv") if isinstance(cv, Const) else None
+    return written is not None and not written.code.isdecimal()
 
 
 def _configure(split: Split, splitter: Estimator, frame: Frame) -> None:
