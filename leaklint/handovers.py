@@ -63,14 +63,18 @@ def steps_of(leak: Leak) -> list[Step]:
 
 
 def rests_on_no_later_stage(code: str, leak: Leak) -> bool:
-    """A step that is fitted on one part, and spoils only scores inside that part, yields to a test score."""
+    """A step that is fitted on one part, and spoils only scores inside that part, yields to a test score.
+
+    So does a model that is fitted on just the part called held out: the names may be the wrong way round.
+    """
     evaluation, rows = leak.evaluation, leak.learning.rows if leak.learning else ()
     if evaluation is None or code in _FOR_WANT_OF_A_TEST_SCORE:
         return code in _FOR_WANT_OF_A_TEST_SCORE
     is_inside_a_part = (
         bool(rows) and all(part.side for part in rows) and contain(rows, evaluation.training_rows)
     )
-    return evaluation.is_assumed or is_inside_a_part
+    may_be_swapped = code == "LK202" and contain(evaluation.rows, evaluation.training_rows)
+    return evaluation.is_assumed or is_inside_a_part or may_be_swapped
 
 
 def across_stages(leak: Leak, facts: Facts, log: StageLog) -> list[tuple[Step, str]]:

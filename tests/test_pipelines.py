@@ -585,6 +585,19 @@ def test_an_unknown_folder_is_no_gap_if_nothing_saves_that_name(here):
     assert verdicts(here) == {"verified"}
 
 
+@pytest.mark.parametrize(("last", "expected"), [("train", []), ("test", ["fit.py LK202"])])
+def test_a_later_score_on_the_other_part_shows_that_the_names_are_swapped(here, last, expected):
+    rows = 'rows = pd.read_csv("data/{}.csv")\nX, y = rows[["age"]], rows["price"]\n'.format
+    files = {
+        "prepare.py": PREPARE.format(step="", **PARTS),
+        "fit.py": rows("test") + 'joblib.dump(Ridge().fit(X, y), "fitted.pkl")',
+        "check.py": rows("test")
+        + 'model = joblib.load("fitted.pkl")\nprint(model.score(X, y))\njoblib.dump(model, "checked.pkl")',
+        "score.py": rows(last) + 'print(joblib.load("checked.pkl").score(X, y))',
+    }
+    assert found(here, files) == expected
+
+
 # The gate
 
 HOOK = ("--pre-commit", "--force-exclude")
