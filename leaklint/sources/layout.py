@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import filterfalse, pairwise, takewhile
 from pathlib import Path
 
 _PROJECT_FILES = frozenset({"pyproject.toml", "setup.py", "setup.cfg"})
@@ -60,22 +60,20 @@ class Layout:
         return ".git" in listing or not (self.is_package(folder) or _PROJECT_FILES.isdisjoint(listing))
 
     def root(self, folder: Path) -> Path:
-        """The folder in which to look for the files that import a module of `folder`."""
+        """The folder in which to look for the files that import a module of `folder`.
+
+        With no marker, the folders beside it are taken for other projects. If wrong, importers are missed.
+        """
         if marked := self.marked_root(folder):
             return marked
         ancestors = self._ancestors(folder)
-        signs = [
-            above
-            for below, above in pairwise(ancestors)
-            if below in (folder, above / "src") or self.is_package(below) or self._is_workplace(above)
-        ]
-        return signs[-1] if signs else folder
+        outside_packages = next(filterfalse(self.is_package, ancestors), ancestors[-1])
+        return (
+            Path.cwd() if Path.cwd() in ancestors[ancestors.index(outside_packages) :] else outside_packages
+        )
 
     def holds_code(self, folder: Path) -> bool:
         return any(name.endswith((".py", ".ipynb")) for name in self.listing(folder))
-
-    def _is_workplace(self, folder: Path) -> bool:
-        return folder == Path.cwd() or self.holds_code(folder)
 
     def _listing(self, folder: Path) -> dict[str, bool]:
         """For each name in the folder, whether it is a folder too."""

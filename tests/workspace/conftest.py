@@ -11,10 +11,11 @@ def cache_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def root(tmp_path):
-    """A folder that nothing marks as a project, well away from those of other tests."""
+def root(tmp_path, monkeypatch):
+    """A working directory that nothing marks as a project, well away from those of other tests."""
     folder = tmp_path / "projects" / "ours"
     folder.mkdir(parents=True)
+    monkeypatch.chdir(folder)
     return folder
 
 

@@ -125,3 +125,13 @@ def test_a_project_beside_a_loose_script_is_not_searched(write, found):
     assert found("helper.py") == {"other/train.py"}
     write({"other/pyproject.toml": ""})
     assert found("helper.py") == set()
+
+
+def test_the_folders_beside_an_unmarked_one_are_not_searched(write, found, root, monkeypatch):
+    write({"ours/shop/__init__.py": "", "ours/shop/helper.py": "", "ours/train.py": "import shop.helper"})
+    write({"loose.py": "import ours.train", "theirs/a.py": "import ours.shop.helper"})
+    for folder in (root / "ours", root / "ours" / "shop", root / "theirs"):
+        monkeypatch.chdir(folder)
+        assert found("ours/shop/helper.py") == {"ours/train.py"}
+    monkeypatch.chdir(root)
+    assert found("ours/shop/helper.py") == {"ours/train.py", "loose.py", "theirs/a.py"}
