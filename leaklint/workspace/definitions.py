@@ -96,7 +96,7 @@ class Definitions(NamedTuple):
 NO_DEFINITIONS = Definitions({}, ())
 
 
-def definitions_in(code: str, words: Words, *, is_named_a_test: bool) -> Definitions:
+def definitions_in(code: str, words: Words, *, file_name: str) -> Definitions:
     code = scanning.STRING_OR_COMMENT.sub(_without_prose, code)
     imported = tuple(dict.fromkeys(bindings(code)))
     if "load(" in code or "load_model(" in code:
@@ -114,10 +114,18 @@ def definitions_in(code: str, words: Words, *, is_named_a_test: bool) -> Definit
         by_name[name] = definition = _described(name, lines, text, Definition(signs, tuple(sorted(mentions))))
         if definition.methods and _judges(signs):
             by_name[name] = definition._replace(judging_methods=tuple(_judging_methods(lines, words)))
-    if is_named_a_test and "assert" in code and any(map(names_unit_test, _METHOD.findall(code))):
+    if _serves_unit_tests(file_name, code):
         for name, each in by_name.items():
             by_name[name] = each._replace(may_run_alone=name == MAIN or (name == TOP and each.has_words))
     return Definitions(by_name, imported)
+
+
+def _serves_unit_tests(file_name: str, code: str) -> bool:
+    """Whether it holds pytest's shared fixtures, or tests. A `test_model.py` may be an experiment."""
+    if file_name == "conftest.py":
+        return True
+    is_named_a_test = file_name.startswith("test_")
+    return is_named_a_test and "assert" in code and any(map(names_unit_test, _METHOD.findall(code)))
 
 
 def _without_prose(match: re.Match[str]) -> str:

@@ -83,9 +83,7 @@ class Summaries:
             path,
             question,
             NO_DEFINITIONS,
-            lambda each: definitions_in(
-                python_in(each), words, is_named_a_test=path.name.startswith("test_")
-            ),
+            lambda each: definitions_in(python_in(each), words, file_name=path.name),
         )
 
     def is_valid_python(self, path: Path) -> bool:
@@ -149,7 +147,7 @@ class Summaries:
         text = "".join([cell.text for cell in source.cells]).lower()
         return Summary(
             self.project.outline(source.path),
-            definitions_in(code, self._words, is_named_a_test=source.path.name.startswith("test_")),
+            definitions_in(code, self._words, file_name=source.path.name),
             size=len(code),
             may_suppress="leaklint" in text or "noqa" in text,
             problems=tuple(problem.finding() for problem in source.problems),

@@ -2,6 +2,7 @@
 
 import pytest
 
+import leaklint
 from leaklint.findings import Verdict
 from leaklint.flow import limits
 from leaklint.sources.reading import from_text
@@ -206,3 +207,9 @@ def search(X, y, groups):
     assert places(outcome.findings) == expected
     assert Verdict.VERIFIED not in [each.verdict for each in outcome.evaluations]
     assert outcome.evaluations
+
+
+@pytest.mark.parametrize(("name", "codes"), [("conftest.py", []), ("helpers.py", ["LK101"])])
+def test_shared_fixtures_of_unit_tests_are_no_experiments(tmp_path, name, codes):
+    (tmp_path / name).write_text(LOAD + EXPERIMENT)
+    assert [finding.code for finding in leaklint.check([tmp_path])] == codes
