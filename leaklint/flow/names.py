@@ -104,6 +104,11 @@ def names_labels(key: str) -> bool:
     return any(word.lower() in ("y", "label", "labels", "target", "targets") for word in _WORDS.findall(key))
 
 
+def names_target_column(column: object) -> bool:
+    """Whether a column is called just `target` or `label`. A `y` may be a coordinate."""
+    return isinstance(column, str) and column.lower() in ("label", "labels", "target", "targets")
+
+
 def names_loss(name: str) -> bool:
     """Whether a piece of a network's output is like `loss`, and so is a score and no prediction."""
     return "loss" in name.lower() or name in ("metrics", "acc", "accuracy")

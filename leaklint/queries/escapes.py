@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from leaklint.flow.events import Escape, Evaluation, Fit
 from leaklint.flow.frames import Frame
-from leaklint.flow.names import HELD_OUT, Role
+from leaklint.flow.names import HELD_OUT, Role, names_target_column
 from leaklint.flow.relations import Relation, apart, overlap, relate, separating_cut
 from leaklint.flow.rows import Rows, SplitKind
 
@@ -17,7 +17,10 @@ def assumed_evaluations(escapes: Sequence[Escape], seen: Sequence[Evaluation]) -
     training = [rows for rows in by_rows if _has_role(rows, Role.TRAINING)]
     return [
         Evaluation(
-            Fit(given.step, _without_split_column(given.frame)), held.frame, held.step, is_assumed=True
+            Fit(given.step, _without_target(_without_split_column(given.frame))),
+            _without_target(held.frame),
+            held.step,
+            is_assumed=True,
         )
         for rows in by_rows
         if _has_role(rows, Role.TEST, Role.VALIDATION)
@@ -47,6 +50,16 @@ def _without_split_column(frame: Frame) -> Frame:
     """A column that only says which part a row is in, such as a cluster or a fold, is no feature."""
     used = {cut.split.column for part in frame.rows for cut in part.cuts}
     return frame._replace(columns=frame.columns.drop([name for name in frame.columns.named if name in used]))
+
+
+def _without_target(frame: Frame) -> Frame:
+    """With no fit in sight, only its name shows that `train["target"]` is no feature.
+
+    In a series, the target's past values really are features. If wrong, a leak is missed.
+    """
+    if frame.timeline or frame.columns.only:
+        return frame
+    return frame._replace(columns=frame.columns.drop(list(filter(names_target_column, frame.columns.named))))
 
 
 def _has_role(rows: Rows, *roles: Role) -> bool:
