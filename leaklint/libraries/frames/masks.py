@@ -114,6 +114,10 @@ def is_among(call: Call) -> Value:
                 cut.split.column = name_of(frame)
         left = _other_side(frame.rows, others.rows) or complement(frame.rows, chosen)
         mask = Mask(chosen, left) if left and frame.rows != chosen else None
+        if frame.rows and frame.rows == others.rows:
+            # The other table lost rows unseen, as in an inner merge, so what it lacks repeats none of it.
+            lacking = machine.opaque_subset(frame.rows)
+            mask = Mask(narrow(frame.rows, Cut(Split(SplitKind.FILTER, machine.step()), 1)), lacking)
     columns = frame.columns.tainted(values.taints if others is None or others.is_summary else frozenset())
     columns = columns.each(lambda column: column._replace(is_date=False, is_from_dates=column.is_calendar))
     return new_table(machine, frame._replace(columns=columns, selector=mask))
