@@ -245,7 +245,8 @@ def sample(call: Call) -> Value:
     if call.along_columns:
         return call.returning(frame._replace(columns=frame.columns.uncertain()))
     size = call.get("n", "size", "k")
-    is_everything = call.constant("frac") == 1 or bool(size and counted_by(amount_of(size)) == frame.rows)
+    counted = counted_by(amount_of(size)) if size else ()
+    is_everything = call.constant("frac") == 1 or set(counted) == set(frame.rows)
     # Spark takes the flag first.
     replaces = any(call.constant(name) is True for name in ("n", "replace"))
     replaces |= call.entry.copies_rows and not call.get("replace")
