@@ -239,12 +239,22 @@ def _reports_on(evaluation: Evaluation, choice: Choice, facts: Facts) -> bool:
 
 
 def _is_a_piece_of_validation(evaluation: Evaluation) -> bool:
-    """Whether a helper's `test` is cut from validation rows, and its score is shown as a validation score."""
-    roles = ((part.origin.role, *(cut.role for cut in part.cuts)) for part in evaluation.rows)
+    """Whether a helper's `test` is validation rows to its caller, and gives only a validation score."""
     shown = [report.text for score in evaluation.scores for report in score.reports]
-    return all(Role.VALIDATION in each for each in roles) and all(
+    return all(_is_validation_to_caller(part, evaluation.step) for part in evaluation.rows) and all(
         role_of(text) is Role.VALIDATION for text in shown
     )
+
+
+def _is_validation_to_caller(part: Part, scoring: Step) -> bool:
+    """It is cut from validation rows, or a helper split it off and returned it, to be called `X_val`."""
+    if Role.VALIDATION in (part.origin.role, *(cut.role for cut in part.cuts)):
+        return True
+    if part.origin.role is Role.TEST or not (side := part.side):
+        return False
+    callers = side.split.step.context.callers
+    has_returned = callers != scoring.context.callers[: len(callers)]
+    return has_returned and Role.VALIDATION in map(role_of, side.names)
 
 
 def _is_untouched(evaluation: Evaluation, choice: Choice, reported: Evaluation, facts: Facts) -> bool:
