@@ -134,14 +134,23 @@ def nested_score_of(search: Learning, facts: Facts) -> str:
     can_be_nested = any(
         split and split.step is search.step and split.respects_groups is False for split in splits
     )
-    return cross_validation_of(search.step, search.data) if can_be_nested else ""
+    return cross_validation_of(search.step, search.data) if can_be_nested and _refits(search.step) else ""
+
+
+def _refits(search: Step) -> bool:
+    """With `refit=False`, a search keeps no model with which to score new rows."""
+    settings = (maker.arguments.get("refit") for maker in _makers(search))
+    return not any(setting and setting.code == "False" for setting in settings)
 
 
 def _is_scikit_learn(fitting: Step) -> bool:
     """Whether the fitted object is seen to be made by a library whose estimators scikit-learn can clone."""
+    return any(maker.package in _SCIKIT_LEARN_API for maker in _makers(fitting))
+
+
+def _makers(fitting: Step) -> list[Site]:
     receiver = fitting.site.receiver
-    makers = (step.site for step in fitting.inputs if receiver and _gives(step.site, receiver))
-    return any(maker.package in _SCIKIT_LEARN_API for maker in makers)
+    return [step.site for step in fitting.inputs if receiver and _gives(step.site, receiver)]
 
 
 def _gives(call: Site, expression: Site) -> bool:

@@ -140,7 +140,7 @@ class Facts:
     @cached_property
     def _exposures(self) -> dict[LearningKind, list[Exposure]]:
         found: dict[LearningKind, list[Exposure]] = {}
-        for evaluation in self.estimates:
+        for evaluation in sorted(self.estimates, key=_is_set_aside_by_a_fit):  # outer test rows first
             side, is_apart = held_out_side(evaluation), self._apart(evaluation.training_rows, evaluation.rows)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
             for learning in learnings_behind(evaluation.fit):
@@ -290,6 +290,12 @@ def _may_be_no_test_set(part: Part, evaluation: Evaluation) -> bool:
     picks = {cut for cut in part.cuts if cut.split.kind is SplitKind.UNKNOWN}
     is_picked = not picks <= {cut for held in evaluation.rows for cut in held.cuts}
     return is_picked or (part.role is Role.TRAINING and not part.cuts)
+
+
+def _is_set_aside_by_a_fit(evaluation: Evaluation) -> bool:
+    """As by `validation_split`."""
+    split = split_of(evaluation)
+    return split is not None and split.is_internal and split.kind is not SplitKind.FOLDS
 
 
 def _is_split_off(evaluation: Evaluation) -> bool:

@@ -222,3 +222,21 @@ def test_a_search_over_fixed_positions_is_not_nested(cv, is_nested):
     search = f'search = GridSearchCV(SVC(), {{"C": [1, 2]}}, cv={cv})\n'
     finding = only_finding(TABLE + search + "search.fit(X, y)\nprint(search.best_score_)\n")
     assert ("cross_val_score(search, X, y)" in finding.suggestion) == is_nested
+
+
+def test_a_search_that_keeps_no_model_is_not_nested():
+    search = 'search = GridSearchCV(SVC(), {"C": [1, 2]}, refit=False)\n'
+    finding = only_finding(TABLE + search + "search.fit(X, y)\nprint(search.best_score_)\n")
+    assert finding.suggestion.startswith("hold some rows out of the search")
+
+
+def test_the_outer_test_rows_are_named_before_a_validation_split():
+    program = """
+        from keras.models import Sequential
+        X = X - X.mean()
+        X_train, X_test, y_train, y_test = train_test_split(X, y)
+        net = Sequential()
+        net.fit(X_train, y_train, validation_split=0.1)
+        print(net.evaluate(X_test, y_test))
+    """
+    assert "held out as `X_test`" in only_finding(TABLE + dedent(program)).message
