@@ -148,7 +148,7 @@ class Entry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     watches: tuple[str, ...] = ()
     """The parameters that may hold rows which are scored during training."""
     patience: tuple[str, ...] = ()
-    """The parameters, of the fit or of the model, that turn early stopping on."""
+    """The parameters, of the fit, the model or a callback, that turn early stopping on unless 0."""
     scores_prefix: str = ""
     """For a search's table of results, how the names of the columns with scores start."""
     generated: bool = False

@@ -191,6 +191,8 @@ def _stops_early(model: Estimator, method: Entry, options: Keywords) -> bool:
 def _chooses(callback: Estimator) -> bool:
     entry = callback.entry
     is_on = not entry.requires or constant_of(callback.setting(entry.requires)) is True
+    if constant_of(callback.setting(*entry.patience)) == 0:
+        return False
     watches = (callback.setting("monitor") or Const("val")).text
     return entry.kind is Kind.CALLBACK and is_on and watches.startswith("val")
 
