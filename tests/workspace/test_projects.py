@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -147,8 +148,10 @@ def test_a_file_that_cannot_train_reports_only_its_reading_problems(write, analy
     assert places(findings(files, frozenset({"LK101"}), skip=skip)) == [("LK101", "train.py")]
 
 
-def test_skipping_loses_no_finding_or_verdict_in_the_fixtures():
-    files = discover([Path(__file__).parents[2] / "fixtures"], lambda _: False)
+def test_skipping_loses_no_finding_or_verdict_in_the_fixtures(tmp_path):
+    root = shutil.copytree(Path(__file__).parents[2] / "fixtures", tmp_path.resolve() / "fixtures")
+    (root / ".git").mkdir()
+    files = discover([root], lambda _: False)
     codes = frozenset(rules.rules())
     skipping, thorough = (workspace(codes).check(files, skip=skip) for skip in (True, False))
     assert skipping.findings
