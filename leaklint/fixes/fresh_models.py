@@ -23,6 +23,8 @@ def plan(code: Variables, leak: Leak, facts: Facts) -> Fix:
     model = scoring.owner or scoring.callee
     first = only(code.bindings(model), "the model is made in one place")
     require(first.statement.precedes(loop), "it is made in the loop's own block")
+    assignment = first.statement.assignment
+    require(assignment and assignment[0].name, "its line makes nothing else, such as the data")
 
     made, moved = [first], {first.statement}
     for name in made:
