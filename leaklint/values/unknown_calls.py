@@ -115,6 +115,8 @@ def _lose_track(machine: Machine, gap: Gap, given: Sequence[Value]) -> None:
     machine.lose_track(gap)
     for model in filter(_is_a_model, given):
         machine.leave_loose(gap, model.fitted.step)
+    if any(isinstance(value, Unknown) and value.wraps_a_model for value in given):
+        machine.leave_loose(gap)
 
 
 def _is_a_model(value: Value) -> TypeGuard[Estimator]:
