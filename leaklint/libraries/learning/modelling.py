@@ -114,11 +114,11 @@ def _only_table(given: Value) -> Value:
 
 
 def _doubt_an_unknown_wrapper(machine: Machine, model: Estimator, fit: Fit) -> None:
-    """It may be a search, whose folds are spoilt by rows that were copied or columns chosen beforehand."""
+    """It may be a search. Its folds count if it has no other score, or if earlier steps spoil them."""
     given, spoiling = model.setting("given"), (LearningKind.RESAMPLING, LearningKind.SELECTION)
-    is_wrapper = isinstance(given, Unknown) and given.wraps_a_model
-    if is_wrapper and any(learning.kind in spoiling for learning in learnings_behind(fit)):
-        machine.leave_loose(gap_of_call(machine, given))
+    if isinstance(given, Unknown) and given.wraps_a_model:
+        is_spoilt = any(learning.kind in spoiling for learning in learnings_behind(fit))
+        machine.leave_loose(gap_of_call(machine, given), None if is_spoilt else fit.step)
 
 
 @handler
