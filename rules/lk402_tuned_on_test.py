@@ -26,6 +26,7 @@ validation score beside them is no excuse.
 ## Not reported
 Rows that the program only calls validation, dev or fold rows. Rows that are only watched. A few models
 scored side by side, with no choice made in code. An inner "test" part, when untouched rows are scored.
+A helper's "test" part, if its caller and every report call it validation.
 """
 
 from collections.abc import Iterator
