@@ -47,7 +47,10 @@ def check(facts: Facts) -> Iterator[Leak]:
             continue  # a made-up target is computed from its features on purpose
         if not (contain(features.rows, fit.labels.rows) and contain(fit.labels.rows, features.rows)):
             continue
-        if not (features.columns.holds(target) or _is_among_the_numbers(fit, target, facts)):
+        is_held = features.columns.holds(target) or features.columns.were_left_with(
+            fit.labels.columns.blended
+        )
+        if not (is_held or _is_among_the_numbers(fit, target, facts)):
             if target not in seen and (leak := _computed_target(fit, facts)):
                 seen.add(target)
                 yield leak

@@ -1,5 +1,6 @@
 """Lineage, column by column: a leaky column matters only if it reaches the features."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -38,12 +39,24 @@ class FileNames:
     """The `table` of the one field of a folder's listing. That is a list, so `+` and `*` make it longer."""
 
 
+class NameTest(NamedTuple):
+    """A test of a column's name, such as `"_change" in name` or `not name.startswith("id")`."""
+
+    pattern: str
+    """A regular expression to search for."""
+    is_found: bool = True
+
+    def passes(self, name: Hashable) -> bool:
+        return isinstance(name, str) and bool(re.search(self.pattern, name)) == self.is_found
+
+
 class AllBut(NamedTuple):
     """Among a list's names: all those of a table that are not known, but for some."""
 
     table: object
     excluded: frozenset[Hashable] = frozenset()
     only_numbers: bool = False
+    only_named: tuple[NameTest, ...] = ()
 
 
 class Span(NamedTuple):
@@ -77,6 +90,10 @@ class Column(Record, frozen=True):
     """It came of arithmetic."""
     if_numeric: bool = False
     """It is not certain, but only because the columns were chosen for holding numbers."""
+    if_named: tuple[NameTest, ...] = ()
+    """For an open rest that is not certain, the tests of a name by which its columns were chosen."""
+    left_by: object = None
+    """The drop of unknown names that left it. Whatever is read from what a drop left was not dropped."""
 
     @property
     def is_calendar(self) -> bool:
@@ -89,9 +106,9 @@ class Column(Record, frozen=True):
 
     @property
     def doubted(self) -> "Column":
-        return (
-            self._replace(is_certain=False, if_numeric=False) if self.is_certain or self.if_numeric else self
-        )
+        if not (self.is_certain or self.if_numeric or self.if_named or self.left_by):
+            return self
+        return self._replace(is_certain=False, if_numeric=False, if_named=(), left_by=None)
 
     @property
     def among_numbers(self) -> "Column":
@@ -101,6 +118,14 @@ class Column(Record, frozen=True):
             if self.is_certain and not self.is_number
             else self
         )
+
+    def among_named(self, tests: tuple[NameTest, ...]) -> "Column":
+        """What is known of an open rest once only the columns whose names pass these tests are kept."""
+        is_known = self.is_certain or self.if_named
+        return self.doubted._replace(if_named=self.if_named + tests) if is_known else self.doubted
+
+    def is_certain_as(self, name: Hashable) -> bool:
+        return self.is_certain or (bool(self.if_named) and all(test.passes(name) for test in self.if_named))
 
     def tainted(self, taints: Taints) -> "Column":
         return self if taints <= self.taints else self._replace(taints=self.taints | taints)
@@ -197,7 +222,7 @@ class Columns(Record, frozen=True):
         if column := self.named.get(name):
             return column if column.is_certain else column._replace(is_certain=True)
         if self.rest and self.rest.field:
-            return Column(self.rest.taints, Field(self.rest.field.table, name))
+            return Column(self.rest.taints, Field(self.rest.field.table, name), left_by=self.rest.left_by)
         return Column(blend(self._anonymous.values() or self.all).taints, Field(object(), name))
 
     @property
@@ -219,7 +244,10 @@ class Columns(Record, frozen=True):
         named = {name: column for name, column in self.named.items() if name not in names}
         left = Columns(named, self.rest, self.dropped.union(names))
         followed = all(name in self.named or (self.rest and isinstance(name, str)) for name in names)
-        return left if followed else left.uncertain()
+        if followed:
+            return left
+        left = left.uncertain()
+        return left._replace(rest=left.rest and left.rest._replace(left_by=object()))
 
     def assign(self, name: Hashable, column: Column) -> "Columns":
         return Columns({**self.named, name: column}, self.rest, self.dropped)
@@ -278,6 +306,13 @@ class Columns(Record, frozen=True):
             return column.field == field
         return self._replace(rest=column._replace(is_certain=True))._rest_holds(field)
 
+    def were_left_with(self, column: Column) -> bool:
+        """Whether a column is here because it was read from the table that these came from."""
+        rest = self.rest
+        if not (rest and column.field and column.left_by and rest.left_by is column.left_by):
+            return False
+        return self._replace(rest=rest._replace(is_certain=True))._rest_holds(column.field)
+
     def holds_unchanged(self, field: Field) -> bool:
         """Whether a field is certainly here as it is, and not only mixed into another."""
         return self.each(lambda column: column._replace(sources=frozenset())).holds(field)
@@ -291,7 +326,7 @@ class Columns(Record, frozen=True):
         return self._rest_holds(field)
 
     def _rest_holds(self, field: Field) -> bool:
-        if not (self.rest and self.rest.is_certain):
+        if not (self.rest and self.rest.is_certain_as(field.name)):
             return False
         if Field(field.table, ENCODED) in self.rest.sources:
             if any(str(name).startswith(f"{field.name}_") for name in self.dropped):
@@ -312,6 +347,8 @@ def _stacked(first: Column, second: Column) -> Column:
         tuple(dict.fromkeys(first.constants + second.constants)),
         is_number=first.is_number and second.is_number,
         if_numeric=first.if_numeric and second.if_numeric,
+        if_named=first.if_named if first.if_named == second.if_named else (),
+        left_by=first.left_by if first.left_by is second.left_by else None,
     )
 
 

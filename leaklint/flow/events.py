@@ -203,6 +203,8 @@ class Choice(Taint):
     """No candidates competed: a cut-off was taken from how the predictions on `rows` are spread."""
     sets_rate: bool = False
     """No model is kept: the score says when the learning rate falls."""
+    is_a_crossing: bool = False
+    """It only finds where a curve's two rates meet. Their equal error rate is a metric, and no choice."""
     shown_at: list[Step] = field(default_factory=list)
     """Where a score that comes of it is reported."""
     reaches_scores = True

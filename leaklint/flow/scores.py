@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from leaklint.flow.events import Escape, Evaluation, Score
+from leaklint.flow.events import Choice, Escape, Evaluation, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.recorder import Recorder
@@ -114,7 +114,9 @@ def record_comparison(
 
 def scored(recorder: Recorder, frames: Sequence[Frame], *, is_curve: bool = False) -> Taints:
     """What a metric of these frames carries."""
-    kept = (taint for frame in frames for taint in frame.columns.taints if taint.reaches_scores)
+    kept = frozenset(taint for frame in frames for taint in frame.columns.taints if taint.reaches_scores)
+    for choice in of_kind(kept, Choice):
+        choice.is_a_crossing = False  # decisions were made at its threshold
     return frozenset({record_comparison(recorder, frames, is_curve=is_curve), *kept})
 
 

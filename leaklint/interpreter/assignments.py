@@ -75,9 +75,18 @@ def _augmented(it: Interpreter, node: cst.AugAssign) -> None:
 
 
 @executes(cst.Expr)
-def _expression(it: Interpreter, node: cst.Expr) -> None:
+def _expression(it: Interpreter, node: cst.Expr) -> Exit | None:
     it.discarded = node.value
     it.evaluate(node.value)
+    # An exit that nothing guards is mostly left over from debugging, so the code below it is still checked.
+    return Exit.RAISE if it.context.conditions and _is_an_exit(node.value) else None
+
+
+def _is_an_exit(node: cst.BaseExpression) -> bool:
+    match node:
+        case cst.Call(cst.Name("exit" | "quit") | cst.Attribute(cst.Name("sys"), cst.Name("exit"))):
+            return True
+    return False
 
 
 @executes(cst.Del)

@@ -6,7 +6,7 @@ from leaklint.flow.choices import Contest, choose
 from leaklint.flow.events import Score, selection_in
 from leaklint.flow.taints import Taints, of_kind
 from leaklint.interpreter.conditions import conditions_of
-from leaklint.values.base import Const, Items, Value
+from leaklint.values.base import Const, Items, Option, Value
 from leaklint.values.estimators import Estimator
 from leaklint.values.heap import Branch, Changes
 from leaklint.values.joining import Variable, join
@@ -62,6 +62,9 @@ def control_taints_of(test: Value) -> Taints:
 
 def picked_under(control_taints: Taints, value: Value) -> Value:
     """A value that a condition on data picked, as in `1 if age > mean_age else 0`."""
-    if control_taints and isinstance(value, Const | Unknown):
-        return join(value, Unknown(control_taints))
-    return value.tainted(control_taints)
+    if not (control_taints and isinstance(value, Const | Unknown)):
+        return value.tainted(control_taints)
+    picked = join(value, Unknown(control_taints))
+    if isinstance(picked, Unknown):
+        picked.options = [Option(value)] if isinstance(value, Const) else value.options
+    return picked

@@ -1,10 +1,11 @@
 """Comprehensions that filter a table's column names, most of which are not known."""
 
+import re
 from collections.abc import Hashable
 
 import libcst as cst
 
-from leaklint.flow.columns import AllBut
+from leaklint.flow.columns import AllBut, NameTest
 from leaklint.flow.dtypes import NOT_NUMBERS, covers_numbers
 from leaklint.interpreter.state import Interpreter
 from leaklint.values.base import Const, Items
@@ -26,6 +27,8 @@ def names_kept(it: Interpreter, node: cst.BaseSimpleComp, names: Items) -> froze
 
 
 def _filtered(it: Interpreter, others: AllBut, test: cst.BaseExpression, name: cst.Name) -> AllBut | None:
+    if name_test := _name_test(test, name):
+        return others._replace(only_named=(*others.only_named, name_test))
     match test:
         case cst.BooleanOperation(left, cst.And(), right):
             first = _filtered(it, others, left, name)
@@ -50,6 +53,26 @@ def _filtered(it: Interpreter, others: AllBut, test: cst.BaseExpression, name: c
             is_plain = bool(excluded) and all(isinstance(each, Const) for each in excluded)
             if left.deep_equals(name) and is_plain and is_listed == isinstance(operator, cst.NotIn):
                 return others._replace(excluded=others.excluded.union(each.identity for each in excluded))
+    return None
+
+
+def _name_test(test: cst.BaseExpression, name: cst.Name) -> NameTest | None:
+    match test:
+        case cst.UnaryOperation(cst.Not(), negated) if inner := _name_test(negated, name):
+            return inner._replace(is_found=not inner.is_found)
+        case cst.BooleanOperation(left, cst.Or(), right):
+            first, second = _name_test(left, name), _name_test(right, name)
+            if first and second and first.is_found and second.is_found:
+                return NameTest(f"{first.pattern}|{second.pattern}")
+        case cst.Comparison(
+            cst.SimpleString(raw_value=part), [cst.ComparisonTarget(cst.In() | cst.NotIn() as sign, whole)]
+        ) if whole.deep_equals(name):
+            return NameTest(re.escape(part), isinstance(sign, cst.In))
+        case cst.Call(
+            cst.Attribute(whole, cst.Name("startswith" | "endswith" as method)),
+            [cst.Arg(cst.SimpleString(raw_value=part))],
+        ) if whole.deep_equals(name):
+            return NameTest(f"^{re.escape(part)}" if method == "startswith" else f"{re.escape(part)}$")
     return None
 
 

@@ -15,7 +15,7 @@ from leaklint.flow import limits
 from leaklint.flow.frames import Frame, join_frames
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.steps import PathCondition, are_exclusive, meeting_of
-from leaklint.flow.taints import Taints
+from leaklint.flow.taints import NO_TAINTS, Taints
 from leaklint.values.base import NONE, Const, Items, Keywords, Option, Value, taints_of
 from leaklint.values.heap import ALWAYS, UNGUARDED, Guard, Guards, HeapCell
 from leaklint.values.hooks import External
@@ -43,23 +43,32 @@ def join_options(given: Sequence[Option]) -> Value:
     if len(given) < 2:
         return given[0].value if given else Unknown()
     by_key: dict[Hashable, Option] = {}
+    picked_by = NO_TAINTS
     for value, guard in given:
         value = value.resolved
+        if value.options:
+            picked_by |= value.own_taints
         for inner, inner_guard in value.options or (Option(value),):
             _add(by_key, Option(inner.resolved, inner_guard | guard))
+    if picked_by and (len(by_key) > limits.OPTIONS or not _are_constants(by_key.values())):
+        _add(by_key, Option(Unknown(picked_by)))
     options = _absorbed(by_key)
+    if (len(options) > 1 or picked_by) and _are_constants(options):
+        varying = Unknown(picked_by, text=" ".join(sorted(filter(None, (o.value.text for o in options)))))
+        varying.options = options
+        return varying
     if len(options) == 1:
         return options[0].value
     constants = [option for option in options if isinstance(option.value, Const)]
-    if len(constants) == len(options):
-        varying = Unknown(text=" ".join(sorted(filter(None, (option.value.text for option in options)))))
-        varying.options = options
-        return varying
     if len(options) - len(constants) > limits.OPTIONS:
         options = _by_role(options)
     if len(options) - len(constants) > limits.OPTIONS or any(isinstance(o.value, TooMany) for o in options):
         return TooMany([option.value for option in options])
     return OneOf(options)
+
+
+def _are_constants(options: Iterable[Option]) -> bool:
+    return all(isinstance(option.value, Const) for option in options)
 
 
 def _by_role(options: Sequence[Option]) -> list[Option]:
@@ -228,7 +237,7 @@ class OneOf(Value):
 def narrowed(value: Value, conditions: Collection[PathCondition]) -> Value:
     """A value without the options that these conditions rule out."""
     options = _possible(value.options, conditions)
-    if len(options) == len(value.options):
+    if len(options) == len(value.options) or value.own_taints:
         return value
     return options[0].value.resolved if len(options) == 1 else join_options(options)
 

@@ -12,6 +12,7 @@ from leaklint.flow.copies import Alteration, Multiplied, alterations_in
 from leaklint.flow.events import selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import LinearExpr, cursor_in
+from leaklint.flow.relations import share_origin
 from leaklint.flow.rows import Rows, join_rows, length, union
 from leaklint.flow.steps import Loop, PathCondition, earliest
 from leaklint.flow.taints import NO_TAINTS, Taints, is_prediction, of_kind
@@ -197,7 +198,8 @@ class Seq(LibraryObject):
     def extend(self, machine: Machine, added: Items) -> None:
         items, loops = self.items, machine.context.loops[self.loops :]
         is_exact = items.is_exact and added.is_exact and all(loop.unrolled for loop in loops)
-        over = items.over or next((loop.over for loop in loops if loop.over), added.over)
+        more = next((loop.over for loop in loops if loop.over), added.over)
+        over = items.over if not more or share_origin(items.over, more) else union(items.over, more)
         values = (*items.values, *(storable(value, self) for value in added.values))
         # A condition that only keeps or drops a row does not shape its values.
         are_codes = all(isinstance(value, Const) for value in added.values)

@@ -46,7 +46,7 @@ def show(machine: Machine, values: Sequence[Value], *, is_drawn: bool = False) -
         score.reports.append(report)
     scored = (part.own_taints for part in parts if not is_drawn and not part.own_taints.isdisjoint(shown))
     choices = of_kind(NO_TAINTS.union(*scored), Choice)
-    for choice in choices:
+    for choice in (each for each in choices if not each.is_a_crossing):
         choice.shown_at.append(report.step)
         # The highest beside the lowest is the range of the scores.
         twins = [other for other in choices if other.step is choice.step]

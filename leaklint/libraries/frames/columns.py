@@ -93,6 +93,9 @@ def _with_the_rest(chosen: Columns, whole: Columns, names: Items) -> Columns:
     for others in (each for each in names.sure if isinstance(each, AllBut)):
         if rest and rest.field and rest.field.table is others.table:
             chosen = chosen._replace(rest=rest, dropped=whole.dropped.union(others.excluded, whole.named))
+            if others.only_named:
+                kept = rest.doubted if others.only_numbers else rest.among_named(others.only_named)
+                return chosen._replace(rest=kept)
             if not others.only_numbers:
                 return chosen
             named = {

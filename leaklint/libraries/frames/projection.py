@@ -5,7 +5,7 @@ from ast import literal_eval
 from collections.abc import Hashable, Sequence
 from functools import reduce
 
-from leaklint.flow.columns import Column, Columns
+from leaklint.flow.columns import Column, Columns, NameTest
 from leaklint.flow.frames import Extent, Frame
 from leaklint.flow.gaps import Reason
 from leaklint.flow.relations import share_origin
@@ -157,7 +157,9 @@ def _named_like(frame: Frame, part: Hashable, step: Step) -> Frame:
         return frame._replace(columns=doubted)
     others = {key: column for key, column in doubted.named.items() if not isinstance(key, str)}
     kept = {key: each for key, each in frame.columns.named.items() if isinstance(key, str) and part in key}
-    return frame._replace(columns=doubted._replace(named=others | kept), selected=step)
+    rest = frame.columns.rest and frame.columns.rest.among_named((NameTest(re.escape(part)),))
+    dropped = doubted.dropped.union(name for name in doubted.named if isinstance(name, str))
+    return frame._replace(columns=Columns(others | kept, rest, dropped), selected=step)
 
 
 def _parsed(machine: Machine, condition: Value) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 
 from leaklint.flow.choices import choose
 from leaklint.flow.columns import Column, Columns, Field, detached, determined_by, renewed
-from leaklint.flow.events import Evaluation, Learning, LearningKind, Score
+from leaklint.flow.events import Choice, Evaluation, Learning, LearningKind, Score
 from leaklint.flow.frames import Extent, Frame
 from leaklint.flow.scores import record_score
 from leaklint.flow.taints import is_prediction, of_kind
@@ -174,12 +174,20 @@ def singular_values(call: Call) -> Value:
     return Seq.of(combine(call.machine, [call.first, learnt]), learnt, learnt)
 
 
+def _is_a_distance(value: Value) -> bool:
+    """As `abs(fnr - fpr)` is."""
+    return value.step is not None and value.step.site.member in ("abs", "absolute", "fabs")
+
+
 @handler
 def best_position(call: Call) -> Value:
     """`argmax` picks a candidate by its score, or a class by its probability."""
     taints = call.first.taints
-    if of_kind(taints, Score):
-        return summary(call.machine, choose(call.machine, taints))
+    if scores := of_kind(taints, Score):
+        chosen = choose(call.machine, taints)
+        for choice in of_kind(chosen, Choice):
+            choice.is_a_crossing = all(score.is_curve for score in scores) and _is_a_distance(call.first)
+        return summary(call.machine, chosen)
     frame = known_frame(call.machine, call.first)
     if frame and frame.rows and (of_kind(taints, Evaluation) or call.get("axis", "dim")):
         return call.returning(frame)

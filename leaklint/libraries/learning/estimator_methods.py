@@ -137,6 +137,12 @@ def _named_columns(machine: Machine, model: Estimator, data: list[Value], option
 
 
 @handler
+def predict_rows(call: Call) -> Value:
+    """For a library whose own `predict` means something else."""
+    return predict(call.machine, receiver_of(call), data_of(call)[0])
+
+
+@handler
 def score_estimator(call: Call) -> Value:
     """A function or scorer that scores an estimator on the tables that follow."""
     return call.machine.call_method(call.given("estimator"), "score", [call.given("X")])

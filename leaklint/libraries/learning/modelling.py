@@ -207,9 +207,8 @@ def _choosers(model: Estimator, method: Entry, options: Keywords) -> list[Estima
     def option(*names: str) -> Value | None:
         return next((options[name] for name in names if name in options), None) or model.setting(*names)
 
-    if constant_of(option(*method.patience), 0) or constant_of(
-        option("use_best_model"), model.entry.keeps_best_iteration
-    ):
+    patience = constant_of(option(*method.patience))
+    if patience or constant_of(option("use_best_model"), model.entry.keeps_best_iteration and patience != 0):
         return [model]
     callbacks = (option("callbacks") or NONE).walk()
     return [each for each in callbacks if isinstance(each, Estimator) and _chooses(each)]
