@@ -211,6 +211,7 @@ names_own_weights = _having(
 )
 """Whether a pretrained model is read from a place like `output/best`, and is no published one."""
 names_a_file = re.compile(r"\S*(\w\.[a-z]\w{1,4}|/\S*)").fullmatch
+names_a_checkpoint = re.compile(r"state_dict|save_(model|weights|checkpoint|pretrained)").fullmatch
 names_a_curve = _having(r"curve")
 names_improvement = _having(r"best|better|improve\w*|learned")
 names_a_verdict = _having(r"best|better|improve\w*|learned|save|update")

@@ -93,6 +93,10 @@ def _branches(at: Execution, node: cst.If, history: History) -> Iterator[Contest
             for call in calls_in(each)
             if isinstance(call.func, cst.Attribute) and word_of(call) == "update"
         ]
+        calls = (call for each in guarded if isinstance(each, cst.Expr) for call in calls_in(each))
+        if not stores and any(names.names_a_checkpoint(word) for call in calls for word in words_in(call)):
+            # The best so far is kept elsewhere, such as in a file.
+            stores = [(each, each) for name, each in variables_in(branch.test).items() if "best" in name.lower()]
         yield from _guarded(at, branch.test, stores, history)
 
 
@@ -101,12 +105,21 @@ def _guarded(at: Execution, test: cst.CSTNode, stores: list[_Store], history: Hi
         for score, best in (first, second), (second, first):
             if isinstance(best, cst.Call) and word_of(best) in _EXTREMES and len(_operands(best)) == 1:
                 yield Contest(at, test, score, _operands(best)[0])  # as in `acc > max(earlier)`
-            rivals, kept = variables_in(score), variables_in(best)
+            rivals, kept = variables_in(score), variables_in(best) | _looked_up_in(best, at, history)
             for target, value in stores:
                 name = spelling(target)
                 is_kept = name not in rivals and any(f"{each}.".startswith(f"{name}.") for each in kept)
                 if is_kept and ("best" in name.lower() or rivals.keys() & variables_in(value).keys()):
                     yield Contest(at, test, score, target)
+
+
+def _looked_up_in(best: cst.CSTNode, at: Execution, history: History) -> dict[str, cst.CSTNode]:
+    """Where a function has its own name for the best from, as in `best = self.records.get(name, 0)`."""
+    writes = history.writes(best, at) if at.activation.function else []
+    looked_up = [each.value for each in writes if each.at.scope is at.scope and each.replaces]
+    if len(looked_up) != 1 or not (spelling(looked_up[0]) or word_of(looked_up[0]) == "get"):
+        return {}
+    return variables_in(looked_up[0].func if isinstance(looked_up[0], cst.Call) else looked_up[0])
 
 
 def _comparisons(

@@ -19,6 +19,8 @@ from leaklint.interpreter.claims.reading import (
 )
 from leaklint.interpreter.state import Execution
 
+_READS = ("read", "readline", "read_text")
+
 
 class Rivals:
     def __init__(self, history: History, lineage: Lineage) -> None:
@@ -53,8 +55,12 @@ class Rivals:
         return next((at for at in loops if self._tries_candidates(at, claim)), None)
 
     def _first_set(self, best: cst.CSTNode, at: Execution) -> int:
-        """When it was given its starting value. A helper is only passed it."""
-        writes = [write for write in self._history.writes(best, at) if write.replaces]
+        """When it was given its starting value. A helper is only passed it, and a file keeps it between passes."""
+        writes = [
+            write
+            for write in self._history.writes(best, at)
+            if write.replaces and not any(word_of(call) in _READS for call in calls_in(write.value))
+        ]
         passed = (
             write
             for write in writes
