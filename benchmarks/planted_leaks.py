@@ -27,6 +27,7 @@ Planting = tuple[ast.Assign, str] | None
 
 _SCORES = r"\.score\(|\.evaluate\(|_(score|error|report|matrix)\(|cross_validate\("
 _TABULAR = (r"\b(train_test_split|cross_val_score|cross_validate)\(", r"\.fit\(|cross_val", _SCORES)
+_VALIDATION = r"(?<![a-z])(val|valid|validation|dev)(?![a-z])"
 _PYTORCH = (r"\.backward\(", r"\.eval\(\)|no_grad")
 
 
@@ -65,6 +66,22 @@ def _swapped_loader(replaced: str, by: str) -> Callable[[Assignments], Planting]
     return planting
 
 
+def _validation_built_from(part: str) -> Callable[[Assignments], Planting]:
+    """Build the validation rows again, with another part's word in the file, flag or setting."""
+
+    def planting(assignments: Assignments) -> Planting:
+        for each in assignments:
+            target, value = ast.unparse(each.targets[0]), ast.unparse(each.value)
+            is_rows = re.search(_VALIDATION, target) and re.search("data|set|loader|gen|ds", target)
+            says_part = re.search(rf"""(['"]|(args|opt|cfg|config)\.)[\w./]*{_VALIDATION}""", value)
+            if is_rows and says_part and isinstance(each.value, ast.Call) and "," not in target:
+                asked = re.sub(_VALIDATION, part, says_part.group())
+                return each, f"{target} = {value.replace(says_part.group(), asked)}"
+        return None
+
+    return planting
+
+
 class Kind(NamedTuple):
     code: str
     signs: tuple[str, ...]
@@ -81,6 +98,8 @@ KINDS = {
     "torch-tested-on-training": Kind("LK202", _PYTORCH, _swapped_loader("test", "train")),
     "torch-trained-on-test": Kind("LK202", _PYTORCH, _swapped_loader("train", "test")),
     "torch-best-epoch-on-test": Kind("LK402", (*_PYTORCH, r"[<>]=? *best"), _swapped_loader("val", "test")),
+    "torch-validation-from-training": Kind("LK202", _PYTORCH, _validation_built_from("train")),
+    "torch-validation-from-test": Kind("LK402", (*_PYTORCH, r"[<>]=? *best"), _validation_built_from("test")),
 }
 
 

@@ -58,6 +58,10 @@ class AllBut(NamedTuple):
     only_numbers: bool = False
     only_named: tuple[NameTest, ...] = ()
 
+    def takes_in(self, name: str) -> bool:
+        is_wanted = name not in self.excluded and all(test.passes(name) for test in self.only_named)
+        return is_wanted and not self.only_numbers
+
 
 class Span(NamedTuple):
     """A range of column positions in a table whose names are not known."""

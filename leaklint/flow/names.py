@@ -66,6 +66,11 @@ def names_part(name: str) -> bool:
     return role_of(name) is not None or names_development(name)
 
 
+def names_only_a_part(folder: str) -> bool:
+    """As `test` does, and `test_project` does not."""
+    return bool(re.fullmatch(r"train(ing)?|val(id(ation)?)?|test(ing)?", folder.lower()))
+
+
 def names_training_with_validation(name: str) -> bool:
     """Whether a name is like `trainval`, which holds both parts."""
     return bool(re.search(r"train[_+-]?val", name, re.IGNORECASE))
@@ -190,7 +195,7 @@ def _having(pattern: str) -> Callable[[str], bool]:
     )
 
 
-names_a_size = _having(r"len|size|shape|num|count|time|range|ceil")
+_is_a_size = _having(r"len|size|shape|num|count|time|range|ceil")
 names_picking = _having(
     r"split\w*|subsets?|(sub)?sampler?|choice|take|skip|select|filter|drop|partition|divide"
 )
@@ -204,13 +209,18 @@ names_presentation = _having(
 )
 """Whether a keyword changes how rows are served, and not which."""
 names_drawing = _having(r"rand\w*|sample\w*|generate\w*|next|make|simulate|batch|length|samples|seed")
+names_reading = re.compile(r"_?(get|load|read)_\w*from_\w+").fullmatch
+"""Whether a function is like `get_samples_from_file`, whose samples are not drawn."""
+names_upkeep = re.compile(r"cuda|cpu|to|reset|close|set_epoch\w*|\w*seed").fullmatch
+"""Whether a method of a data set or a loader leaves it with the same rows."""
+names_a_judge = _having(r"evaluator|tester|validator")
 names_end_of_epoch = re.compile(r"(on_)?(validation_)?epoch_end").fullmatch
 names_a_path = _having(r"file\w*|\w*path|\w*dir|root|folder|csv|list|manifest")
 names_own_weights = _having(
     r"path|dir|out|outputs?|results?|saved?|checkpoints?|ckpt|best|final|trained|models"
 )
 """Whether a pretrained model is read from a place like `output/best`, and is no published one."""
-names_a_file = re.compile(r"\S*(\w\.[a-z]\w{1,4}|/\S*)").fullmatch
+names_a_file = re.compile(r"\S*(\.[a-z]\w{1,4}|/\S*)").fullmatch
 names_a_checkpoint = re.compile(r"state_dict|save_(model|weights|checkpoint|pretrained)").fullmatch
 names_a_curve = _having(r"curve")
 names_improvement = _having(r"best|better|improve\w*|learned")
@@ -255,6 +265,11 @@ _is_a_maximum, _is_a_minimum = (_having(rf"(nan)?(a|arg|idx)?{end}(imum)?") for 
 
 def names_a_score(name: str) -> bool:
     return _is_a_score(name) or bool(re.search(r"(?i:f1|top_?[15k])|mAP", name))
+
+
+def names_a_size(function: str) -> bool:
+    """As `count_parameters` does, and `count_correct` does not."""
+    return _is_a_size(function) and not names_a_score(function)
 
 
 def names_a_result(name: str) -> bool:
@@ -305,7 +320,10 @@ def part_of_path(text: str) -> str:
 def held_out_rows_called(name: str) -> Role | None:
     """The role of a name like `val_loader`. An `eval_loader` may well serve the training rows."""
     role = role_of(name)
-    is_rows = role in HELD_OUT and (names_rows(name) or names_features(name) or "loader" in name.lower())
+    is_listed = name.endswith(("_samples", "_examples"))
+    is_rows = role in HELD_OUT and (
+        names_rows(name) or names_features(name) or "loader" in name.lower() or is_listed
+    )
     return role if is_rows and "eval" not in name.lower() and not names_a_setting(name) else None
 
 

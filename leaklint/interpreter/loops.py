@@ -14,7 +14,7 @@ from leaklint.interpreter.branches import fork
 from leaklint.interpreter.carrying import carries_data
 from leaklint.interpreter.conditions import conditions_of
 from leaklint.interpreter.counters import bind_counters, forget_step_counts
-from leaklint.interpreter.name_filters import names_kept
+from leaklint.interpreter.name_filters import note_names_appended, note_names_kept
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
 from leaklint.values.base import NONE, Const, Items, Value
@@ -28,10 +28,7 @@ from leaklint.values.unknown import Unknown
 Body = Callable[[], Exit | None]
 
 
-def _repeat(
-    it: Interpreter, node: cst.For | cst.CompFor, body: Body, iterable: Value | None = None
-) -> Exit | None:
-    iterable = iterable or it.evaluate(node.iter)
+def _repeat(it: Interpreter, node: cst.For | cst.CompFor, body: Body, iterable: Value) -> Exit | None:
     it.begin(node.iter, iterable)
     if not isinstance(iterable, OneOf):
         return _repeat_over(it, node, iterable, body)
@@ -127,7 +124,10 @@ def _one_pass(it: Interpreter, body: Callable[[], Exit | None]) -> Exit | None:
 
 @executes(cst.For)
 def _for(it: Interpreter, node: cst.For) -> Exit | None:
-    ending = _repeat(it, node, lambda: it.execute(node.body.body))
+    iterable = it.evaluate(node.iter)
+    ending = _repeat(it, node, lambda: it.execute(node.body.body), iterable)
+    if isinstance(iterable, Seq) and iterable.items.sure:
+        note_names_appended(it, node, iterable)
     return ending or it.execute(node.orelse.body.body if node.orelse else ())
 
 
@@ -169,7 +169,7 @@ def _comprehension(
                 under |= frozenset(filter(_deals_rows, conditions_of(test, True)))
                 is_certain = False
         if inner := clause.inner_for_in:
-            _repeat(it, inner, lambda: one_pass(inner, is_certain, under))
+            _repeat(it, inner, lambda: one_pass(inner, is_certain, under), it.evaluate(inner.iter))
         else:
             dealt.append(under)
             add(is_certain)
@@ -180,8 +180,7 @@ def _comprehension(
     if always := dealt and frozenset.intersection(*dealt):
         it.heap.set(sequence.cell, sequence.items._replace(under=sequence.items.under | always))
     if isinstance(iterable, Seq) and not isinstance(node, cst.DictComp):
-        sure = sequence.items.sure | names_kept(it, node, iterable.items)
-        it.heap.set(sequence.cell, sequence.items._replace(sure=sure))
+        note_names_kept(it, node, iterable, sequence)
     it.scope = outer
     return dictionary if isinstance(node, cst.DictComp) else sequence
 

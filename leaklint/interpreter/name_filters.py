@@ -1,29 +1,66 @@
-"""Comprehensions that filter a table's column names, most of which are not known."""
+"""Comprehensions and loops that filter a table's column names, most of which are not known."""
 
 import re
-from collections.abc import Hashable
 
 import libcst as cst
 
 from leaklint.flow.columns import AllBut, NameTest
 from leaklint.flow.dtypes import NOT_NUMBERS, covers_numbers
 from leaklint.interpreter.state import Interpreter
-from leaklint.values.base import Const, Items
+from leaklint.values.base import Const
 from leaklint.values.sequences import Seq
 
 
-def names_kept(it: Interpreter, node: cst.BaseSimpleComp, names: Items) -> frozenset[Hashable]:
-    """What `[name for name in df.columns if name not in ("id", "date")]` surely holds of the unknown names.
-
-    A test of any other form may leave out any name, so nothing is sure.
-    """
+def note_names_kept(it: Interpreter, node: cst.BaseSimpleComp, names: Seq, result: Seq) -> None:
+    """Record what `[name for name in df.columns if name not in ("id", "date")]` surely holds."""
     clause = node.for_in
-    others = next((each for each in names.sure if isinstance(each, AllBut)), None)
-    if not (others and isinstance(node.elt, cst.Name) and node.elt.deep_equals(clause.target)):
-        return frozenset()
-    for condition in clause.ifs:
-        others = others and _filtered(it, others, condition.test, node.elt)
-    return frozenset({others}) if others and not clause.inner_for_in else frozenset()
+    if isinstance(node.elt, cst.Name) and node.elt.deep_equals(clause.target) and not clause.inner_for_in:
+        _note(it, node.elt, [condition.test for condition in clause.ifs], names, result)
+
+
+def note_names_appended(it: Interpreter, loop: cst.For, names: Seq) -> None:
+    """The same for a loop that only tests each name and appends it."""
+    tests, body = [], _statements(loop.body)
+    while body and isinstance(branch := body[0], cst.If) and not branch.orelse:
+        inner = _statements(branch.body)
+        skips = len(inner) == 1 and isinstance(inner[0], cst.Continue)
+        if not skips and body[1:]:
+            return
+        tests.append(_negation(branch.test) if skips else branch.test)
+        body = body[1:] if skips else inner
+    match body, loop.target:
+        case [
+            cst.Expr(cst.Call(cst.Attribute(cst.Name() as listed, cst.Name("append")), [added]))
+        ], cst.Name() as name:
+            if added.value.deep_equals(name) and isinstance(result := it.evaluate(listed), Seq):
+                _note(it, name, tests, names, result)
+
+
+def _statements(suite: cst.BaseSuite) -> list[cst.CSTNode]:
+    lines = (line.body if isinstance(line, cst.SimpleStatementLine) else [line] for line in suite.body)
+    return [statement for line in lines for statement in line]
+
+
+def _negation(test: cst.BaseExpression) -> cst.BaseExpression:
+    match test:
+        case cst.Comparison(left, [cst.ComparisonTarget(cst.In() | cst.Equal() as sign, right)]):
+            opposite = cst.NotIn() if isinstance(sign, cst.In) else cst.NotEqual()
+            return cst.Comparison(left, [cst.ComparisonTarget(opposite, right)])
+    return cst.UnaryOperation(cst.Not(), test)
+
+
+def _note(it: Interpreter, name: cst.Name, tests: list[cst.BaseExpression], names: Seq, result: Seq) -> None:
+    """A test of a form that is not known may leave out any name, so nothing is sure."""
+    rest = next((each for each in names.items.sure if isinstance(each, AllBut)), None)
+    known = [each for each in names.items.certain if isinstance(each, str)]
+    kept = rest or (AllBut(None) if known else None)
+    for test in tests:
+        kept = kept and _filtered(it, kept, test, name)
+    if kept and not result.items.is_exact:
+        sure = result.items.sure.union(
+            [each for each in known if kept.takes_in(each)], [kept] if rest else []
+        )
+        it.heap.set(result.cell, result.items._replace(sure=sure))
 
 
 def _filtered(it: Interpreter, others: AllBut, test: cst.BaseExpression, name: cst.Name) -> AllBut | None:

@@ -44,8 +44,8 @@ def reports_on(evaluation: Evaluation, choice: Choice, facts: Facts) -> bool:
 
 
 def _is_quoted(score: Score) -> bool:
-    """A learning curve that is only drawn claims no result."""
-    return score.is_read_out and not all(report.is_drawn for report in score.reports)
+    """A learning curve that is only drawn claims no result, unless its best point is picked out."""
+    return score.is_read_out and (score.has_spread or not all(report.is_drawn for report in score.reports))
 
 
 def _is_a_piece_of_validation(evaluation: Evaluation) -> bool:
@@ -99,13 +99,18 @@ def is_overruled(claimed: ClaimedChoice, facts: Facts) -> bool:
         return False
     scored = [each for each in evaluations_behind(claimed, facts) if each.scores or _is_followed(each)]
     return bool(scored) and all(
-        all(part.role in (Role.TRAINING, Role.VALIDATION) and part.origin.root.is_known for part in each.rows)
+        all(map(_is_no_test_part, each.rows))
         or _is_followed(each)
         or has_untouched_score(
             Choice(claimed.scored_at, each.rows, claimed.kept_at, frozenset()), each, facts
         )
         for each in scored
     )
+
+
+def _is_no_test_part(part: Part) -> bool:
+    origin = part.origin.root
+    return part.role in (Role.TRAINING, Role.VALIDATION) and origin.is_known and origin.role is not Role.TEST
 
 
 def _is_followed(evaluation: Evaluation) -> bool:

@@ -96,7 +96,9 @@ def _branches(at: Execution, node: cst.If, history: History) -> Iterator[Contest
         calls = (call for each in guarded if isinstance(each, cst.Expr) for call in calls_in(each))
         if not stores and any(names.names_a_checkpoint(word) for call in calls for word in words_in(call)):
             # The best so far is kept elsewhere, such as in a file.
-            stores = [(each, each) for name, each in variables_in(branch.test).items() if "best" in name.lower()]
+            stores = [
+                (each, each) for name, each in variables_in(branch.test).items() if "best" in name.lower()
+            ]
         yield from _guarded(at, branch.test, stores, history)
 
 
@@ -116,10 +118,12 @@ def _guarded(at: Execution, test: cst.CSTNode, stores: list[_Store], history: Hi
 def _looked_up_in(best: cst.CSTNode, at: Execution, history: History) -> dict[str, cst.CSTNode]:
     """Where a function has its own name for the best from, as in `best = self.records.get(name, 0)`."""
     writes = history.writes(best, at) if at.activation.function else []
-    looked_up = [each.value for each in writes if each.at.scope is at.scope and each.replaces]
-    if len(looked_up) != 1 or not (spelling(looked_up[0]) or word_of(looked_up[0]) == "get"):
-        return {}
-    return variables_in(looked_up[0].func if isinstance(looked_up[0], cst.Call) else looked_up[0])
+    match [each.value for each in writes if each.at.scope is at.scope and each.replaces]:
+        case [cst.Call(cst.Attribute(record, cst.Name("get")), [key, *_])] if spelling(record):
+            return {f"{spelling(record)}.{key_of(key.value) or ''}": record}
+        case [kept] if spelling(kept):
+            return variables_in(kept)
+    return {}
 
 
 def _comparisons(

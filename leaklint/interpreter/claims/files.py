@@ -7,32 +7,42 @@ import libcst as cst
 from leaklint.flow import names
 from leaklint.flow.names import Role
 from leaklint.interpreter.claims.history import History
-from leaklint.interpreter.claims.reading import operands, word_of
+from leaklint.interpreter.claims.reading import operands, spelling, word_of
 from leaklint.interpreter.state import Execution
 
 
 class FilesRead:
     def __init__(self, history: History) -> None:
         self._history = history
-        self._roles: dict[Execution, set[Role]] = {}
+        self._files: dict[Execution, set[str]] = {}
 
     def are_the_test_ones(self, call: cst.Call, at: Execution) -> bool:
         """As for `Photos("val")`, if that opens `test.txt` where `Photos("train")` opens `train.txt`."""
         first = self._history.constructions.get((at, call))
-        if first is None or self._roles_from(first) != {Role.TEST}:
+        if first is None or Role.TEST not in _roles_of(own := self._files_from(first)):
             return False
-        others = (each for each in self._history.constructions.values() if each.node is first.node)
-        return any(self._roles_from(each) == {Role.TRAINING} for each in others)
+        twins = (each for each in self._history.constructions.values() if each.node is first.node)
+        return any(
+            _roles_of(own - other) == {Role.TEST} and _roles_of(other - own) == {Role.TRAINING}
+            for other in map(self._files_from, twins)
+        )
 
-    def _roles_from(self, first: Execution) -> set[Role]:
-        if first not in self._roles:
-            texts = (text for at in self._history.rest_of_call(first) for text in self._texts_in(at.node, at))
-            files = (names.part_of_path(text) for text in texts if names.names_a_file(text))
-            self._roles[first] = {role for file in files for role in names.roles_in(file)}
-        return self._roles[first]
+    def _files_from(self, first: Execution) -> set[str]:
+        """The pieces of paths that name a part. A statement may put a path together from several texts."""
+        if first not in self._files:
+            said = (list(self._texts_in(at.node, at)) for at in self._history.rest_of_call(first))
+            paths = (texts for texts in said if any(map(names.names_a_file, texts)))
+            self._files[first] = {names.part_of_path(text) for texts in paths for text in texts}
+        return self._files[first]
 
     def _texts_in(self, node: cst.CSTNode, at: Execution) -> Iterator[str]:
         if isinstance(node, cst.SimpleString | cst.FormattedStringText):
             yield word_of(node)
+        elif spelling(node) and (held := self._history.steady_value(node, at)):
+            yield held.text
         for inner in self._history.arms_run(node, at) if isinstance(node, cst.IfExp) else operands(node):
             yield from self._texts_in(inner, at)
+
+
+def _roles_of(files: set[str]) -> set[Role]:
+    return {role for file in files for role in names.roles_in(file)}

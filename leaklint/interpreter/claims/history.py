@@ -133,13 +133,13 @@ class History:
             case cst.Comparison(
                 left, [cst.ComparisonTarget(cst.Equal() | cst.NotEqual() as sign, cst.SimpleString() as text)]
             ):
-                flag = self._argument_value(left, at)
+                flag = self.steady_value(left, at)
                 return (flag.value == text.raw_value) == isinstance(sign, cst.Equal) if flag else None
-        flag = self._argument_value(test, at)
+        flag = self.steady_value(test, at)
         return bool(flag.value) if flag else None
 
-    def _argument_value(self, node: cst.CSTNode, at: Execution) -> Const | None:
-        """A loop's variable has had other values than its last."""
+    def steady_value(self, node: cst.CSTNode, at: Execution) -> Const | None:
+        """The constant that a variable held throughout, as a loop's variable did not."""
         value, writes = self.value_of(node, at), self.all_writes(node, at)
         is_looped = any(write.at.context.loops or isinstance(write.at.node, cst.For) for write in writes)
         is_steady = len(writes) < 2 and not is_looped

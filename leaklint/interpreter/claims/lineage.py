@@ -21,9 +21,10 @@ from leaklint.interpreter.claims.reading import (
 )
 from leaklint.interpreter.claims.uses import takes_every_row
 from leaklint.interpreter.state import Execution
-from leaklint.values.base import NONE, Const
+from leaklint.values.base import NONE, Const, Value
 from leaklint.values.hooks import External
 from leaklint.values.joining import Variable
+from leaklint.values.settings import Setting
 
 Path = tuple[Key, ...]
 """The piece of a value that is asked about, such as `(1, "acc")` for `value[1]["acc"]`."""
@@ -109,6 +110,11 @@ def _is_a_library(variable: Hashable) -> bool:
     return isinstance(variable, Variable) and isinstance(variable.value, External)
 
 
+def _is_a_number(value: Value | None) -> bool:
+    """As the option `--test_way 5` is, which is about the test rows and holds none."""
+    return isinstance(value, Setting) and isinstance(value.value, int | float)
+
+
 def _is_a_flag(argument: cst.CSTNode, claim: Claim) -> bool:
     """Whether it is a word like `"test"`, written here or handed down."""
     written = claim.way[-1].value if claim.way else argument
@@ -151,6 +157,8 @@ class Lineage:
         if not isinstance(
             node, cst.Call | cst.SimpleString | cst.FormattedStringText
         ) and names.names_a_setting(word):
+            return NO_CLAIM
+        if isinstance(node, cst.Attribute) and _is_a_number(self._history.value_of(node, at)):
             return NO_CLAIM
         if variable := self._history.variable(node, at):
             return NO_CLAIM if _is_a_library(variable) else self._of_variable(node, at, path)

@@ -55,7 +55,7 @@ class Rivals:
         return next((at for at in loops if self._tries_candidates(at, claim)), None)
 
     def _first_set(self, best: cst.CSTNode, at: Execution) -> int:
-        """When it was given its starting value. A helper is only passed it, and a file keeps it between passes."""
+        """When it was given its starting value. A helper is only passed it, and a file only keeps it."""
         writes = [
             write
             for write in self._history.writes(best, at)

@@ -65,7 +65,7 @@ def _twin_of(held: Write, name: str, role: Role, history: History) -> Iterator[C
         if role_of(other) is Role.TRAINING
     )
     for twin in siblings:
-        shared = sources.intersection(trained.sources(twin))
+        shared = sources.intersection([twin, *trained.sources(twin)])
         if not shared or not _is_said_to_train(held, history):
             continue
         if any(isinstance(each, Write) for each in shared) and not _has_other_rows(shared, scored, history):

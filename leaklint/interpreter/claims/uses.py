@@ -16,14 +16,17 @@ from leaklint.interpreter.claims.reading import (
     keywords_of,
     operands,
     piece_of,
+    spelling,
+    stores_in,
     walk,
     word_of,
     words_in,
 )
 from leaklint.interpreter.state import Execution
 
+_Path = tuple[Key, ...]
 _TAKE_ALL = ("None", "DistributedSampler", "RandomSampler", "SequentialSampler")
-_ITERATORS = ("tqdm", "enumerate", "iter", "ProgIter")
+_ITERATORS = ("tqdm", "enumerate", "iter", "ProgIter", "log_every", "cycle", "islice")
 
 
 class Uses(NamedTuple):
@@ -36,7 +39,8 @@ class Uses(NamedTuple):
         if isinstance(rows.at.node, cst.Return):  # to the framework that asks for them
             return self.history.step(rows.at, rows.value)
         uses = self.among(self.history.executions[rows.at.index + 1 :])
-        return next((self.history.step(use.at, use.value) for use in uses if rows in self.sources(use)), None)
+        given = (use for use in uses if rows in self.sources(use, in_any_arm=True))
+        return next((self.history.step(use.at, use.value) for use in given), None)
 
     def among(self, executions: Iterable[Execution]) -> Iterator[Write]:
         for at in executions:
@@ -49,9 +53,9 @@ class Uses(NamedTuple):
             yield statement.iter
         for call in calls_in(statement):
             trains, judges = names.names_training(word_of(call)), names.names_judging(word_of(call))
+            judges |= any(names.names_a_judge(word_of(target)) for target, _, _ in stores_in(statement))
             for argument in call.args:
-                is_watched = trains and argument.keyword and names.names_watched(argument.keyword.value)
-                if trains if self.trains else judges or is_watched:
+                if trains if self.trains else judges or (trains and _is_watched(argument, call)):
                     yield argument.value
 
     def _is_for_it(self, at: Execution) -> bool:
@@ -63,33 +67,43 @@ class Uses(NamedTuple):
         following = self.history.next_after(at)
         return any(map(names.names_a_score, words.union(*(words_in(each.node) for each in following))))
 
-    def sources(self, rows: Write) -> Iterator[Hashable]:
-        """What identifies these very rows, at each step back through variables, loaders and calls."""
-        history, (at, node, path) = self.history, rows[:3]
-        for _ in range(limits.CLAIM_DEPTH):
-            earlier: list[Write] = []
-            if history.variable(node, at):
-                earlier = self._unchanged(node, at, path[:1])
-                path = path[len(earlier[0].under) if earlier else 0 :]
-                if earlier and not path:
-                    yield earlier[0]._replace(under=()) if len(earlier) == 1 else tuple(earlier)
-            elif path and (piece := piece_of(node, path[0])):
-                earlier, path = [Write(at, piece)], path[1:]
-                yield from () if path else earlier
-            elif whole := self._served_by(node, at):
-                earlier = [Write(at, whole)]
-            else:
-                if asks_for_training_rows(node):
-                    yield _form(node, at, history), path
-                if isinstance(node, cst.Call):
-                    earlier = history.returned(node, at)
-                elif isinstance(node, cst.Subscript) and (key := key_of(node)) is not None:
-                    earlier, path = [Write(at, node.value)], (key, *path)
-            if len(earlier) != 1:
-                return
-            at, node, path = earlier[0].at, earlier[0].value, (*earlier[0].taken, *path)
+    def sources(self, rows: Write, *, in_any_arm: bool = False) -> Iterator[Hashable]:
+        """What identifies these very rows, at each step back through variables, loaders and calls.
 
-    def _unchanged(self, variable: cst.CSTNode, at: Execution, key: tuple[Key, ...]) -> list[Write]:
+        Where the arms of a branch give different rows, the search ends, unless one arm is enough.
+        """
+        waiting = [Write(*rows[:3])]
+        for _ in range(limits.CLAIM_DEPTH):
+            if not waiting:
+                return
+            identities, earlier = self._step_back(*waiting.pop()[:3])
+            yield from identities
+            if len(earlier) == 1 or in_any_arm:
+                waiting += earlier
+
+    def _step_back(self, at: Execution, node: cst.CSTNode, path: _Path) -> tuple[list[Hashable], list[Write]]:
+        identities: list[Hashable] = []
+        earlier: list[Write] = []
+        if self.history.variable(node, at):
+            earlier = self._unchanged(node, at, path[:1])
+            path = path[len(earlier[0].under) if earlier else 0 :]
+            if earlier and not path:
+                identities = [earlier[0]._replace(under=()) if len(earlier) == 1 else tuple(earlier)]
+        elif path and (piece := piece_of(node, path[0])):
+            earlier, path = [Write(at, piece)], path[1:]
+            identities = [] if path else [*earlier]
+        elif whole := self._served_by(node, at):
+            earlier = [Write(at, whole)]
+        else:
+            if asks_for_training_rows(node):
+                identities = [(_form(node, at, self.history), path)]
+            if isinstance(node, cst.Call):
+                earlier = self.history.returned(node, at)
+            elif isinstance(node, cst.Subscript) and (key := key_of(node)) is not None:
+                earlier, path = [Write(at, node.value)], (key, *path)
+        return identities, [Write(each.at, each.value, (*each.taken, *path)) for each in earlier]
+
+    def _unchanged(self, variable: cst.CSTNode, at: Execution, key: _Path) -> list[Write]:
         """Where it was assigned, unless any statement changes it in place. A progress bar may change."""
         reaching = self.history.writes(variable, at)
         if key and (entries := [each for each in reaching if each.under[:1] == key]):
@@ -98,7 +112,9 @@ class Uses(NamedTuple):
         if any(isinstance(each.at.node, cst.For) and each.value is each.at.node.iter for each in writes):
             return []
         is_a_bar = all(word_of(each.value) in _ITERATORS for each in writes)
-        is_fixed = all(each.replaces for each in self.history.all_writes(variable, at))
+        is_fixed = all(
+            each.replaces or _keeps_the_rows(each) for each in self.history.all_writes(variable, at)
+        )
         return [each for each in writes if word_of(each.value) != "None"] if is_a_bar or is_fixed else []
 
     def _served_by(self, node: cst.CSTNode, at: Execution) -> cst.CSTNode | None:
@@ -107,13 +123,49 @@ class Uses(NamedTuple):
             return node.value
         if not isinstance(node, cst.Call) or not node.args:
             return None
+        if not word_of(node).endswith("DataLoader") and word_of(node) not in _ITERATORS:
+            return _wrapped_by(node)
         samplers = (each.value for each in node.args if each.keyword and each.keyword.value == "sampler")
         may_sample = self.trains or all(takes_every_row(each, at, self.history) for each in samplers)
-        allowed = ("dataset", "sampler") if may_sample else ("dataset",)
+        allowed: tuple[str, ...] = ("dataset", "sampler") if may_sample else ("dataset",)
+        allowed += ("batch_sampler",) if self.trains else ()
         takes_all = all(each in allowed or names.names_presentation(each) for each in keywords_of(node))
         takes_all &= not any(each.star and role_of(word_of(each.value)) for each in node.args)
-        is_loader = word_of(node).endswith("DataLoader") and takes_all
-        return node.args[0].value if is_loader or word_of(node) in _ITERATORS else None
+        return node.args[0].value if takes_all or word_of(node) in _ITERATORS else None
+
+
+def _is_watched(argument: cst.Arg, training: cst.Call) -> bool:
+    """As in `fit(x, validation_data=rows)`, or `Trainer(model, train_loader, val_loader)`."""
+    if argument.keyword and names.names_watched(argument.keyword.value):
+        return True
+    is_a_pair = any(role_of(word_of(each.value)) is Role.TRAINING for each in training.args)
+    return is_a_pair and names.held_out_rows_called(word_of(argument.value)) is not None
+
+
+def _keeps_the_rows(change: Write) -> bool:
+    """As `dataset.cuda()`, `loader.sampler.set_epoch(epoch)` and `dataset.transform = flip` do."""
+    match change.at.node:
+        case cst.Expr(value=cst.Call() as call):
+            return bool(names.names_upkeep(word_of(call)))
+    return bool(change.under) and names.names_presentation(str(change.under[-1]))
+
+
+def _wrapped_by(call: cst.Call) -> cst.CSTNode | None:
+    """The part in `Batches(samples=val_samples, config=config)`, if nothing else could pick some of it."""
+    parts = [each for each in call.args if role_of(word_of(each.value)) and spelling(each.value)]
+    others = [each for each in call.args if each not in parts[:1]]
+    said = (word_of(node) for each in others for node in (each.keyword, each.value) if node)
+    may_pick = any(
+        names.names_a_selector(word) or names.names_picking(word) or role_of(word) for word in said
+    )
+    are_general = all(
+        (spelling(each.value) not in ("", "True", "False") and each.keyword)
+        or names.names_a_setting(word_of(each.value))
+        or names.names_presentation(word_of(each.keyword or each.value))
+        for each in others
+    )
+    is_a_wrapper = names.names_rows(word_of(call)) and not names.names_picking(word_of(call))
+    return parts[0].value if parts and is_a_wrapper and are_general and not may_pick else None
 
 
 def takes_every_row(selector: cst.CSTNode, at: Execution, history: History) -> bool:
@@ -136,9 +188,10 @@ def asks_for_training_rows(node: cst.CSTNode) -> bool:
     if not isinstance(node, cst.Call):
         return not any(calls_in(node)) and Role.TRAINING in map(role_of, words_in(node))
     said = [word_of(each) for each in walk(node) if isinstance(each, cst.SimpleString)]
-    said += filter(names.names_a_path, words_in(node))
+    said += (word for word in words_in(node) if names.names_a_path(word) or names.names_path_of_part(word))
     said += [word_of(each.keyword) for each in node.args if each.keyword and word_of(each.value) == "True"]
-    is_drawn = any(map(names.names_drawing, (word_of(node), *keywords_of(node))))
+    is_read = names.names_reading(word_of(node))
+    is_drawn = any(map(names.names_drawing, ("" if is_read else word_of(node), *keywords_of(node))))
     return not is_drawn and Role.TRAINING in (role_of(names.part_of_path(text)) for text in said)
 
 
@@ -154,6 +207,8 @@ def _form(node: cst.CSTNode, at: Execution, history: History) -> Hashable:
         return _form(node.func, at, history), *forms
     if isinstance(node, cst.Attribute | cst.Subscript | cst.SubscriptElement | cst.Index):
         return word_of(node), *(_form(each, at, history) for each in operands(node))
+    if isinstance(node, cst.SimpleString):
+        return node.raw_value
     if isinstance(node, cst.Slice):
         return tuple(each and _form(each, at, history) for each in (node.lower, node.upper, node.step))
     variables = (_form(each, at, history) for each in walk(node) if history.variable(each, at))

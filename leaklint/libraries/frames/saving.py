@@ -5,7 +5,7 @@ from pathlib import Path
 
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Gap
-from leaklint.flow.names import role_of
+from leaklint.flow.names import names_only_a_part, role_of, roles_in
 from leaklint.values.base import NONE, Const, Items, Keywords, Value
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import cloned
@@ -57,9 +57,14 @@ def file_key(machine: Machine, given: Value) -> Hashable:
 
 
 def file_name(given: Value) -> str:
-    """Or the name of its setting, if only that says which part it holds, as `--test-file` does."""
+    """With its folder, or the name of its setting, if only that says which part it holds.
+
+    So `test/inputs.npy` keeps its folder, and a file given by `--test-file` goes by that.
+    """
     path = path_in(given)
-    words = path.text.replace("\\", "/").rpartition("/")[2].strip()
+    *folders, words = (piece.strip() for piece in path.text.replace("\\", "/").split("/"))
+    if folders and words and names_only_a_part(folders[-1]) and not roles_in(words):
+        return f"{folders[-1]}/{words}"
     if isinstance(path, Setting) and not role_of(words) and role_of(path.definition.name):
         return path.definition.name
     return words or (path.name if isinstance(path, Unknown) else "")

@@ -216,7 +216,7 @@ def _choosers(model: Estimator, method: Entry, options: Keywords) -> list[Estima
 
 def _chooses(callback: Estimator) -> bool:
     entry = callback.entry
-    is_on = not entry.requires or constant_of(callback.setting(entry.requires)) is True
+    is_on = not entry.requires or constant_of(callback.setting(entry.requires)) not in (None, False, ...)
     if constant_of(callback.setting(*entry.patience)) == 0:
         return False
     watches = (callback.setting("monitor") or Const("val")).text
