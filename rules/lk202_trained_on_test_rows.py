@@ -5,7 +5,7 @@ The score is presented as one on unseen rows, but it measures how well the model
 parts may come from two different splits, or the "test" score from the training loader, file or flag.
 Filters by year or date may overlap: `df.loc[:"2020"]` and `df.loc["2020":]` both hold that year.
 A walk forward may train on `rows[: at + 1]` and then predict `rows[at]`.
-Where the rows cannot be followed, a held-out loader that is written just as the training one holds them.
+Where the rows cannot be followed, two loaders that are written alike hold the same rows.
 
 ## Leaky
     df = pd.read_csv("churn.csv")
@@ -26,7 +26,7 @@ that a window takes from the training rows.
 
 from collections.abc import Iterator
 
-from leaklint.flow.events import Evaluation
+from leaklint.flow.events import ClaimedTwin, Evaluation
 from leaklint.flow.linear import ZERO
 from leaklint.flow.names import role_of
 from leaklint.flow.relations import apart, border, contain, share_origin, surely_overlap
@@ -37,7 +37,7 @@ from leaklint.flow.windows import is_last_trained_row
 from leaklint.queries.claims import misnamed_scores
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
 from leaklint.rules.held_out import held_out_rows, through_split
-from leaklint.rules.leaks import Leak
+from leaklint.rules.leaks import Leak, Trace
 from leaklint.rules.wording import features_given, fitted_object, place, quoted
 
 _CHECK_THE_SOURCE = "check the variable, file or flag that selects them"
@@ -122,17 +122,37 @@ def _built_from_training_rows(facts: Facts) -> Iterator[Leak]:
     for twin in facts.flow.claimed_twins:
         if twin.scored_at.site not in reported:
             reported.add(twin.scored_at.site)
-            yield Leak(
-                f"`{twin.name}` is scored as {twin.role.value} rows, "
-                f"but holds the training rows from {place(twin.training_built_at, twin.built_at)}",
-                f"build it from the {twin.role.value} rows: {_CHECK_THE_SOURCE}",
-                [
-                    (twin.built_at, "is given the training rows"),
-                    (twin.training_built_at, "the model is trained on the same rows"),
-                    *([] if twin.scored_at is twin.built_at else [(twin.scored_at, "scored here")]),
-                ],
-                next((evaluation for evaluation, _, _ in misnamed_scores(facts)), None),
+            leak = (
+                _misbuilt_training_rows(twin) if twin.is_training_misbuilt else _misbuilt_held_out_rows(twin)
             )
+            yield Leak(*leak, next((evaluation for evaluation, _, _ in misnamed_scores(facts)), None))
+
+
+def _misbuilt_held_out_rows(twin: ClaimedTwin) -> tuple[str, str, Trace]:
+    return (
+        f"`{twin.name}` is scored as {twin.role.value} rows, "
+        f"but holds the training rows from {place(twin.training_built_at, twin.built_at)}",
+        f"build it from the {twin.role.value} rows: {_CHECK_THE_SOURCE}",
+        [
+            (twin.built_at, "is given the training rows"),
+            (twin.training_built_at, "the model is trained on the same rows"),
+            *([] if twin.scored_at is twin.built_at else [(twin.scored_at, "scored here")]),
+        ],
+    )
+
+
+def _misbuilt_training_rows(twin: ClaimedTwin) -> tuple[str, str, Trace]:
+    at = twin.training_built_at
+    return (
+        f"the model is trained on the {twin.role.value} rows "
+        f"that {place(twin.built_at, at)} puts in `{twin.name}`",
+        f"build this from the training rows: {_CHECK_THE_SOURCE}",
+        [
+            (at, "is given the held-out rows"),
+            (twin.built_at, "the same rows"),
+            (twin.scored_at, "scored here"),
+        ],
+    )
 
 
 def _losses_of(training: Step) -> list[Step]:

@@ -232,6 +232,8 @@ class ClaimedTwin(NamedTuple):
     built_at: Step
     training_built_at: Step
     scored_at: Step
+    is_training_misbuilt: bool = False
+    """They are held-out rows, and it is the training rows that were built from the wrong ones."""
 
 
 class Escape(NamedTuple):

@@ -221,6 +221,7 @@ names_own_weights = _having(
 )
 """Whether a pretrained model is read from a place like `output/best`, and is no published one."""
 names_a_file = re.compile(r"\S*(\.[a-z]\w{1,4}|/\S*)").fullmatch
+names_keeping = _having(r"save|keep|update|checkpoint|best|stop(ping)?")
 names_a_checkpoint = re.compile(r"state_dict|save_(model|weights|checkpoint|pretrained)").fullmatch
 names_a_curve = _having(r"curve")
 names_improvement = _having(r"best|better|improve\w*|learned")
@@ -325,6 +326,16 @@ def held_out_rows_called(name: str) -> Role | None:
         names_rows(name) or names_features(name) or "loader" in name.lower() or is_listed
     )
     return role if is_rows and "eval" not in name.lower() and not names_a_setting(name) else None
+
+
+def held_out_path_called(name: str) -> Role | None:
+    """The role of a name like `val_dir`."""
+    role = role_of(name)
+    return role if role in HELD_OUT and names_a_path(name) and "eval" not in name.lower() else None
+
+
+def names_training_rows(name: str) -> bool:
+    return role_of(name) is Role.TRAINING and names_rows(name) and not names_a_setting(name)
 
 
 FITTING_METHODS = ("fit", "_fit", "fit_transform", "partial_fit")

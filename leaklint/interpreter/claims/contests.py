@@ -50,13 +50,34 @@ def contests_in(at: Execution, history: History) -> Iterator[Contest]:
         yield from _branches(at, node, history)
     elif is_repeated and type(node) is cst.Assign and type(node.value) is cst.IfExp:
         yield from _guarded(at, node.value.test, [(node.targets[0].target, node.value)], history)
+    elif is_repeated and type(node) is cst.Assign and type(node.value) is cst.Call:
+        yield from _kept_by_a_helper(at, node.value)
     for call in history.calls_in(node):
         if word_of(call) in _EXTREMES:
             yield from _extremes(at, call)
-        elif call.args and at.context.loops and names.names_early_stopping(spelling(call.func)):
+        elif call.args and at.context.loops and _stops_early(call, at, history):
             yield Contest(at, call, call.args[0].value, call.func)
         elif word_of(call) in ("sort", "sorted"):
             yield from _ends_of_sorted(at)
+
+
+def _stops_early(call: cst.Call, at: Execution, history: History) -> bool:
+    """As `early_stopping(loss)` does, and `watch.step(loss)` after `watch = EarlyStopping()`."""
+    if names.names_early_stopping(spelling(call.func)):
+        return True
+    owner = call.func.value if isinstance(call.func, cst.Attribute) else call.func
+    is_given_a_score = names.names_a_score(word_of(call.args[0].value))
+    made = history.all_writes(owner, at) if is_given_a_score else []
+    return any(each.replaces and names.names_early_stopping(word_of(each.value)) for each in made)
+
+
+def _kept_by_a_helper(at: Execution, call: cst.Call) -> Iterator[Contest]:
+    """As in `best_metric, best_epoch = saver.save_checkpoint(epoch, metric=top1)`."""
+    best = next((target for target, _, _ in stores_in(at.node) if "best" in word_of(target).lower()), None)
+    if best and word_of(call) not in _EXTREMES and names.names_keeping(word_of(call)):
+        given = (each for each in call.args if "best" not in spelling(each.value).lower())
+        scores = (each.value for each in given if names.names_a_score(word_of(each.keyword or each.value)))
+        yield from (Contest(at, call, score, best) for score in scores)
 
 
 def plateaus_in(history: History) -> Iterator[Contest]:
@@ -79,7 +100,7 @@ def _branches(at: Execution, node: cst.If, history: History) -> Iterator[Contest
         if not any(_comparisons(branch.test, at, history)):
             continue
         guarded = list(statements_in(branch))
-        if any(isinstance(each, cst.Continue | cst.Return) for each in guarded) and at.within:
+        if any(isinstance(each, cst.Continue | cst.Break | cst.Return) for each in guarded) and at.within:
             guarded += (
                 each.node
                 for each in history.inside(at.within)
@@ -129,6 +150,7 @@ def _looked_up_in(best: cst.CSTNode, at: Execution, history: History) -> dict[st
 def _comparisons(
     test: cst.CSTNode, at: Execution, history: History
 ) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
+    negated = [test.expression] if isinstance(test, cst.UnaryOperation) else []
     for node in walk(test):
         match node:
             case cst.Comparison(left=left, comparisons=[right]):
@@ -138,7 +160,7 @@ def _comparisons(
                         yield left.left, left.right  # as in `acc - best > margin`
             case cst.Call(args=[first, second, *_]) if names.names_improvement(word_of(node)):
                 yield first.value, second.value
-            case cst.Name(value=flag) if node is test and names.names_a_verdict(flag):
+            case cst.Name(value=flag) if node in (test, *negated) and names.names_a_verdict(flag):
                 for write in history.writes(node, at):
                     if write.at.scope is at.scope:
                         yield from _comparisons(write.value, write.at, history)

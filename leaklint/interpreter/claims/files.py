@@ -9,6 +9,8 @@ from leaklint.flow.names import Role
 from leaklint.interpreter.claims.history import History
 from leaklint.interpreter.claims.reading import operands, spelling, word_of
 from leaklint.interpreter.state import Execution
+from leaklint.values.base import Value
+from leaklint.values.dictionaries import Dict
 
 
 class FilesRead:
@@ -36,12 +38,25 @@ class FilesRead:
         return self._files[first]
 
     def _texts_in(self, node: cst.CSTNode, at: Execution) -> Iterator[str]:
+        if isinstance(node, cst.Dict):
+            return  # a table of every part's file, of which only the entry that is looked up counts
         if isinstance(node, cst.SimpleString | cst.FormattedStringText):
             yield word_of(node)
+        elif entry := self._entry_looked_up(node, at):
+            yield entry.text
+            return
         elif spelling(node) and (held := self._history.steady_value(node, at)):
             yield held.text
         for inner in self._history.arms_run(node, at) if isinstance(node, cst.IfExp) else operands(node):
             yield from self._texts_in(inner, at)
+
+    def _entry_looked_up(self, node: cst.CSTNode, at: Execution) -> Value | None:
+        match node:
+            case cst.Subscript(owner, [cst.SubscriptElement(cst.Index(index))]):
+                table, key = self._history.value_of(owner, at), self._history.steady_value(index, at)
+                if isinstance(table, Dict) and key and key.value in table.entries:
+                    return table.entries[key.value][1]
+        return None
 
 
 def _roles_of(files: set[str]) -> set[Role]:

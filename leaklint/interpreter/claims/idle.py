@@ -34,7 +34,7 @@ def _is_idle(name: str, made: Execution, history: History) -> bool:
 
 def _score_in_place_of(idle: Write, role: Role, history: History) -> Iterator[ClaimedTwin]:
     scored, trained = Uses(history, trains=False), Uses(history, trains=True)
-    own = [at for at in history.executions if at.scope is idle.at.scope]
+    own = [at for at in history.executions if idle.at.scope in (at.scope, at.scope.parent)]
     for number, scoring in enumerate(scored.among(at for at in own if at.index > idle.at.index)):
         sources = set(scored.sources(scoring))
         training = next((each for each in trained.among(own) if sources & set(trained.sources(each))), None)
@@ -42,7 +42,10 @@ def _score_in_place_of(idle: Write, role: Role, history: History) -> Iterator[Cl
             continue
         said = _roles_said(scoring, history)
         is_its_section = (
-            number == 0 and training.at.index < idle.at.index and not names.role_of(word_of(scoring.value))
+            number == 0
+            and scoring.at.scope is idle.at.scope
+            and training.at.index < idle.at.index
+            and not names.role_of(word_of(scoring.value))
         )
         if said == {role} or (not said and is_its_section):
             here, there = history.step(scoring.at, scoring.value), history.step(training.at, training.value)
@@ -51,9 +54,11 @@ def _score_in_place_of(idle: Write, role: Role, history: History) -> Iterator[Cl
 
 
 def _roles_said(scoring: Write, history: History) -> set[Role]:
-    """Those in the names of what a statement works out, and `train` in a caption that follows it."""
+    """Those in the names of its function and of what it works out, and `train` in a later caption."""
     own = (at for at in history.inside(scoring.at) if at.scope is scoring.at.scope)
     words = {word_of(target) for at in own for target, _, _ in stores_in(at.node)}
+    if function := scoring.at.activation.function:
+        words.add(function.name.value)
     said = {role for word in words for role in names.roles_in(word)}
     following = (word for at in (scoring.at, *history.next_after(scoring.at)) for word in words_in(at.node))
     is_captioned = any(" " in word and Role.TRAINING in names.roles_in(word) for word in following)

@@ -16,6 +16,7 @@ from leaklint.interpreter.claims.reading import (
     keywords_of,
     operands,
     piece_of,
+    spelling,
     word_of,
     words_in,
 )
@@ -132,6 +133,12 @@ def _is_the_same_for_every_part(argument: cst.Arg) -> bool:
     return is_presentation or names.names_a_setting(word) or word.lower().endswith("root")
 
 
+def _particular(call: cst.Call, flag: cst.Arg) -> list[str]:
+    """How the arguments are spelled that could, beside a flag, say which rows a call is for."""
+    given = (each.value for each in call.args if each is not flag and not _is_the_same_for_every_part(each))
+    return [each.value if isinstance(each, cst.Integer) else spelling(each) for each in given]
+
+
 def _picks_a_piece(path: Path) -> bool:
     return any(key is not None for key in path)
 
@@ -190,9 +197,10 @@ class Lineage:
         return _merged(self.claim(operand, at) for operand in operands(node)).cut(_picks_a_piece(path))
 
     def _of_setting(self, node: cst.CSTNode, at: Execution) -> Claim | None:
-        """As `--val_path`, whose value is `data/test.txt`."""
+        """As `--val_path`, whose value is `data/test.txt`, or `--split`, whose value is `test`."""
         word = word_of(node)
-        value = self._history.value_of(node, at) if names.part_called(word) is Role.VALIDATION else None
+        may_say_which = names.part_called(word) is Role.VALIDATION or word in ("split", "subset")
+        value = self._history.value_of(node, at) if may_say_which else None
         written = names.part_of_path(value.text) if isinstance(value, Const) else ""
         return NO_CLAIM.called(written).called(word) if names.role_of(written) is Role.TEST else None
 
@@ -285,11 +293,27 @@ class Lineage:
             # Only in a public benchmark is that which is not for training surely the test part.
             is_benchmark = "download" in keywords_of(call)
             role = names.role_of_flag(keyword, value == "True")
-            return NO_CLAIM.called(role.value) if role and is_benchmark else NO_CLAIM
+            is_asked_for = keyword == "test" and value == "True" and not _particular(call, argument)
+            return NO_CLAIM.called(role.value) if role and (is_benchmark or is_asked_for) else NO_CLAIM
         takes_all = _is_a_selector(argument) and takes_every_row(argument.value, at, self._history)
         if takes_all or names.names_a_setting(keyword):
             return NO_CLAIM
         # `mode="test"` may only switch the augmentation off, if something else can say which rows.
-        others = (each for each in call.args if each is not argument)
-        is_a_switch = keyword in ("mode", "phase") and not all(map(_is_the_same_for_every_part, others))
+        is_a_switch = keyword in ("mode", "phase") and not self._alone_tells_the_part(argument, call, at)
         return self.claim(argument.value, at).cut(is_a_switch)
+
+    def _alone_tells_the_part(self, flag: cst.Arg, call: cst.Call, at: Execution) -> bool:
+        """Whether the other arguments are general ones, or are those of a training twin beside it."""
+        others = _particular(call, flag)
+        beside = (each for each in self._history.executions if each.scope is at.scope) if others else ()
+        twins = (
+            _particular(twin, asked)
+            for each in beside
+            for twin in self._history.calls_in(each.node)
+            if twin.func.deep_equals(call.func)
+            for asked in twin.args
+            if asked.keyword and names.role_of(word_of(asked.value)) is Role.TRAINING
+            if isinstance(asked.value, cst.SimpleString)
+        )
+        is_fixed = all(names.names_a_setting(each.partition(".")[0]) or each.isdigit() for each in others)
+        return not others or (is_fixed and others in twins)

@@ -14,16 +14,18 @@ from leaklint.flow.names import HELD_OUT, Role, role_of
 from leaklint.interpreter.claims.history import History, Write
 from leaklint.interpreter.claims.lineage import Lineage
 from leaklint.interpreter.claims.reading import keywords_of, stores_in, word_of, words_in
-from leaklint.interpreter.claims.uses import Uses, asks_for_training_rows
+from leaklint.interpreter.claims.uses import Uses, parts_asked_for
 from leaklint.interpreter.state import Execution
 
 
 def claimed_twins(history: History) -> Iterator[ClaimedTwin]:
     for at in history.executions:
         for name, write in _named_by(at) if type(at.node) in (cst.Assign, cst.Return) else ():
-            role = names.held_out_rows_called(name)
+            role = names.held_out_rows_called(name) or names.held_out_path_called(name)
             if role and _may_be_training_rows(write):
                 yield from _twin_of(write, name, role, history)
+            elif names.names_training_rows(name) and _may_be_held_out_rows(write):
+                yield from _held_out_twin_of(write, history)
 
 
 def _named_by(at: Execution) -> Iterator[tuple[str, Write]]:
@@ -54,33 +56,60 @@ def _may_be_training_rows(rows: Write) -> bool:
     return roles.isdisjoint(HELD_OUT) and (Role.TRAINING in roles or is_built)
 
 
+def _may_be_held_out_rows(rows: Write) -> bool:
+    roles = {role_of(word) for word in words_in(rows.value) if not names.names_a_setting(word)} - {None}
+    return isinstance(rows.value, cst.Call) and not rows.taken and bool(roles) and roles.issubset(HELD_OUT)
+
+
+def _beside(rows: Write, history: History) -> Iterator[tuple[str, Write]]:
+    """What the same function or class names."""
+    scope = rows.at.scope
+    for at in history.executions:
+        if at.scope is scope or (at.scope.of_class and at.scope.of_class is scope.of_class):
+            yield from _named_by(at)
+
+
 def _twin_of(held: Write, name: str, role: Role, history: History) -> Iterator[ClaimedTwin]:
     scored, trained = Uses(history, trains=False), Uses(history, trains=True)
     sources = set(scored.sources(held))
-    siblings = (
-        write
-        for at in (history.executions if sources else ())
-        if at.scope is held.at.scope or (at.scope.of_class and at.scope.of_class is held.at.scope.of_class)
-        for other, write in _named_by(at)
-        if role_of(other) is Role.TRAINING
-    )
-    for twin in siblings:
+    siblings = _beside(held, history) if sources else ()
+    for twin in (write for other, write in siblings if role_of(other) is Role.TRAINING):
         shared = sources.intersection([twin, *trained.sources(twin)])
         if not shared or not _is_said_to_train(held, history):
             continue
         if any(isinstance(each, Write) for each in shared) and not _has_other_rows(shared, scored, history):
             continue
-        scoring, training = scored.first_of(held), trained.first_of(twin)
-        if scoring and training and not scoring.excludes(training):
-            built, other = history.step(held.at, held.value), history.step(twin.at, twin.value)
-            yield ClaimedTwin(name, role, built, other, scoring)
+        if found := _used_as_both(held, twin, name, role, history):
+            yield found
             return
+
+
+def _held_out_twin_of(training: Write, history: History) -> Iterator[ClaimedTwin]:
+    """As with `train_loader = DataLoader(test_set)`. Under a flag of its own, that is a stand-in."""
+    scored, sources = Uses(history, trains=False), set(Uses(history, trains=True).sources(training))
+    for name, held in _beside(training, history) if sources else ():
+        role = names.held_out_rows_called(name)
+        is_for_every_run = set(training.at.context.conditions) <= set(held.at.context.conditions)
+        is_shared = role and is_for_every_run and not sources.isdisjoint([held, *scored.sources(held)])
+        if role and is_shared and (found := _used_as_both(held, training, name, role, history)):
+            yield found._replace(is_training_misbuilt=True)
+            return
+
+
+def _used_as_both(held: Write, twin: Write, name: str, role: Role, history: History) -> ClaimedTwin | None:
+    training = Uses(history, trains=True).first_of(twin)
+    scoring = training and Uses(history, trains=False).first_of(held, beside=training)
+    if not (training and scoring) or scoring.excludes(training):
+        return None
+    return ClaimedTwin(
+        name, role, history.step(held.at, held.value), history.step(twin.at, twin.value), scoring
+    )
 
 
 def _is_said_to_train(held: Write, history: History) -> bool:
     """Two loaders of a whole graph, or of data to cluster, are told apart later or need not be."""
     claim = Lineage(history).claim(held.value, held.at, held.taken)
-    return Role.TRAINING in claim.roles or asks_for_training_rows(held.value)
+    return Role.TRAINING in claim.roles or Role.TRAINING in parts_asked_for(held.value)
 
 
 def _has_other_rows(shared: set[Hashable], scored: Uses, history: History) -> bool:

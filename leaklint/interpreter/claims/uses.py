@@ -35,12 +35,14 @@ class Uses(NamedTuple):
     history: History
     trains: bool
 
-    def first_of(self, rows: Write) -> Step | None:
+    def first_of(self, rows: Write, beside: Step | None = None) -> Step | None:
+        """The first use of these rows, in a run that also takes the step `beside`."""
         if isinstance(rows.at.node, cst.Return):  # to the framework that asks for them
             return self.history.step(rows.at, rows.value)
         uses = self.among(self.history.executions[rows.at.index + 1 :])
         given = (use for use in uses if rows in self.sources(use, in_any_arm=True))
-        return next((self.history.step(use.at, use.value) for use in given), None)
+        steps = (self.history.step(use.at, use.value) for use in given)
+        return next((step for step in steps if not (beside and step.excludes(beside))), None)
 
     def among(self, executions: Iterable[Execution]) -> Iterator[Write]:
         for at in executions:
@@ -53,6 +55,7 @@ class Uses(NamedTuple):
             yield statement.iter
         for call in calls_in(statement):
             trains, judges = names.names_training(word_of(call)), names.names_judging(word_of(call))
+            trains |= {Role.TRAINING, Role.VALIDATION} <= _loaders_named(call)
             judges |= any(names.names_a_judge(word_of(target)) for target, _, _ in stores_in(statement))
             for argument in call.args:
                 if trains if self.trains else judges or (trains and _is_watched(argument, call)):
@@ -78,6 +81,7 @@ class Uses(NamedTuple):
                 return
             identities, earlier = self._step_back(*waiting.pop()[:3])
             yield from identities
+            yield from earlier if in_any_arm else ()
             if len(earlier) == 1 or in_any_arm:
                 waiting += earlier
 
@@ -95,7 +99,7 @@ class Uses(NamedTuple):
         elif whole := self._served_by(node, at):
             earlier = [Write(at, whole)]
         else:
-            if asks_for_training_rows(node):
+            if parts_asked_for(node):
                 identities = [(_form(node, at, self.history), path)]
             if isinstance(node, cst.Call):
                 earlier = self.history.returned(node, at)
@@ -134,6 +138,11 @@ class Uses(NamedTuple):
         return node.args[0].value if takes_all or word_of(node) in _ITERATORS else None
 
 
+def _loaders_named(call: cst.Call) -> set[Role | None]:
+    """Whatever takes a `train_loader=` and a `val_loader=` is a trainer."""
+    return {role_of(keyword) for keyword in keywords_of(call) if "loader" in keyword}
+
+
 def _is_watched(argument: cst.Arg, training: cst.Call) -> bool:
     """As in `fit(x, validation_data=rows)`, or `Trainer(model, train_loader, val_loader)`."""
     if argument.keyword and names.names_watched(argument.keyword.value):
@@ -164,7 +173,9 @@ def _wrapped_by(call: cst.Call) -> cst.CSTNode | None:
         or names.names_presentation(word_of(each.keyword or each.value))
         for each in others
     )
-    is_a_wrapper = names.names_rows(word_of(call)) and not names.names_picking(word_of(call))
+    is_a_wrapper = (
+        names.names_rows(word_of(call)) or word_of(call).endswith("Folder")
+    ) and not names.names_picking(word_of(call))
     return parts[0].value if parts and is_a_wrapper and are_general and not may_pick else None
 
 
@@ -183,16 +194,16 @@ def _picks_columns(node: cst.Subscript) -> bool:
     return isinstance(first, cst.Slice) and not (first.lower or first.upper or first.step)
 
 
-def asks_for_training_rows(node: cst.CSTNode) -> bool:
-    """As `rows[train_index]` and `load(split="train")` do. Any other call may draw new rows each time."""
+def parts_asked_for(node: cst.CSTNode) -> set[Role]:
+    """As by `rows[train_index]` and `load(split="test")`. Any other call may draw new rows each time."""
     if not isinstance(node, cst.Call):
-        return not any(calls_in(node)) and Role.TRAINING in map(role_of, words_in(node))
+        return set() if any(calls_in(node)) else set(filter(None, map(role_of, words_in(node))))
     said = [word_of(each) for each in walk(node) if isinstance(each, cst.SimpleString)]
     said += (word for word in words_in(node) if names.names_a_path(word) or names.names_path_of_part(word))
     said += [word_of(each.keyword) for each in node.args if each.keyword and word_of(each.value) == "True"]
     is_read = names.names_reading(word_of(node))
     is_drawn = any(map(names.names_drawing, ("" if is_read else word_of(node), *keywords_of(node))))
-    return not is_drawn and Role.TRAINING in (role_of(names.part_of_path(text)) for text in said)
+    return set() if is_drawn else {role for text in said if (role := role_of(names.part_of_path(text)))}
 
 
 def _form(node: cst.CSTNode, at: Execution, history: History) -> Hashable:
