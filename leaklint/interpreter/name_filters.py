@@ -1,6 +1,7 @@
 """Comprehensions and loops that filter a table's column names, most of which are not known."""
 
 import re
+from collections.abc import Iterator
 
 import libcst as cst
 
@@ -20,33 +21,40 @@ def note_names_kept(it: Interpreter, node: cst.BaseSimpleComp, names: Seq, resul
 
 def note_names_appended(it: Interpreter, loop: cst.For, names: Seq) -> None:
     """The same for a loop that only tests each name and appends it."""
-    tests, body = [], _statements(loop.body)
-    while body and isinstance(branch := body[0], cst.If) and not branch.orelse:
-        inner = _statements(branch.body)
-        skips = len(inner) == 1 and isinstance(inner[0], cst.Continue)
-        if not skips and body[1:]:
-            return
-        tests.append(_negation(branch.test) if skips else branch.test)
-        body = body[1:] if skips else inner
-    match body, loop.target:
+    match list(_ways(_statements(loop.body))), loop.target:
         case [
-            cst.Expr(cst.Call(cst.Attribute(cst.Name() as listed, cst.Name("append")), [added]))
+            (tests, [cst.Expr(cst.Call(cst.Attribute(cst.Name() as listed, cst.Name("append")), [added]))])
         ], cst.Name() as name:
             if added.value.deep_equals(name) and isinstance(result := it.evaluate(listed), Seq):
                 _note(it, name, tests, names, result)
 
 
+def _ways(body: list[cst.CSTNode]) -> Iterator[tuple[list[cst.BaseExpression], list[cst.CSTNode]]]:
+    """Each way past the tests that open a loop's body: what holds on it, and what is left to run."""
+    match body:
+        case [cst.If(test, taken, other), *rest] if not isinstance(other, cst.If):
+            for holds, arm in (test, taken), (cst.UnaryOperation(cst.Not(), test), other and other.body):
+                ways = _ways([*(_statements(arm) if arm else ()), *rest])
+                yield from (([holds, *tests], left) for tests, left in ways)
+        case [first, *_] if not isinstance(first, cst.Continue):
+            yield [], body
+
+
 def _statements(suite: cst.BaseSuite) -> list[cst.CSTNode]:
     lines = (line.body if isinstance(line, cst.SimpleStatementLine) else [line] for line in suite.body)
-    return [statement for line in lines for statement in line]
+    return [statement for line in lines for statement in line if not isinstance(statement, cst.Pass)]
 
 
-def _negation(test: cst.BaseExpression) -> cst.BaseExpression:
+def _without_not(test: cst.BaseExpression) -> cst.BaseExpression:
     match test:
-        case cst.Comparison(left, [cst.ComparisonTarget(cst.In() | cst.Equal() as sign, right)]):
+        case cst.UnaryOperation(cst.Not(), cst.UnaryOperation(cst.Not(), inner)):
+            return _without_not(inner)
+        case cst.UnaryOperation(
+            cst.Not(), cst.Comparison(left, [cst.ComparisonTarget(cst.In() | cst.Equal() as sign, right)])
+        ):
             opposite = cst.NotIn() if isinstance(sign, cst.In) else cst.NotEqual()
             return cst.Comparison(left, [cst.ComparisonTarget(opposite, right)])
-    return cst.UnaryOperation(cst.Not(), test)
+    return test
 
 
 def _note(it: Interpreter, name: cst.Name, tests: list[cst.BaseExpression], names: Seq, result: Seq) -> None:
@@ -66,7 +74,7 @@ def _note(it: Interpreter, name: cst.Name, tests: list[cst.BaseExpression], name
 def _filtered(it: Interpreter, others: AllBut, test: cst.BaseExpression, name: cst.Name) -> AllBut | None:
     if name_test := _name_test(test, name):
         return others._replace(only_named=(*others.only_named, name_test))
-    match test:
+    match _without_not(test):
         case cst.BooleanOperation(left, cst.And(), right):
             first = _filtered(it, others, left, name)
             return first and _filtered(it, first, right, name)

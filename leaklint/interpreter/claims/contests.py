@@ -150,7 +150,8 @@ def _looked_up_in(best: cst.CSTNode, at: Execution, history: History) -> dict[st
 def _comparisons(
     test: cst.CSTNode, at: Execution, history: History
 ) -> Iterator[tuple[cst.CSTNode, cst.CSTNode]]:
-    negated = [test.expression] if isinstance(test, cst.UnaryOperation) else []
+    while isinstance(test, cst.UnaryOperation):
+        test = test.expression
     for node in walk(test):
         match node:
             case cst.Comparison(left=left, comparisons=[right]):
@@ -160,7 +161,7 @@ def _comparisons(
                         yield left.left, left.right  # as in `acc - best > margin`
             case cst.Call(args=[first, second, *_]) if names.names_improvement(word_of(node)):
                 yield first.value, second.value
-            case cst.Name(value=flag) if node in (test, *negated) and names.names_a_verdict(flag):
+            case cst.Name(value=flag) if node is test and names.names_a_verdict(flag):
                 for write in history.writes(node, at):
                     if write.at.scope is at.scope:
                         yield from _comparisons(write.value, write.at, history)
