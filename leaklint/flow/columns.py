@@ -1,12 +1,12 @@
 """Lineage, column by column: a leaky column matters only if it reaches the features."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from leaklint.flow.records import Record
 from leaklint.flow.rows import Origin, Rows
-from leaklint.flow.taints import NO_TAINTS, Taint, Taints, surviving_doubt
+from leaklint.flow.taints import NO_TAINTS, Taints, surviving_doubt
 
 UNNAMED = object()
 """Stands for the name of any column whose name is not known."""
@@ -137,20 +137,21 @@ class Column(Record, frozen=True):
 
 def blend(columns: Iterable[Column]) -> Column:
     """The column computed from these, row by row."""
-    taints: set[Taint] = set()
-    certain: list[Column] = []
-    for column in columns:
-        if column.is_certain:
-            taints.update(column.taints)
-            certain.append(column)
-        else:
-            taints.update(surviving_doubt(column.taints))
+    columns = list(columns)
+    certain = [column for column in columns if column.is_certain]
     fields = {column.field for column in certain if column.field}
     sources = frozenset[Field]().union(*(column.fields for column in certain))
     field = next(iter(fields)) if len(fields) == 1 else Field(Blend(), None) if fields else None
     is_date = len(certain) == 1 and certain[0].is_date
     is_from_dates = bool(certain) and all(column.is_calendar for column in certain)
-    return Column(frozenset(taints), field, sources, is_date=is_date, is_from_dates=is_from_dates)
+    return Column(_taints_of(columns), field, sources, is_date=is_date, is_from_dates=is_from_dates)
+
+
+def _taints_of(columns: Collection[Column]) -> Taints:
+    """Many columns share one set, so each set is looked at once."""
+    certain = NO_TAINTS.union(*{column.taints for column in columns if column.is_certain})
+    doubted = NO_TAINTS.union(*{column.taints for column in columns if not column.is_certain})
+    return certain | surviving_doubt(doubted - certain) if doubted else certain
 
 
 class Columns(Record, frozen=True):
@@ -227,7 +228,7 @@ class Columns(Record, frozen=True):
             return column if column.is_certain else column._replace(is_certain=True)
         if self.rest and self.rest.field:
             return Column(self.rest.taints, Field(self.rest.field.table, name), left_by=self.rest.left_by)
-        return Column(blend(self._anonymous.values() or self.all).taints, Field(object(), name))
+        return Column(_taints_of(self._anonymous.values() or self.all), Field(object(), name))
 
     @property
     def _anonymous(self) -> dict[Hashable, Column]:
