@@ -5,6 +5,7 @@ The score is presented as one on unseen rows, but it measures how well the model
 parts may come from two different splits, or the "test" score from the training loader, file or flag.
 Filters by year or date may overlap: `df.loc[:"2020"]` and `df.loc["2020":]` both hold that year.
 A walk forward may train on `rows[: at + 1]` and then predict `rows[at]`.
+A script that prepares the data may save the same rows as `train.csv` and as `test.csv`.
 Where the rows cannot be followed, two loaders that are written alike hold the same rows.
 
 ## Leaky
@@ -36,6 +37,7 @@ from leaklint.flow.steps import Site, Step
 from leaklint.flow.windows import is_last_trained_row
 from leaklint.queries.claims import misnamed_scores
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
+from leaklint.queries.saved_parts import rows_saved_twice
 from leaklint.rules.held_out import held_out_rows, through_split
 from leaklint.rules.leaks import Leak, Trace
 from leaklint.rules.wording import features_given, fitted_object, place, quoted
@@ -45,8 +47,8 @@ _CHECK_THE_SOURCE = "check the variable, file or flag that selects them"
 
 def check(facts: Facts) -> Iterator[Leak]:
     trained = [*_trained_on_held_out_rows(facts), *_walks_one_row_too_far(facts)]
-    # Where the wrong rows are built says more than where they are scored.
-    built = [] if trained else list(_built_from_training_rows(facts))
+    # Where the wrong rows are saved or built says more than where they are scored.
+    built = [] if trained else list(_saved_as_both_parts(facts)) or list(_built_from_training_rows(facts))
     yield from (*trained, *(built or _scored_on_training_rows(facts)))
 
 
@@ -113,6 +115,19 @@ def _scored_on_training_rows(facts: Facts) -> Iterator[Leak]:
             f"score it on the {claim.value} rows: {_CHECK_THE_SOURCE}",
             [(at, "is given the training rows"), (evaluation.fit.step, "trained on the same rows here")],
             evaluation,
+        )
+
+
+def _saved_as_both_parts(facts: Facts) -> Iterator[Leak]:
+    scored = next((evaluation for evaluation, _, _ in misnamed_scores(facts)), None)
+    for pair in {each.held_out.role: each for each in reversed(list(rows_saved_twice(facts)))}.values():
+        wrong, other = pair if pair.is_training_misfiled else reversed(pair)
+        yield Leak(
+            f"this saves as {wrong.role.value} rows "
+            f"some that {place(other.step, wrong.step)} saves as {other.role.value} rows",
+            "save each side of one split under its own name",
+            [(wrong.step, "is given the wrong rows"), (other.step, "the same rows are saved here")],
+            scored,
         )
 
 

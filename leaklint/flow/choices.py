@@ -29,10 +29,12 @@ class Contest(Taint):
     step: Step
 
 
-def contest(recorder: Recorder, taints: Taints) -> Taints:
-    for score in of_kind(taints, Score):
+def contest(recorder: Recorder, taints: Taints, *, is_with_zero: bool) -> Taints:
+    """A test like `precision + recall > 0` only guards a division."""
+    scores = of_kind(taints, Score)
+    for score in scores:
         score.compared_at.append(recorder.step())
-    return frozenset({Contest(recorder.step())}) if of_kind(taints, Score) else NO_TAINTS
+    return frozenset({Contest(recorder.step())}) if scores and not is_with_zero else NO_TAINTS
 
 
 @dataclass(eq=False, slots=True)

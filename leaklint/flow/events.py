@@ -243,6 +243,14 @@ class Escape(NamedTuple):
     step: Step
 
 
+class SavedPart(NamedTuple):
+    """Rows were written to a file, a folder or a key that is named for a part."""
+
+    role: Role
+    frame: Frame
+    step: Step
+
+
 class LooseEnd(NamedTuple):
     """Training or scoring was seen, and could not be connected to the rest."""
 
@@ -282,6 +290,7 @@ class Flow:
     escapes: list[Escape] = field(default_factory=list)
     named_parts: list[Escape] = field(default_factory=list)
     """The features that were put in a variable which is named for a part."""
+    saved_parts: list[SavedPart] = field(default_factory=list)
     unexplained_scores: list[Escape] = field(default_factory=list)
     """Labels that were set against predictions which could not be followed."""
     ignored_groups: list[IgnoredGroups] = field(default_factory=list)
@@ -305,7 +314,8 @@ class Flow:
     @property
     def is_about_no_model(self) -> bool:
         """If so, no rule can find anything."""
-        parts, claims = self.escapes or self.named_parts, self.claimed_choices or self.claimed_twins
+        parts = self.escapes or self.named_parts or self.saved_parts
+        claims = self.claimed_choices or self.claimed_twins
         return not (self.fits or parts or self.ignored_groups or self.choices or claims)
 
 

@@ -318,6 +318,11 @@ def part_of_path(text: str) -> str:
     return next((piece for piece in reversed(pieces) if roles_in(piece) or names_development(piece)), "")
 
 
+def role_of_path(path: str) -> Role | None:
+    """That of its last piece with one, so `train/val_3.png` holds validation rows."""
+    return next(filter(None, map(role_of, reversed(path.split("/")))), None)
+
+
 def held_out_rows_called(name: str) -> Role | None:
     """The role of a name like `val_loader`. An `eval_loader` may well serve the training rows."""
     role = role_of(name)

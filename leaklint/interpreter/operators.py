@@ -14,7 +14,7 @@ from leaklint.flow.windows import rows_swept
 from leaklint.flow.word_counts import frequency_cut
 from leaklint.interpreter.builtins.strings import concatenated, is_text, percent_formatted, with_words_of
 from leaklint.interpreter.conditions import TypeOf, conditions_of, is_equal, negated, question, tested
-from leaklint.values.base import NONE, TRUE, Const, Items, Method, Value
+from leaklint.values.base import NONE, TRUE, Const, Items, Method, Value, is_written_zero
 from leaklint.values.dictionaries import Dict, OptionalKey
 from leaklint.values.hooks import External
 from leaklint.values.machine import Machine
@@ -161,7 +161,8 @@ def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Val
             Const(outcome.value) if isinstance(outcome := _folded(operator, left, right), Const) else outcome
         )
     taints = left.taints | right.taints
-    if operator not in ("==", "!=") and (contested := contest(machine, taints)):
+    is_ordering = operator not in ("==", "!=")
+    if is_ordering and (contested := contest(machine, taints, is_with_zero=is_written_zero(right))):
         return Unknown(taints | contested, machine.step())
     if operator in ("==", "!=") and isinstance(right, Const):
         test = tested(left, lambda value: _equals(value, right), is_equal(left, right.value))

@@ -296,6 +296,10 @@ class Literal(Const):
         return Const(self.value)
 
 
+def is_written_zero(value: Value) -> bool:
+    return isinstance(value, Literal) and value.value == 0
+
+
 NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
 BUILTIN_TYPES = frozenset(
     f"builtins.{name}" for name in ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple")

@@ -11,7 +11,15 @@ from leaklint.flow.relations import contain
 from leaklint.libraries.frames.columns import keys_in, select_columns
 from leaklint.libraries.frames.current_file import note_reading
 from leaklint.libraries.frames.joining import relabelled
-from leaklint.libraries.frames.saving import OpenFile, file_key, file_name, path_in, store, stored
+from leaklint.libraries.frames.saving import (
+    OpenFile,
+    file_key,
+    file_name,
+    note_saved_part,
+    path_in,
+    store,
+    stored,
+)
 from leaklint.libraries.frames.time_series import as_series, is_date
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Const, Value
@@ -139,6 +147,7 @@ def save(call: Call) -> Value:
     for table in (part for part in value.walk() if path and isinstance(part, Table)):
         name_part(table.frame, file_name(path or NONE))
     escape(machine, [value])
+    _note_saved_parts(machine, value, path_in(path).text if path else "")
     if isinstance(value, Table):
         _note_forgotten_split(machine, value.frame)
     if path and (sheet := call.get("sheet_name", "key")):  # one of several tables in the file
@@ -147,6 +156,24 @@ def save(call: Call) -> Value:
         value = Dict({**(sheets.entries if isinstance(sheets, Dict) else {}), sheet.identity: (sheet, value)})
     if path:
         store(machine, path, NONE if call.constant("mode") == "a" and isinstance(value, Table) else value)
+    return NONE
+
+
+def _note_saved_parts(machine: Machine, value: Value, place: str) -> None:
+    """A key, as in `np.savez(path, x_test=rows)`, says more than the file's name."""
+    value = value.resolved
+    if isinstance(value, Table):
+        note_saved_part(machine, value.frame, place)
+    elif isinstance(value, Dict):
+        for key, entry in value.entries.values():
+            _note_saved_parts(machine, entry, f"{place}/{key.text}")
+    elif isinstance(value, Seq) and value.is_tuple and value.parts:
+        _note_saved_parts(machine, value.parts[0], place)  # the rest are its labels
+
+
+@handler
+def save_sample(call: Call) -> Value:
+    _note_saved_parts(call.machine, call.given("img"), call.given("filename").text)
     return NONE
 
 

@@ -143,7 +143,7 @@ def _names_columns(frame: Frame, key: Value) -> bool:
     """Whether `table[key]` picks columns, as opposed to rows."""
     if isinstance(key, Const):
         return isinstance(key.value, str)
-    if isinstance(key, Seq) and key.items.values and all(isinstance(name, str) for name in keys_in(key)):
+    if isinstance(key, Seq) and any(isinstance(name, str) for name in keys_in(key)):
         return True
     is_mask = isinstance(key, Table) and key.frame.mask and key.frame.rows == frame.rows
     if (

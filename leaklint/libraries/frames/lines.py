@@ -2,7 +2,7 @@
 
 from leaklint.flow.names import role_of
 from leaklint.flow.windows import gathered
-from leaklint.libraries.frames.saving import file_name
+from leaklint.libraries.frames.saving import file_name, note_saved_part
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Value
 from leaklint.values.calls import Call
@@ -22,4 +22,6 @@ def write_current_row(call: Call) -> Value:
         saved = gathered(row)
         name_part(saved, name)
         escape(machine, [Table(saved)])
+        if not any(machine.context.conditions[loop.outer_conditions :] for loop in machine.context.loops):
+            note_saved_part(machine, saved, name)
     return DECLINED

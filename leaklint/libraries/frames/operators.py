@@ -15,7 +15,7 @@ from leaklint.libraries.frames.rowwise import combine, note_numbers
 from leaklint.libraries.frames.selecting import drop_rows, grid_of_windows, is_a_position
 from leaklint.libraries.frames.statistics import names_in
 from leaklint.libraries.registry import handler
-from leaklint.values.base import Const, Literal, Value, taints_of
+from leaklint.values.base import Const, Literal, Value, is_written_zero, taints_of
 from leaklint.values.calls import Call
 from leaklint.values.hooks import DECLINED
 from leaklint.values.machine import Machine
@@ -65,7 +65,9 @@ def _compared(machine: Machine, operator: str, left: Value, right: Value) -> Val
         return _masked(frame_of(machine, value), compared(machine, left.frame, operator, right))
     if isinstance(right, Table) and right.frame.rows:
         return _compared(machine, _MIRRORED.get(operator, operator), right, left)
-    contested = contest(machine, left.taints | right.taints) if operator in _MIRRORED else NO_TAINTS
+    contested = NO_TAINTS
+    if operator in _MIRRORED:
+        contested = contest(machine, left.taints | right.taints, is_with_zero=is_written_zero(right))
     return combine(machine, [left, right, Unknown(contested, amount=ONE)])
 
 

@@ -3,9 +3,12 @@
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 
+from leaklint.flow.events import SavedPart
 from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Gap
-from leaklint.flow.names import names_only_a_part, role_of, roles_in
+from leaklint.flow.names import names_only_a_part, role_of, role_of_path, roles_in
+from leaklint.flow.taints import is_prediction
+from leaklint.flow.windows import gathered
 from leaklint.values.base import NONE, Const, Items, Keywords, Value
 from leaklint.values.dictionaries import Dict
 from leaklint.values.estimators import cloned
@@ -100,6 +103,14 @@ def _take_back(machine: Machine, file: Path) -> None:
     log, escapes = machine.stage_log, machine.flow.escapes
     saves = [step for step, path in log.saves.items() if path == file and log.is_upstream(step)]
     escapes[:] = [escape for escape in escapes if escape.step not in saves]
+
+
+def note_saved_part(machine: Machine, frame: Frame, place: str) -> None:
+    """A loop that saves its current row saves all that it passes over."""
+    role = role_of_path(place)
+    if role and frame.holds_data and not is_prediction(frame.columns.taints):
+        saved = gathered(frame) if frame.is_one_row else frame
+        machine.flow.saved_parts.append(SavedPart(role, saved, machine.step(frame.step)))
 
 
 def store(machine: Machine, given: Value, value: Value) -> None:

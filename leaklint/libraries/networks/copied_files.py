@@ -3,15 +3,18 @@
     for name in test_names:
         shutil.copy(f"raw/{name}", f"data/test/{name}")
 
-Which folder a path means is told only by the part that it is named for, so this makes a gap and no finding.
+Which folder a path means is told only by the part that it is named for, so a later read of one is only doubted.
 """
 
+from leaklint.flow.columns import Columns, FileNames
 from leaklint.flow.events import resamplings_in
+from leaklint.flow.frames import Frame
 from leaklint.flow.gaps import Gap, Reason
-from leaklint.flow.names import HELD_OUT, Role, role_of
+from leaklint.flow.names import HELD_OUT, Role, role_of_path
 from leaklint.flow.relations import surely_overlap
 from leaklint.flow.rows import Origin, Rows
 from leaklint.flow.steps import Step
+from leaklint.libraries.frames.saving import note_saved_part
 from leaklint.libraries.registry import handler
 from leaklint.values.base import NONE, Value, taints_of
 from leaklint.values.calls import Call
@@ -31,13 +34,13 @@ def _copies(machine: Machine) -> list[_Copy]:
 
 @handler
 def copy_file(call: Call) -> Value:
-    machine, pieces = call.machine, call.given("dst").text.split("/")
-    role = next(filter(None, map(role_of, reversed(pieces))), None)
+    machine, role = call.machine, role_of_path(call.given("dst").text)
     loop = next((loop for loop in reversed(machine.context.loops) if not loop.unrolled), None)
     if role and loop and loop.over and not machine.context.conditions[loop.outer_conditions :]:
         taints = taints_of(item for item in loop.items if isinstance(item, Value))
         copy = _Copy(machine.step(), loop.over, role, has_repeats=bool(resamplings_in(taints)))
         machine.heap.set(machine.state(_Copy), Seq.many(*_copies(machine), copy))
+        note_saved_part(machine, Frame(loop.over, Columns.open(FileNames)), role.value)
     return Unknown()
 
 

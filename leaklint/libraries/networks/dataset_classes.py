@@ -33,6 +33,7 @@ from leaklint.values.objects import Instance
 from leaklint.values.sequences import Seq
 from leaklint.values.tables import Table, frame_of, known_frame
 from leaklint.values.unknown import Unknown
+from leaklint.values.unknown_calls import name_part
 
 
 def instance_frame(machine: Machine, instance: Instance) -> Frame:
@@ -52,6 +53,8 @@ def instance_frame(machine: Machine, instance: Instance) -> Frame:
     frame = frame_of(machine, listed if row or items.over else _counted_list(instance, machine) or listed)
     if not row and items.over:
         frame = frame._replace(rows=_rows_held(machine, instance, frame.rows))
+    elif not row and _are_unexplained(frame.rows):
+        frame = frame._replace(rows=_counted_rows(instance, machine) or frame.rows)
 
     def is_inside(step: Step) -> bool:
         return step.index >= start
@@ -64,11 +67,21 @@ def instance_frame(machine: Machine, instance: Instance) -> Frame:
     frame = frame._replace(columns=columns.tainted(items.taints), step=step, is_array=True)
     if _are_unexplained(frame.rows) and _reads_its_own_data(instance) and _was_set_up(instance):
         return frame._replace(rows=_own_rows(machine, instance), name="").tainted(_fitted_within(instance))
+    _name_own_cut(machine, instance, frame)
     is_untraced = all(part.origin.root.gap and not part.origin.root.is_lost for part in frame.rows)
     if is_untraced and (given := _tables_given(machine, instance)):
         machine.step(*(each.step for each in given))
         return frame._replace(rows=machine.regrouped(union(*(each.rows for each in given))), name="")
     return oversampled(machine, [frame])[0] if _serves_rows_again(machine, instance, frame.rows) else frame
+
+
+def _name_own_cut(machine: Machine, instance: Instance, frame: Frame) -> None:
+    """The slice that `Scans(root, split="val")` takes of its own files is the part that was asked for."""
+    if any(part.cuts and not part.role for part in frame.rows) and _reads_its_own_data(instance):
+        arguments = _arguments_of(machine, instance).items()
+        roles = {role for name, value in arguments if (role := _role_given(name, value))}
+        if len(roles) == 1:
+            name_part(frame, roles.pop().value)
 
 
 def _serves_rows_again(machine: Machine, instance: Instance, rows: Rows) -> bool:
@@ -107,6 +120,14 @@ def _counted_list(instance: Instance, machine: Machine) -> Seq | None:
     count = instance.length(machine).identity
     lists = (part for part in instance.parts if isinstance(part, Seq) and part.items.listed)
     return next((each for each in lists if each.length(machine).identity == count), None)
+
+
+def _counted_rows(instance: Instance, machine: Machine) -> Rows:
+    """The table whose length is its own, such as a share of a folder's files."""
+    count = amount_of(instance.length(machine))
+    held = (part.resolved for part in instance.parts)
+    frames = (part.frame for part in held if isinstance(part, Table) and part.frame.holds_data)
+    return next((each.rows for each in frames if length(each.rows) == count), ())
 
 
 def _changes_its_base(instance: Instance) -> bool:
@@ -176,8 +197,7 @@ def _own_rows(machine: Machine, instance: Instance) -> Rows:
     class uses. With the same arguments, they hold the same rows if those are constants, and otherwise the
     relation is not known.
     """
-    names: dict[Hashable, Hashable] = dict(enumerate(_parameters_of(machine, instance)[1:]))
-    given = {names.get(at, at): value.resolved for at, value in instance.made_with.items()}
+    given = _arguments_of(machine, instance)
     state = [
         (name, own.identity) for name in instance.members if isinstance(own := instance.own(name), Const)
     ]
@@ -202,10 +222,13 @@ def _own_rows(machine: Machine, instance: Instance) -> Rows:
     return machine.source(key, name if role_of(name) else "", is_known=False).rows
 
 
-def _parameters_of(machine: Machine, instance: Instance) -> list[Hashable]:
+def _arguments_of(machine: Machine, instance: Instance) -> dict[Hashable, Value]:
+    """By the names of the constructor's parameters."""
     initialiser = instance.of.find("__init__")
     signature = machine.attribute(initialiser, "__signature__") if initialiser else None
-    return list(signature.entries) if isinstance(signature, Dict) else []
+    parameters = list(signature.entries) if isinstance(signature, Dict) else []
+    names: dict[Hashable, Hashable] = dict(enumerate(parameters[1:]))
+    return {names.get(at, at): value.resolved for at, value in instance.made_with.items()}
 
 
 def _role_given(name: Hashable, value: Value) -> Role | None:
