@@ -211,6 +211,7 @@ names_presentation = _having(
 names_drawing = _having(r"rand\w*|sample\w*|generate\w*|next|make|simulate|batch|length|samples|seed")
 names_reading = re.compile(r"_?(get|load|read)_\w*from_\w+").fullmatch
 """Whether a function is like `get_samples_from_file`, whose samples are not drawn."""
+names_opening = re.compile(r"open|File|load(txt|mat)?|read_\w+|i?glob|listdir").fullmatch
 names_upkeep = re.compile(r"cuda|cpu|to|reset|close|set_epoch\w*|\w*seed").fullmatch
 """Whether a method of a data set or a loader leaves it with the same rows."""
 names_a_judge = _having(r"evaluator|tester|validator")

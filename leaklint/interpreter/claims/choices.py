@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 import libcst as cst
 
@@ -16,6 +16,7 @@ from leaklint.interpreter.claims.reading import calls_in, stores_in, word_of, wo
 from leaklint.interpreter.claims.reporting import read_by, readers_of, reports_of
 from leaklint.interpreter.claims.rivals import Rivals
 from leaklint.interpreter.claims.scorings import Scorings, is_a_validation_fold, is_in_folds, result_shown
+from leaklint.interpreter.claims.twins import validation_rows_tested
 from leaklint.interpreter.state import Execution
 
 _MAY_KEEP = re.compile(r"best|max|min|stop", re.IGNORECASE)
@@ -55,13 +56,19 @@ class _Search:
         is_score = claim.is_score or kept_as == "best" or names.names_scoring(kept_as)
         is_test = claim.held_out is Role.TEST if contest.best else claim.roles == {Role.TEST}
         is_drawn = not is_test and is_score and bool(self._scorings.drawn_from(claim))
-        if not ((is_test or is_drawn) and is_score) or contest.keeps_the_worst or is_a_validation_fold(claim):
+        retested = self._test_score_of(claim) if is_score and contest.best and not is_test else None
+        if not (is_score and (is_test or is_drawn or retested)) or contest.keeps_the_worst:
+            return None
+        if is_a_validation_fold(claim):
             return None
         among = self._rivals.tried_by(contest, claim)
         if not among or any(write.at.excludes(contest.at) for write in claim.way):
             return None
         scoring, node = self._rivals.scored_by(contest, claim, among)
-        if is_drawn:
+        if retested:
+            report = None if among in self._settled else retested
+            self._settled.add(among)
+        elif is_drawn:
             report = None if among in self._settled else self._scorings.later_score_of_whole(among, claim)
             self._settled.update([among] if report else [])
         elif (report := self._report(contest, claim, scoring, among)) and not self._settles(among, claim):
@@ -70,7 +77,17 @@ class _Search:
             return None
         steps = self._history.steps_of(self._rivals.visit_of_rows(claim) or scoring)
         choice = self._choice((scoring, node), (contest.at, contest.node), report, steps)
-        return choice._replace(is_cut_from_test=is_drawn)
+        return choice._replace(is_cut_from_test=is_drawn or bool(retested))
+
+    def _test_score_of(self, claim: Claim) -> Execution | None:
+        """Where the validation rows behind a score are scored again, as test rows."""
+        if claim.held_out is not Role.VALIDATION:
+            return None
+        return next((scoring for name, scoring in self._retested if name in claim.rows_called), None)
+
+    @cached_property
+    def _retested(self) -> list[tuple[str, Execution]]:
+        return list(validation_rows_tested(self._history))
 
     def _report(
         self, contest: Contest, claim: Claim, scoring: Execution, among: Execution

@@ -10,7 +10,7 @@ import libcst as cst
 
 from leaklint.flow import limits
 from leaklint.flow.steps import Step
-from leaklint.interpreter.claims.reading import Key, calls_in, keys_of, stores_in, word_of
+from leaklint.interpreter.claims.reading import Key, asks_for_a_part, calls_in, keys_of, stores_in, word_of
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.sites import CodeSite
 from leaklint.interpreter.state import Execution, Interpreter
@@ -83,9 +83,7 @@ class History:
             case cst.Name(value=name) if scope := _owner(name, at.scope):
                 return scope.variables[name]
             case cst.Attribute(value=cst.Name(value="self"), attr=cst.Name(value=name)):
-                scope = _owner("self", at.scope)
-                receiver = scope.variables["self"].value if scope else None
-                return (receiver, name) if isinstance(receiver, Instance) else None
+                return (receiver, name) if (receiver := _receiver_in(at.scope)) else None
         return None
 
     def writes(self, node: cst.CSTNode, at: Execution) -> list[Write]:
@@ -154,6 +152,22 @@ class History:
             if first.activation.function and first.activation.function.name.value == "__init__"
             if (call := self._call_of(scope))
         }
+
+    def serves_items(self, constructor: Execution) -> bool:
+        made = _receiver_in(constructor.scope)
+        return bool(made and made.find("__getitem__"))
+
+    def idle_flags(self, call: cst.Call, at: Execution) -> list[cst.Arg]:
+        """The keywords that ask a data set for a part, and by which it picks no rows."""
+        first = self.constructions.get((at, call))
+        if not (first and (made := _receiver_in(first.scope))):
+            return []
+        flags = (each for each in call.args if each.keyword and asks_for_a_part(each))
+        return [
+            each
+            for each in flags
+            if each.keyword and self._it.surroundings.is_idle(made.of, each.keyword.value)
+        ]
 
     def rest_of_call(self, first: Execution) -> Iterator[Execution]:
         """A function's statements from its first, and those of whatever it called."""
@@ -247,3 +261,9 @@ def _owner(name: str, scope: Scope | None) -> Scope | None:
     while scope and name not in scope.variables:
         scope = scope.parent
     return scope
+
+
+def _receiver_in(scope: Scope) -> Instance | None:
+    owner = _owner("self", scope)
+    receiver = owner.variables["self"].value if owner else None
+    return receiver if isinstance(receiver, Instance) else None

@@ -5,6 +5,8 @@ from functools import cache
 
 import libcst as cst
 
+from leaklint.flow.names import names_only_a_part, role_of
+
 Key = int | str | None
 """A position or a name that picks a piece of a value. None if it is computed."""
 
@@ -83,6 +85,14 @@ def piece_of(node: cst.CSTNode, key: Key) -> cst.CSTNode | None:
 
 def keywords_of(call: cst.Call) -> list[str]:
     return [argument.keyword.value for argument in call.args if argument.keyword]
+
+
+def asks_for_a_part(argument: cst.Arg) -> bool:
+    """As `is_train=False` and `split="val"` do."""
+    if isinstance(argument.value, cst.SimpleString):
+        return names_only_a_part(argument.value.raw_value)
+    is_a_flag = word_of(argument.value) in ("True", "False")
+    return is_a_flag and bool(argument.keyword and role_of(argument.keyword.value))
 
 
 def keys_of(node: cst.Subscript) -> tuple[Key, ...]:

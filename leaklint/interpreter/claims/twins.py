@@ -11,21 +11,63 @@ import libcst as cst
 from leaklint.flow import names
 from leaklint.flow.events import ClaimedTwin
 from leaklint.flow.names import HELD_OUT, Role, role_of
+from leaklint.interpreter.claims.forms import parts_asked_for, path_of_a_part
 from leaklint.interpreter.claims.history import History, Write
 from leaklint.interpreter.claims.lineage import Lineage
-from leaklint.interpreter.claims.reading import keywords_of, stores_in, word_of, words_in
-from leaklint.interpreter.claims.uses import Uses, parts_asked_for
+from leaklint.interpreter.claims.reading import (
+    asks_for_a_part,
+    keywords_of,
+    stores_in,
+    walk,
+    word_of,
+    words_in,
+)
+from leaklint.interpreter.claims.uses import Uses
 from leaklint.interpreter.state import Execution
 
 
 def claimed_twins(history: History) -> Iterator[ClaimedTwin]:
     for at in history.executions:
-        for name, write in _named_by(at) if type(at.node) in (cst.Assign, cst.Return) else ():
+        for name, write in (*_named_by(at), *_passed_by_name(at, history)):
             role = names.held_out_rows_called(name) or names.held_out_path_called(name)
-            if role and _may_be_training_rows(write):
+            if role and _may_be_misbuilt(write, role, history):
                 yield from _twin_of(write, name, role, history)
             elif names.names_training_rows(name) and _may_be_held_out_rows(write):
                 yield from _held_out_twin_of(write, history)
+
+
+def validation_rows_tested(history: History) -> Iterator[tuple[str, Execution]]:
+    """Each name of validation rows that are built just as the test rows are, with where those are scored."""
+    scored = Uses(history, trains=False)
+    named = (each for at in history.executions for each in _named_by(at))
+    for test in (rows for name, rows in named if names.held_out_rows_called(name) is Role.TEST):
+        sources = set(scored.sources(test))
+        for name, rows in _beside(test, history) if sources else ():
+            is_validation = names.held_out_rows_called(name) is Role.VALIDATION and not rows.at.excludes(
+                test.at
+            )
+            is_a_twin = is_validation and not sources.isdisjoint([rows, *scored.sources(rows)])
+            if is_a_twin and (scoring := next(scored.of(test), None)):
+                yield name, scoring.at
+
+
+def _passed_by_name(at: Execution, history: History) -> Iterator[tuple[str, Write]]:
+    """As in `fit(rows, validation_data=rows)`."""
+    for argument in (each for call in history.calls_in(at.node) for each in call.args):
+        if (
+            argument.keyword
+            and type(argument.value) is cst.Name
+            and names.names_watched(argument.keyword.value)
+        ):
+            yield argument.keyword.value, Write(at, argument.value)
+
+
+def _may_be_misbuilt(held: Write, role: Role, history: History) -> bool:
+    return (
+        _may_be_training_rows(held)
+        or _is_given_a_training_path(held, history)
+        or _asks_for_validation(held, role)
+    )
 
 
 def _named_by(at: Execution) -> Iterator[tuple[str, Write]]:
@@ -75,7 +117,7 @@ def _twin_of(held: Write, name: str, role: Role, history: History) -> Iterator[C
     siblings = _beside(held, history) if sources else ()
     for twin in (write for other, write in siblings if role_of(other) is Role.TRAINING):
         shared = sources.intersection([twin, *trained.sources(twin)])
-        if not shared or not _is_said_to_train(held, history):
+        if not shared or not (_is_said_to_train(held, history) or _asks_for_validation(held, role)):
             continue
         if any(isinstance(each, Write) for each in shared) and not _has_other_rows(shared, scored, history):
             continue
@@ -109,7 +151,23 @@ def _used_as_both(held: Write, twin: Write, name: str, role: Role, history: Hist
 def _is_said_to_train(held: Write, history: History) -> bool:
     """Two loaders of a whole graph, or of data to cluster, are told apart later or need not be."""
     claim = Lineage(history).claim(held.value, held.at, held.taken)
-    return Role.TRAINING in claim.roles or Role.TRAINING in parts_asked_for(held.value)
+    said = claim.roles | parts_asked_for(held.value)
+    return Role.TRAINING in said or _is_given_a_training_path(held, history)
+
+
+def _is_given_a_training_path(rows: Write, history: History) -> bool:
+    """As by `args.val_dir`, where that option is `data/train`."""
+    paths = (path_of_a_part(each, rows.at, history) for each in walk(rows.value))
+    return any(names.role_of_path(path) is Role.TRAINING for path in paths)
+
+
+def _asks_for_validation(rows: Write, role: Role) -> bool:
+    """Rows to cluster are called test rows, but nobody means to validate on what was trained on."""
+    return (
+        role is Role.VALIDATION
+        and isinstance(rows.value, cst.Call)
+        and any(map(asks_for_a_part, rows.value.args))
+    )
 
 
 def _has_other_rows(shared: set[Hashable], scored: Uses, history: History) -> bool:

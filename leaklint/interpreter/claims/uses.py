@@ -8,6 +8,7 @@ import libcst as cst
 from leaklint.flow import limits, names
 from leaklint.flow.names import Role, role_of
 from leaklint.flow.steps import Step
+from leaklint.interpreter.claims.forms import form_of, is_identifiable, only_presents
 from leaklint.interpreter.claims.history import History, Write
 from leaklint.interpreter.claims.reading import (
     Key,
@@ -18,7 +19,6 @@ from leaklint.interpreter.claims.reading import (
     piece_of,
     spelling,
     stores_in,
-    walk,
     word_of,
     words_in,
 )
@@ -37,12 +37,14 @@ class Uses(NamedTuple):
 
     def first_of(self, rows: Write, beside: Step | None = None) -> Step | None:
         """The first use of these rows, in a run that also takes the step `beside`."""
-        if isinstance(rows.at.node, cst.Return):  # to the framework that asks for them
-            return self.history.step(rows.at, rows.value)
-        uses = self.among(self.history.executions[rows.at.index + 1 :])
-        given = (use for use in uses if rows in self.sources(use, in_any_arm=True))
-        steps = (self.history.step(use.at, use.value) for use in given)
+        steps = (self.history.step(use.at, use.value) for use in self.of(rows))
         return next((step for step in steps if not (beside and step.excludes(beside))), None)
+
+    def of(self, rows: Write) -> Iterator[Write]:
+        if isinstance(rows.at.node, cst.Return):  # to the framework that asks for them
+            return iter([rows])
+        uses = self.among(self.history.executions[rows.at.index :])
+        return (use for use in uses if rows == use or rows in self.sources(use, in_any_arm=True))
 
     def among(self, executions: Iterable[Execution]) -> Iterator[Write]:
         for at in executions:
@@ -99,8 +101,8 @@ class Uses(NamedTuple):
         elif whole := self._served_by(node, at):
             earlier = [Write(at, whole)]
         else:
-            if parts_asked_for(node):
-                identities = [(_form(node, at, self.history), path)]
+            if is_identifiable(node, at, self.history):
+                identities = [(form_of(node, at, self.history), path)]
             if isinstance(node, cst.Call):
                 earlier = self.history.returned(node, at)
             elif isinstance(node, cst.Subscript) and (key := key_of(node)) is not None:
@@ -161,8 +163,9 @@ def _keeps_the_rows(change: Write) -> bool:
 
 def _wrapped_by(call: cst.Call) -> cst.CSTNode | None:
     """The part in `Batches(samples=val_samples, config=config)`, if nothing else could pick some of it."""
-    parts = [each for each in call.args if role_of(word_of(each.value)) and spelling(each.value)]
-    others = [each for each in call.args if each not in parts[:1]]
+    given = [each for each in call.args if not only_presents(each)]
+    parts = [each for each in given if role_of(word_of(each.value)) and spelling(each.value)]
+    others = [each for each in given if each not in parts[:1]]
     said = (word_of(node) for each in others for node in (each.keyword, each.value) if node)
     may_pick = any(
         names.names_a_selector(word) or names.names_picking(word) or role_of(word) for word in said
@@ -170,7 +173,6 @@ def _wrapped_by(call: cst.Call) -> cst.CSTNode | None:
     are_general = all(
         (spelling(each.value) not in ("", "True", "False") and each.keyword)
         or names.names_a_setting(word_of(each.value))
-        or names.names_presentation(word_of(each.keyword or each.value))
         for each in others
     )
     is_a_wrapper = (
@@ -192,35 +194,3 @@ def takes_every_row(selector: cst.CSTNode, at: Execution, history: History) -> b
 def _picks_columns(node: cst.Subscript) -> bool:
     first = node.slice[0].slice
     return isinstance(first, cst.Slice) and not (first.lower or first.upper or first.step)
-
-
-def parts_asked_for(node: cst.CSTNode) -> set[Role]:
-    """As by `rows[train_index]` and `load(split="test")`. Any other call may draw new rows each time."""
-    if not isinstance(node, cst.Call):
-        return set() if any(calls_in(node)) else set(filter(None, map(role_of, words_in(node))))
-    said = [word_of(each) for each in walk(node) if isinstance(each, cst.SimpleString)]
-    said += (word for word in words_in(node) if names.names_a_path(word) or names.names_path_of_part(word))
-    said += [word_of(each.keyword) for each in node.args if each.keyword and word_of(each.value) == "True"]
-    is_read = names.names_reading(word_of(node))
-    is_drawn = any(map(names.names_drawing, ("" if is_read else word_of(node), *keywords_of(node))))
-    return set() if is_drawn else {role for text in said if (role := role_of(names.part_of_path(text)))}
-
-
-def _form(node: cst.CSTNode, at: Execution, history: History) -> Hashable:
-    """Equal for expressions that differ only in how they present their rows."""
-    if variable := history.variable(node, at):
-        return variable, *history.writes(node, at)
-    if isinstance(node, cst.Call):
-        given = (
-            each for each in node.args if not names.names_presentation(word_of(each.keyword or each.value))
-        )
-        forms = ((each.keyword and each.keyword.value, _form(each.value, at, history)) for each in given)
-        return _form(node.func, at, history), *forms
-    if isinstance(node, cst.Attribute | cst.Subscript | cst.SubscriptElement | cst.Index):
-        return word_of(node), *(_form(each, at, history) for each in operands(node))
-    if isinstance(node, cst.SimpleString):
-        return node.raw_value
-    if isinstance(node, cst.Slice):
-        return tuple(each and _form(each, at, history) for each in (node.lower, node.upper, node.step))
-    variables = (_form(each, at, history) for each in walk(node) if history.variable(each, at))
-    return at.block.code_for(node), *variables

@@ -246,7 +246,7 @@ def adopt_rows(frame: Frame, given: Frame | None) -> Frame:
     if given is None or given.is_summary:
         return frame
     if not frame.rows and not given.is_one_row:
-        return given._replace(columns=frame.columns, selector=None, groups=None)
+        return given._replace(columns=frame.columns, selector=None, groups=None, is_array=frame.is_array)
     if not all(part.origin.root.is_known for part in frame.rows):
         share_rows(given.rows, frame.rows)
     return frame._replace(timeline=frame.timeline or given.timeline)

@@ -3,7 +3,7 @@
     for name in test_names:
         shutil.copy(f"raw/{name}", f"data/test/{name}")
 
-Which folder a path means is told only by the part that it is named for, so a later read of one is only doubted.
+A path is known only by the part that it is named for, so a later read of such a folder is merely doubted.
 """
 
 from leaklint.flow.columns import Columns, FileNames
