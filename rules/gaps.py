@@ -80,6 +80,10 @@ _WORDS = {
         "{code} cuts overlapping windows, which may be the rows that are split at random",
         "split the recordings, or the series by time, before the windows are cut",
     ),
+    Reason.UNTRACKED_LEAD: (
+        "{code} reads ahead, and it is not known whether its column is among the features",
+        "drop that column by name, or list the features",
+    ),
     Reason.UNTYPED_TARGET: (
         "{code} takes every numeric column, and so the target too if that is a number",
         "drop the target before the numeric columns are picked",

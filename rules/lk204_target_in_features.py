@@ -50,6 +50,15 @@ def check(facts: Facts) -> Iterator[Leak]:
         is_held = features.columns.holds(target) or features.columns.were_left_with(
             fit.labels.columns.blended
         )
+        if (
+            not is_held
+            and isinstance(target.name, str)
+            and features.columns.holds_other_categories_of(target.name)
+        ):
+            if target not in seen:
+                seen.add(target)
+                yield _other_categories(fit, target.name, facts)
+            continue
         if not (is_held or _is_among_the_numbers(fit, target, facts)):
             if target not in seen and (leak := _computed_target(fit, facts)):
                 seen.add(target)
@@ -125,6 +134,16 @@ def _computed_target(fit: Fit, facts: Facts) -> Leak | None:
         facts,
         f"the target is computed only from features{names and f' ({names})'} that {model} is trained on",
         "leave out the columns that the target is computed from, or predict a later value of it",
+    )
+
+
+def _other_categories(fit: Fit, target: str, facts: Facts) -> Leak:
+    model = quoted(fitted_object(fit.step.site), "the model")
+    return _at_selection(
+        fit,
+        facts,
+        f"the other one-hot columns of the target `{target}` are among the features that {model} is trained on",
+        "take the target out before the features are encoded",
     )
 
 

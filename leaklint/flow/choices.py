@@ -8,7 +8,7 @@ from leaklint.flow.columns import Columns
 from leaklint.flow.events import BestScore, Choice, Evaluation, Fit, Learning, LearningKind, Score
 from leaklint.flow.frames import Frame
 from leaklint.flow.recorder import Recorder
-from leaklint.flow.relations import contain, separating_cut
+from leaklint.flow.relations import contain, separating_cut, share_origin
 from leaklint.flow.rows import before
 from leaklint.flow.steps import Step
 from leaklint.flow.taints import NO_TAINTS, Taint, Taints, is_prediction, of_kind
@@ -80,11 +80,17 @@ def choose(
     ]
     if not scores:
         return _choose_unseen(recorder, of_kind(taints, Score), is_kept, among_passes)
-    # Scores from branches that exclude each other never meet, so each run has a choice of its own.
-    runs = dict.fromkeys(
-        tuple(other for other in scores if not other.step.excludes(score.step)) for score in scores
-    )
+    runs = dict.fromkeys(tuple(other for other in scores if _may_be_rivals(score, other)) for score in scores)
     return NO_TAINTS.union(*(_choose_among(recorder, run, is_kept, among_passes, is_tuned) for run in runs))
+
+
+def _may_be_rivals(first: Score, second: Score) -> bool:
+    """Each run of the program has a choice of its own, and so has each data set in a table of results."""
+    trained = (score.evaluations[0].training_rows for score in (first, second))
+    are_known = all(
+        part.origin.root.is_known for each in (first, second) for part in each.evaluations[0].rows
+    )
+    return not first.step.excludes(second.step) and (not are_known or share_origin(*trained))
 
 
 def _choose_unseen(recorder: Recorder, scores: Sequence[Score], is_kept: bool, among_passes: bool) -> Taints:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from leaklint.flow.names import prefix_of_an_answer
 from leaklint.flow.records import Record
 from leaklint.flow.rows import Origin, Rows
 from leaklint.flow.taints import NO_TAINTS, Taints, surviving_doubt
@@ -37,6 +38,10 @@ class Blend:
 
 class FileNames:
     """The `table` of the one field of a folder's listing. That is a list, so `+` and `*` make it longer."""
+
+
+class OneHot:
+    """The `table` of a source whose every category has a column. With no name, any that holds text."""
 
 
 class NameTest(NamedTuple):
@@ -317,6 +322,12 @@ class Columns(Record, frozen=True):
         if not (rest and column.field and column.left_by and rest.left_by is column.left_by):
             return False
         return self._replace(rest=rest._replace(is_certain=True))._rest_holds(column.field)
+
+    def holds_other_categories_of(self, name: str) -> bool:
+        """Whether `churn_No` is surely here, where `churn_Yes` was dropped."""
+        encoded = (each.name for c in self.all if c.is_certain for each in c.sources if each.table is OneHot)
+        prefixes = {f"{each}_" if each else prefix_of_an_answer(name) for each in encoded} - {""}
+        return any([n for n in self.dropped if str(n).startswith(each)] == [name] for each in prefixes)
 
     def holds_unchanged(self, field: Field) -> bool:
         """Whether a field is certainly here as it is, and not only mixed into another."""

@@ -30,6 +30,7 @@ class Reason(StrEnum):
     UNSEEN_SCORE = "unseen-score"
     UNEXPLAINED_COMPARISON = "unexplained-comparison"  # a loop compares a test score, to no known end
     UNTYPED_TARGET = "untyped-target"  # it is among the features if it is a number
+    UNTRACKED_LEAD = "untracked-lead"  # a column that reads ahead may or may not be among the features
     UNTRACKED_RELATIVES = "untracked-relatives"  # several samples come of one row, and are split at random
     UNTRACKED_WINDOWS = "untracked-windows"  # overlapping windows were cut on the way to a random split
 

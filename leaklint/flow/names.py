@@ -146,6 +146,12 @@ def names_target_column(column: object) -> bool:
     return isinstance(column, str) and column.lower() in ("label", "labels", "target", "targets")
 
 
+def prefix_of_an_answer(column: str) -> str:
+    """`churn_` for `churn_Yes`, which one-hot encoding must have made. Otherwise empty."""
+    prefix, _, category = column.rpartition("_")
+    return f"{prefix}_" if prefix and category.lower() in ("yes", "no", "true", "false") else ""
+
+
 def names_loss(name: str) -> bool:
     """Whether a piece of a network's output is like `loss`, and so is a score and no prediction."""
     return "loss" in name.lower() or name in ("metrics", "acc", "accuracy")

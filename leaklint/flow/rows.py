@@ -290,6 +290,12 @@ def narrow(rows: Rows, *cuts: Cut) -> Rows:
     return tuple(part.narrowed(cuts) for part in rows)
 
 
+def are_real(rows: Rows) -> bool:
+    """Points that are scattered around made-up centres are generated data, and no copies."""
+    origins = (part.origin.root for part in rows)
+    return any((origin.is_known or origin.gap) and not origin.is_generated for origin in origins)
+
+
 def regroupings_of(rows: Rows) -> list[Split]:
     return [cut.split for part in rows for cut in part.cuts if cut.split.regroups]
 

@@ -128,6 +128,8 @@ class Loop:
     """Where each pass cuts a window that overlaps the last one's."""
     alters: bool = False
     """Whether its current sample has been augmented."""
+    only_repeats: bool = False
+    """Whether nothing tells its passes apart, as in `for _ in range(copies)`."""
     outer_conditions: int = 0
     """How many path conditions already held when it began."""
     outer_calls: int = 0

@@ -43,6 +43,10 @@ def forget_step_counts(it: Interpreter, body: cst.BaseSuite) -> None:
             it.bind(name, Unknown())
 
 
+def only_repeats(loop: cst.For) -> bool:
+    return isinstance(loop.target, cst.Name) and loop.target.value == "_" and not _strides_in(loop.body)
+
+
 _Strides = dict[str, cst.BaseExpression]
 
 

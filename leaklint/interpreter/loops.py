@@ -13,7 +13,7 @@ from leaklint.interpreter.assignments import assign
 from leaklint.interpreter.branches import fork
 from leaklint.interpreter.carrying import carries_data
 from leaklint.interpreter.conditions import conditions_of
-from leaklint.interpreter.counters import bind_counters, forget_step_counts
+from leaklint.interpreter.counters import bind_counters, forget_step_counts, only_repeats
 from leaklint.interpreter.name_filters import note_names_appended, note_names_kept
 from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Exit, Interpreter, evaluates, executes
@@ -44,6 +44,7 @@ def _repeat_over(it: Interpreter, node: cst.For | cst.CompFor, iterable: Value, 
     it.control_taints |= selection_in(items.taints)
     loop = Loop(items.is_exact, items.over, items.values, windows=items.windows, listed=items.listed)
     loop.under = items.under if items.listed else frozenset()
+    loop.only_repeats = isinstance(iterable, Range) and isinstance(node, cst.For) and only_repeats(node)
 
     def run(item: Value) -> Exit | None:
         it.statement = statement

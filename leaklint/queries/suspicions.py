@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from leaklint.flow.copies import Multiplied
-from leaklint.flow.events import Evaluation, Fit, Score
+from leaklint.flow.events import Evaluation, Fit, Learning, Score
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.lineage import target_of
 from leaklint.flow.names import Role
 from leaklint.flow.relations import apart, contain, overlap
-from leaklint.flow.taints import of_kind
+from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.queries.facts import Facts, split_of
 
 
@@ -18,6 +18,15 @@ def suspicions_about(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:
     yield from _relatives_split_at_random(evaluation)
     yield from _choices_in_another_run(evaluation, facts)
     yield from _target_among_the_numbers(evaluation.fit)
+    yield from _leads_that_may_be_features(evaluation.fit)
+
+
+def _leads_that_may_be_features(fit: Fit) -> Iterator[Gap]:
+    """A selection that cannot be followed is trusted to leave out the target's own lead, and no other."""
+    doubted = NO_TAINTS.union(*(each.taints for each in fit.features.columns.all if not each.is_certain))
+    of_the_target = fit.labels.columns.taints if fit.labels else doubted
+    leads = (each for each in of_kind(doubted - of_the_target, Learning) if each.needs_certainty)
+    yield from (Gap(Reason.UNTRACKED_LEAD, each.step.site) for each in leads)
 
 
 def _target_among_the_numbers(fit: Fit) -> Iterator[Gap]:

@@ -13,7 +13,7 @@ from leaklint.flow.events import selection_in
 from leaklint.flow.frames import Frame
 from leaklint.flow.linear import LinearExpr, cursor_in
 from leaklint.flow.relations import share_origin
-from leaklint.flow.rows import Rows, join_rows, length, union
+from leaklint.flow.rows import Rows, are_real, join_rows, length, union
 from leaklint.flow.steps import Loop, PathCondition, earliest
 from leaklint.flow.taints import NO_TAINTS, Taints, is_prediction, of_kind
 from leaklint.values.base import BUILTIN_TYPES, Const, Items, Keywords, Slice, Value
@@ -88,6 +88,26 @@ def _multiplied(machine: Machine, loops: Sequence[Loop]) -> Taints:
         is_followed = inner.unrolled or inner.over or inner.listed or inner.windows
         if outer.over and not is_followed and all(isinstance(item, Unknown) for item in inner.items):
             return frozenset({Multiplied(machine.step(), outer.over)})
+    return NO_TAINTS
+
+
+def _repeated(machine: Machine, added: Items, loops: Sequence[Loop]) -> Taints:
+    """The taint of a list that takes a loop's current row several times over, as it stands.
+
+    A label or a key is also repeated for each piece of a sample, so only a row of features counts.
+    """
+    samples = next((loop for loop in loops if are_real(loop.over)), None)
+    row = added.values[0].resolved if samples and len(added.values) == 1 else None
+    if not (samples and isinstance(row, Table) and row.frame.is_one_row and row.frame.columns.only is None):
+        return NO_TAINTS
+    is_multiplied = loops[-1] is samples and not (added.is_exact or added.is_partial or added.over)
+    is_added_again = loops[-1].only_repeats and loops[-2:-1] == (samples,)
+    if (
+        (is_multiplied or is_added_again)
+        and share_origin(samples.over, row.frame.rows)
+        and not row.frame.timeline
+    ):
+        return frozenset({Alteration(machine.step(), samples, is_a_copy=True)})
     return NO_TAINTS
 
 
@@ -215,7 +235,7 @@ class Seq(LibraryObject):
             under = frozenset(within).union(*[loop.under for loop in loops if loop.listed][-1:])
             under = _always_under(items, added._replace(under=under))
             listed = _listed_after(machine, items, added, loops)
-            taints |= _multiplied(machine, loops)
+            taints |= _multiplied(machine, loops) | _repeated(machine, added, loops)
             grown = grown._replace(windows=windows, under=under, listed=listed, taints=taints)
         machine.heap.set(self.cell, bounded(grown))
 

@@ -17,6 +17,7 @@ from leaklint.interpreter.claims.reading import (
     words_in,
 )
 from leaklint.interpreter.state import Execution
+from leaklint.values.settings import Setting
 
 
 def is_identifiable(node: cst.CSTNode, at: Execution, history: History) -> bool:
@@ -57,7 +58,9 @@ def only_presents(argument: cst.Arg) -> bool:
 
 def path_of_a_part(node: cst.CSTNode, at: Execution, history: History) -> str:
     """The path that a variable or an option holds, if that is like `data/train`."""
-    value = history.steady_value(node, at) if names.names_a_path(word_of(node)) else None
+    value = history.value_of(node, at) if names.names_a_path(word_of(node)) else None
+    if not isinstance(value, Setting) or history.all_writes(node, at):
+        value = value and history.steady_value(node, at)
     return value.text if value and names.names_a_file(value.text) and names.role_of_path(value.text) else ""
 
 

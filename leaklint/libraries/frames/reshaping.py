@@ -1,6 +1,6 @@
 """Table methods that give it another shape."""
 
-from leaklint.flow.columns import ENCODED, Columns, Field, detached
+from leaklint.flow.columns import ENCODED, Columns, Field, OneHot, detached
 from leaklint.flow.frames import Frame
 from leaklint.libraries.frames.columns import (
     keys_in,
@@ -20,20 +20,23 @@ def dummies(call: Call) -> Value:
     """The encoded columns take new names, so what is dropped afterwards cannot be followed."""
     frame = call.frame
     columns = frame.columns
-    if columns.only and not call.get("columns"):
+    names = keys_in(listed) if (listed := call.get("columns")) else [None]
+    is_complete = call.constant("drop_first", False) is False and not call.get("prefix", "prefix_sep")
+    whole = frozenset(Field(OneHot, name) for name in names if is_complete and isinstance(name, str | None))
+    if columns.only and not listed:
         columns = Columns.single(columns.only)
-    elif encoded := call.get("columns"):
-        taints = columns.select(keys_in(encoded)).taints
-        columns = columns.drop(keys_in(encoded)).beside(
-            Columns.single(columns.get(None)._replace(taints=taints))
-        )
+    elif listed:
+        encoded = columns.get(None)._replace(taints=columns.select(names).taints, sources=whole)
+        columns = columns.drop(names).beside(Columns.single(encoded))
     elif rest := columns.rest:
         kept = (
             {Field(rest.field.table, ENCODED)}
             if rest.field and not call.get("prefix", "prefix_sep")
             else set()
         )
-        columns = columns._replace(rest=rest._replace(field=Field.fresh(), sources=rest.sources | kept))
+        columns = columns._replace(
+            rest=rest._replace(field=Field.fresh(), sources=rest.sources | kept | whole)
+        )
     return call.returning(frame._replace(columns=columns, is_array=False))
 
 

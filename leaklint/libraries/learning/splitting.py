@@ -13,9 +13,9 @@ from leaklint.flow.rows import (
     Length,
     Origin,
     Part,
-    Rows,
     Split,
     SplitKind,
+    are_real,
     counted_by,
     identity_of,
     length,
@@ -306,15 +306,9 @@ def noise(call: Call) -> Value:
             ),
         )
     # Gaussian noise that is drawn in a loop over samples is taken to be added to the current one.
-    loops = (loop for loop in reversed(call.machine.context.loops) if loop.listed or _are_real(loop.over))
+    loops = (loop for loop in reversed(call.machine.context.loops) if loop.listed or are_real(loop.over))
     samples = next(loops, None) if call.name.endswith(("normal", "randn")) else None
     return altered(call.machine, samples, _as_drawn(call.machine, generated(call)))
-
-
-def _are_real(rows: Rows) -> bool:
-    """Points that are scattered around made-up centres are generated data, and no copies."""
-    origins = (part.origin.root for part in rows)
-    return any((origin.is_known or origin.gap) and not origin.is_generated for origin in origins)
 
 
 @handler
