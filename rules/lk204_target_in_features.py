@@ -142,7 +142,7 @@ def _other_categories(fit: Fit, target: str, facts: Facts) -> Leak:
     return _at_selection(
         fit,
         facts,
-        f"the other one-hot columns of the target `{target}` are among the features that {model} is trained on",
+        f"the other one-hot columns of the target `{target}` are among the features of {model}",
         "take the target out before the features are encoded",
     )
 

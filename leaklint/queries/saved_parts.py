@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from leaklint.flow.columns import FileNames
 from leaklint.flow.events import SavedPart
+from leaklint.flow.frames import Frame
 from leaklint.flow.names import HELD_OUT, Role
 from leaklint.flow.relations import contain, share_origin, surely_overlap
 from leaklint.queries.facts import Facts
@@ -22,11 +24,19 @@ class SavedTwice(NamedTuple):
 
 def rows_saved_twice(facts: Facts) -> Iterator[SavedTwice]:
     """A script may also save its training rows before it cuts more off, so each such file must overlap."""
-    saved = facts.flow.saved_parts
+    saved = [each for each in facts.flow.saved_parts if _is_read_from_its_rows(each.frame)]
     for held in (each for each in saved if each.role in HELD_OUT):
         trained = [each for each in saved if each.role is Role.TRAINING and _are_a_pair(each, held)]
         if trained and all(_hold_the_same_rows(each, held, facts) for each in trained):
             yield SavedTwice(trained[-1], held)
+
+
+def _is_read_from_its_rows(frame: Frame) -> bool:
+    """As opposed to made-up numbers, or to the files that a loop opens, one for each row of an index."""
+    origins = {part.origin for part in frame.rows}
+    tables = {field.table for column in frame.columns.all for field in column.fields}
+    are_read = all(each.is_known and not (each.is_generated or each.same_as) for each in origins)
+    return are_read and not frame.is_positions and not tables.isdisjoint((*origins, FileNames))
 
 
 def _are_a_pair(training: SavedPart, held: SavedPart) -> bool:

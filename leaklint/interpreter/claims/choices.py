@@ -83,11 +83,11 @@ class _Search:
         """Where the validation rows behind a score are scored again, as test rows."""
         if claim.held_out is not Role.VALIDATION:
             return None
-        return next((scoring for name, scoring in self._retested if name in claim.rows_called), None)
+        return next(filter(None, (self._retested.get(write.at) for write in claim.way)), None)
 
     @cached_property
-    def _retested(self) -> list[tuple[str, Execution]]:
-        return list(validation_rows_tested(self._history))
+    def _retested(self) -> dict[Execution, Execution]:
+        return dict(validation_rows_tested(self._history))
 
     def _report(
         self, contest: Contest, claim: Claim, scoring: Execution, among: Execution

@@ -78,7 +78,7 @@ def select_columns(machine: Machine, frame: Frame, key: Value) -> Frame:
         return select_positions(machine, frame, key)
     columns = frame.columns.select(keys_in(key))
     if isinstance(key, Seq) and not key.items.is_exact:
-        sure = {name: column for name, column in columns.named.items() if name in key.items.sure}
+        sure = {name: frame.columns.get(name) for name in columns.named if name in key.items.sure}
         doubted = columns.uncertain()
         columns = _with_the_rest(doubted._replace(named={**doubted.named, **sure}), frame.columns, key.items)
     if frame.is_summary:
