@@ -6,6 +6,7 @@ be there when the model is used. So does a two-sided filter or a decomposition o
 (`savgol_filter`, `filtfilt`, STL, wavelets, EMD), and scaling a window by statistics that take in the
 very values that it is to forecast. In a table that is sorted newest first, a plain lag reads ahead.
 So does a window over a sorted series that was reversed, and `resample("W").transform("mean")`.
+Where no target is seen to be cut off, a window of `lookback + horizon` rows is taken to hold one.
 
 ## Leaky
     prices = pd.read_csv("prices.csv", parse_dates=["date"], index_col="date")
@@ -35,6 +36,7 @@ from leaklint.queries.facts import Facts
 from leaklint.rules.leaks import Leak
 from leaklint.rules.wording import operation, place
 
+_ON_THE_HISTORY = "compute it from the part of the window that the model is given, and scale both by that"
 _ON_THE_PAST = "use a trailing filter, or compute it anew for each row from the rows up to that one"
 
 
@@ -54,9 +56,19 @@ def check(facts: Facts) -> Iterator[Leak]:
             yield Leak(
                 f"{operation(statistic.site)} takes in the end of the window, "
                 f"which {place(horizon, statistic)} cuts off as the target",
-                "compute it from the part of the window that the model is given, and scale both by that",
+                _ON_THE_HISTORY,
                 [(statistic, "reads the future"), (horizon, "the horizon"), (fit.step, "trained on it here")],
                 fit=fit,
+            )
+    # Where the target is seen to be cut off, that says more than the words.
+    if not any(any(_statistics_over_the_horizon(fit)) for fit in facts.flow.fits):
+        for statistic, window in facts.flow.claimed_horizons:
+            yield Leak(
+                f"{operation(statistic.site)} takes in the horizon, "
+                f"which {place(window, statistic)} includes in the window",
+                _ON_THE_HISTORY,
+                [(statistic, "reads the future"), (window, "the history and the horizon")],
+                is_by_claim=True,
             )
 
 

@@ -236,6 +236,13 @@ class ClaimedTwin(NamedTuple):
     """They are held-out rows, and it is the training rows that were built from the wrong ones."""
 
 
+class ClaimedHorizon(NamedTuple):
+    """A window is centred on a statistic of all of it, though its width is said to include the horizon."""
+
+    statistic: Step
+    window: Step
+
+
 class Escape(NamedTuple):
     """A table was saved, returned, or given to a model or to code that cannot be seen."""
 
@@ -286,6 +293,7 @@ class Flow:
     choices: list[Choice] = field(default_factory=list)
     claimed_choices: list[ClaimedChoice] = field(default_factory=list)
     claimed_twins: list[ClaimedTwin] = field(default_factory=list)
+    claimed_horizons: list[ClaimedHorizon] = field(default_factory=list)
     restarts: list[Restart] = field(default_factory=list)
     escapes: list[Escape] = field(default_factory=list)
     named_parts: list[Escape] = field(default_factory=list)

@@ -10,10 +10,12 @@ import re
 from leaklint.flow.events import Flow
 from leaklint.interpreter.claims.choices import claimed_choices
 from leaklint.interpreter.claims.history import History
+from leaklint.interpreter.claims.horizons import claimed_horizons
 from leaklint.interpreter.claims.idle import scores_in_place_of_idle_loaders
 from leaklint.interpreter.claims.twins import claimed_twins
 from leaklint.interpreter.state import Interpreter
 
+_HORIZON_WORD = re.compile(r"\+ *[\w.]*(horizon|pred|forecast|future)", re.IGNORECASE)
 _HELD_OUT_WORD = re.compile(r"test|val(?!ue)", re.IGNORECASE)
 
 
@@ -27,6 +29,8 @@ def note_claims(it: Interpreter) -> None:
         history = History(it)
         it.flow.claimed_choices += claimed_choices(history)
         it.flow.claimed_twins += [*claimed_twins(history), *scores_in_place_of_idle_loaders(history)]
+        if it.flow.fits and any(map(_HORIZON_WORD.search, texts)):
+            it.flow.claimed_horizons += claimed_horizons(history)
 
 
 def _is_all_followed(flow: Flow) -> bool:
