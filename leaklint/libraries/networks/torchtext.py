@@ -3,10 +3,12 @@
 from leaklint.flow.events import Learning, LearningKind
 from leaklint.flow.names import role_of
 from leaklint.libraries.frames.joining import stack
+from leaklint.libraries.learning.estimator_methods import receiver_of
 from leaklint.libraries.networks.datasets import dataset_frame, new_dataset, split_dataset
 from leaklint.libraries.registry import handler
-from leaklint.values.base import NONE, Value
+from leaklint.values.base import NONE, Value, constant_of
 from leaklint.values.calls import Call
+from leaklint.values.dictionaries import Dict
 from leaklint.values.sequences import Seq
 from leaklint.values.unknown import Unknown
 
@@ -41,18 +43,22 @@ def split_examples(call: Call) -> Value:
 
 @handler
 def build_vocabulary(call: Call) -> Value:
-    machine = call.machine
+    """A field that is not `sequential` holds labels, and learns only their list."""
+    machine, field = call.machine, receiver_of(call)
     frames = [dataset_frame(machine, data) for data in call.arguments[1:]]
-    if frames:
+    if frames and constant_of(field.setting("sequential")) is not False:
         frame = stack(machine, frames)
         learning = Learning(LearningKind.TRANSFORM, machine.step(), frame, is_fitted=True)
-        machine.heap.set(machine.state(_VOCABULARIES), Unknown(frozenset({learning}), learning.step))
+        built = machine.state(_VOCABULARIES)
+        others = built.value.entries if isinstance(built.value, Dict) else {}
+        vocabulary = Unknown(frozenset({learning}), learning.step)
+        machine.heap.set(built, Dict({**others, field: (NONE, vocabulary)}))
     return NONE
 
 
 @handler
 def text_iterators(call: Call) -> Value:
-    """Each applies the vocabulary that was built last."""
+    """Each applies the vocabulary of every field."""
     machine = call.machine
     vocabulary = machine.state(_VOCABULARIES).value or NONE
     given = call.first.parts if call.name == "splits" else [call.first]
