@@ -60,7 +60,7 @@ def _trained_on_held_out_rows(facts: Facts) -> Iterator[Leak]:
             and facts.is_presented_as_held_out(evaluation.rows, evaluation.step)
             and _shares_rows(evaluation)
         ):
-            yield Leak(
+            yield _split_again_in_a_hook(evaluation) or Leak(
                 _message(evaluation),
                 _help(evaluation),
                 [
@@ -71,6 +71,21 @@ def _trained_on_held_out_rows(facts: Facts) -> Iterator[Leak]:
                 evaluation,
                 focus=features_given(fit.step.site),
             )
+
+
+def _split_again_in_a_hook(evaluation: Evaluation) -> Leak | None:
+    """Each method of a data module hands its own part on, so the second split is what must go."""
+    runs = {each.context.uncalled for each in (evaluation.fit.step, evaluation.step)}
+    own, side = evaluation.training_rows[0].side, held_out_side(evaluation)
+    if not (evaluation.is_assumed and len(runs - {None}) == 2 and own and side):
+        return None
+    first, second = own.split.step, side.split.step
+    return Leak(
+        f"this draws held-out rows anew, and takes some that {place(first, second)} drew for training",
+        "split once, or give both splits the same seed",
+        [(second, "held out here"), (first, "the training rows")],
+        evaluation,
+    )
 
 
 def _walks_one_row_too_far(facts: Facts) -> Iterator[Leak]:

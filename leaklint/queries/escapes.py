@@ -30,7 +30,7 @@ def assumed_evaluations(flow: Flow, seen: Sequence[Evaluation]) -> list[Evaluati
         for run in dict.fromkeys(each.step.context.uncalled for each in by_rows[rows])
         for held in _features([each for each in by_rows[rows] if each.step.context.uncalled == run])
         for given in _features(_in_run_of(held, by_rows[trained]))
-        if _are_two_parts(trained, rows, are_together=given.step is held.step)
+        if _are_two_parts(trained, rows, are_together=given.step is held.step or _are_hooks(given, held))
         and (apart(trained, rows) or not _goes_with_its_own(held, (by_rows[other] for other in training)))
     ]
 
@@ -90,7 +90,16 @@ def _ways_to(ends: Iterable[Step]) -> dict[Step, Step]:
 
 def _in_run_of(held: Escape, escapes: list[Escape]) -> list[Escape]:
     """Another method that runs alone may hand the training rows on again, later."""
-    return [each for each in escapes if each.step.context.uncalled in (None, held.step.context.uncalled)]
+    runs = (None, held.step.context.uncalled)
+    return [each for each in escapes if each.step.context.uncalled in runs or _are_hooks(each, held)]
+
+
+def _are_hooks(training: Escape, held: Escape) -> bool:
+    """Whether one data module's `train_dataloader` and `val_dataloader` return them to a trainer."""
+    (owner, _, first), (other, _, second) = (
+        (each.step.context.uncalled or "").rpartition(".") for each in (training, held)
+    )
+    return owner == other and first == "train_dataloader" and second in ("val_dataloader", "test_dataloader")
 
 
 def _are_two_parts(trained: Rows, held: Rows, *, are_together: bool) -> bool:

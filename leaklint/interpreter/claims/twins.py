@@ -100,7 +100,8 @@ def _may_be_training_rows(rows: Write) -> bool:
 
 def _may_be_held_out_rows(rows: Write) -> bool:
     roles = {role_of(word) for word in words_in(rows.value) if not names.names_a_setting(word)} - {None}
-    return isinstance(rows.value, cst.Call) and not rows.taken and bool(roles) and roles.issubset(HELD_OUT)
+    is_whole = isinstance(rows.value, cst.Call | cst.Name) and not rows.taken
+    return is_whole and bool(roles) and roles.issubset(HELD_OUT)
 
 
 def _beside(rows: Write, history: History) -> Iterator[tuple[str, Write]]:
