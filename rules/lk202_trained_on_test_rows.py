@@ -35,7 +35,7 @@ from leaklint.flow.rows import SplitKind, length
 from leaklint.flow.stacking import rejoined
 from leaklint.flow.steps import Site, Step
 from leaklint.flow.windows import is_last_trained_row
-from leaklint.queries.claims import misnamed_scores
+from leaklint.queries.claims import misnamed_scores, scores_of_a_fit_on_test
 from leaklint.queries.facts import Facts, held_out_side, is_monitored
 from leaklint.queries.saved_parts import rows_saved_twice
 from leaklint.rules.held_out import held_out_rows, through_split
@@ -46,7 +46,11 @@ _CHECK_THE_SOURCE = "check the variable, file or flag that selects them"
 
 
 def check(facts: Facts) -> Iterator[Leak]:
-    trained = [*_trained_on_held_out_rows(facts), *_walks_one_row_too_far(facts)]
+    trained = [
+        *_trained_on_held_out_rows(facts),
+        *_walks_one_row_too_far(facts),
+        *_fitted_on_a_test_table(facts),
+    ]
     # Where the wrong rows are saved or built says more than where they are scored.
     built = [] if trained else list(_saved_as_both_parts(facts)) or list(_built_from_training_rows(facts))
     yield from (*trained, *(built or _scored_on_training_rows(facts)))
@@ -102,6 +106,18 @@ def _walks_one_row_too_far(facts: Facts) -> Iterator[Leak]:
                 evaluation,
                 focus=features_given(fit.step.site),
             )
+
+
+def _fitted_on_a_test_table(facts: Facts) -> Iterator[Leak]:
+    for evaluation in scores_of_a_fit_on_test(facts):
+        fit, table = evaluation.fit.step, evaluation.rows_given.name
+        yield Leak(
+            f"{quoted(fitted_object(fit.site), 'the model')} is trained on `{table}`, and scored on it",
+            "train the model that is scored on the training rows",
+            [(fit, "trains on held-out rows"), (evaluation.scores[0].step, "scored on the same rows")],
+            evaluation,
+            focus=features_given(fit.site),
+        )
 
 
 def _is_shown_each_epoch(evaluation: Evaluation, facts: Facts) -> bool:

@@ -303,7 +303,13 @@ def names_judging(function: str) -> bool:
     is_about_data = (names_rows(function) and not function.startswith("evaluate")) or len(
         roles_in(function)
     ) > 1
-    return function != "eval" and (names_scoring(function) or _is_judging(function)) and not is_about_data
+    is_another_word = function in ("eval", "map")  # a network's mode, and no mean average precision
+    return (names_scoring(function) or _is_judging(function)) and not (is_about_data or is_another_word)
+
+
+def names_only_evaluation(name: str) -> bool:
+    """Whether a name is like `eval_log`, which says that rows are scored, and not which."""
+    return "eval" in name.lower() and not names_rows(name)
 
 
 def names_early_stopping(name: str) -> bool:

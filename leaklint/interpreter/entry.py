@@ -79,7 +79,7 @@ def run_uncalled(it: Interpreter, program: Program) -> None:
     for function in functions:
         if function.of_class:
             methods.setdefault(function.of_class, []).append(function)
-        elif not calls[function.name]:  # else it is reached from its caller, or is switched off
+        elif function.was_refused or not calls[function.name]:  # else it has a caller, or is switched off
             with it.heap.speculate():
                 _run_alone(it, function, None)
     for owner, own in methods.items():

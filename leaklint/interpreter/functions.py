@@ -41,6 +41,8 @@ class Function(Routine):
         if it.running and isinstance(around := it.running[-1], Function) and around.block is self.block:
             self.outermost = around.outermost
         self._is_long = False
+        self.was_refused = False
+        """Whether a call did not fit its signature."""
         self.is_wrapped = False
         """Whether a decorator that is not understood may change its arguments."""
         parameters = node.params
@@ -59,6 +61,7 @@ class Function(Routine):
     def call(self, machine: Machine, arguments: Sequence[Value], keywords: Keywords) -> Value:
         it, given = self.it, [*arguments, *keywords.values()]
         if self._refuses(keywords):
+            self.was_refused = True
             return it.unknown_call(given)
         if len(it.running) >= limits.CALL_DEPTH or self in it.running:
             limit = "recursion" if self in it.running else f"{limits.CALL_DEPTH} nested calls"

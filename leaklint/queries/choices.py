@@ -80,7 +80,8 @@ def may_be_final(rows: Rows, choice: Choice) -> bool:
         return False
     own, chosen = rows[0].side, choice.rows[0].side
     is_outer = chosen is not None and (own is None or own.split.step.index < chosen.split.step.index)
-    return rows[0].role is not Role.VALIDATION or is_outer
+    is_for_development = any(map(names_development, own.names if own else [rows[0].origin.name]))
+    return is_outer or not (rows[0].role is Role.VALIDATION or is_for_development)
 
 
 def evaluations_behind(claimed: ClaimedChoice, facts: Facts) -> list[Evaluation]:

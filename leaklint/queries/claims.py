@@ -24,6 +24,22 @@ def misnamed_scores(facts: Facts) -> Iterator[tuple[Evaluation, Score, Role]]:
                 break
 
 
+def scores_of_a_fit_on_test(facts: Facts) -> Iterator[Evaluation]:
+    """Where the rows were lost, `fit(X_test, y_test)` still passes over the `X_train` that stands by."""
+    idle = [each for each in facts.flow.named_parts if role_of(each.frame.name) is Role.TRAINING]
+    for evaluation in facts.flow.evaluations if idle else ():
+        fit, rows = evaluation.fit, evaluation.rows
+        is_called_test = role_of(evaluation.rows_given.name) is Role.TEST and not any(p.role for p in rows)
+        if not (is_called_test and fit.is_supervised and evaluation.is_reported):
+            continue
+        others = (each for each in facts.flow.evaluations if each.fit is fit and each.scores)
+        beside = (each for each in idle if each.step.context.uncalled == fit.step.context.uncalled)
+        if all(map(_is_the_same_table, others)) and any(
+            not overlap(each.frame.rows, rows) for each in beside
+        ):
+            yield evaluation
+
+
 def is_called_test(score: Score) -> bool:
     """Whether it is shown as a test score and as nothing else, and no name of it says otherwise."""
     captions = {role for report in score.reports for role in roles_in(report.text)}

@@ -32,6 +32,9 @@ class Rivals:
         claim = self._lineage.claim(contest.score, contest.at)
         if any(calls_in(contest.score)):  # it is scored where it is compared
             claim = claim._replace(way=(Write(contest.at, contest.score), *claim.way))
+        only_evaluates = claim.rows_called and all(map(names.names_only_evaluation, claim.rows_called))
+        if contest.best and claim.way and (only_evaluates or not claim.roles):
+            return self._of_the_only_rows_visited(contest, claim)
         inner = contest.at
         for at in (contest.at, *around(contest.at)) if len(claim.roles) > 1 else ():
             if isinstance(at.node, cst.If) and at.scope is contest.at.scope:
@@ -41,6 +44,27 @@ class Rivals:
                     return claim.called(phase)
             inner = at
         return claim
+
+    def _of_the_only_rows_visited(self, contest: Contest, score: Claim) -> Claim:
+        """A score that comes by way of files is of the test rows, if each epoch ends on them alone."""
+        epochs = next(
+            (at for at in around(contest.at) if any(map(names.names_a_candidate, header_of(at.node)))), None
+        )
+        word = word_of(contest.score)
+        if not (epochs and names.names_a_score(word)) or names.names_loss(word):
+            return score
+        passed = [at for at in self._history.inside(epochs)[1:] if at.index < score.way[0].at.index]
+        visits = [at for at in passed if self._visits_rows(at)]
+        roles = {
+            names.part_called(word) for at in passed for word in words_in(at.node) if names.names_rows(word)
+        }
+        later = (
+            call for at in passed for call in calls_in(at.node) if visits and at.index > visits[-1].index
+        )
+        if not visits or Role.VALIDATION in roles or any(word_of(call) == "backward" for call in later):
+            return score
+        rows = self._lineage.claim(visits[-1].node, visits[-1])
+        return rows._replace(way=(*score.way, *rows.way)).scored()
 
     def tried_by(self, contest: Contest, claim: Claim) -> Execution | None:
         return self._outlived(contest, contest.best, claim) if contest.best else self._listed(claim)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from leaklint.flow.events import Evaluation, Learning, LearningKind
 from leaklint.flow.frames import Frame
 from leaklint.flow.rows import union
-from leaklint.flow.taints import of_kind
+from leaklint.flow.scores import scored
+from leaklint.flow.taints import is_prediction, of_kind
 from leaklint.libraries.frames.statistics import names_in
 from leaklint.libraries.registry import handler
 from leaklint.values.base import Const, Value, taints_of
@@ -34,6 +35,8 @@ def _association(call: Call, *, takes_labels: bool) -> Value:
             counts[-1], kind=LearningKind.CORRELATION, step=machine.step()
         )  # a test of a cross table
         return summary(machine, frozenset({crossed}))
+    if [is_prediction(frame.columns.taints) for frame in frames].count(True) == 1 < len(frames):
+        return summary(machine, scored(machine, frames))
     if not frames or frames[0].is_one_row or of_kind(taints_of(given), Evaluation):
         return summary(machine, taints_of(given))
     whole = frames[0]._replace(rows=union(*(frame.rows for frame in frames)))
