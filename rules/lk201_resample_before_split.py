@@ -2,8 +2,9 @@
 
 ## Why it matters
 Copies or blends of one row land on both sides of the split, so the score rewards memory. That holds
-for SMOTE and its kin, for sampling with replacement, and for altered copies that are listed or stacked
-with their source, such as a flipped image, a reworded text or a recording with noise added.
+for SMOTE and its kin, for sampling with replacement, for rows that a loop appends several times, and
+for altered copies that are listed or stacked with their source, such as a flipped image, a reworded
+text or a recording with noise added.
 
 ## Leaky
     df = pd.read_csv("churn.csv")

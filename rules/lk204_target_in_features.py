@@ -5,7 +5,8 @@ The model reads the answer from its input. The score is near perfect, and the mo
 the target is not yet known. The same holds for a column computed from the target, row by row or by a
 window that includes the row, and for a target computed only from columns that all remain features,
 by a formula or by rules. PCA and its kin, `KNNImputer` and `IterativeImputer` blend the target into
-the features if it is among the columns that they are given.
+the features if it is among the columns that they are given. After one-hot encoding, `churn_No` gives
+`churn_Yes` away.
 
 ## Leaky
     df = pd.read_csv("churn.csv")

@@ -6,7 +6,8 @@ the choice to the test rows. So does a threshold taken from how their prediction
 learning rate that falls when their score stalls (`ReduceLROnPlateau`). Their
 score is then a training score of that choice. Test rows stay so under a later validation name, and a
 validation score beside them is no excuse. Where the rows cannot be followed, they are test rows if the
-first variable, flag or file name that names their part says so.
+first variable, flag or file name that names their part says so, or if they are built just as the test
+rows are.
 
 ## Leaky
     df = pd.read_csv("churn.csv")

@@ -25,16 +25,23 @@ class Relation(Enum):
 
 _SURELY_SHARING = (Relation.SAME, Relation.CONTAINS, Relation.WITHIN, Relation.OVERLAPS)
 _SHARING = (*_SURELY_SHARING, Relation.CROSSES)
+_CONTAINING = (Relation.SAME, Relation.CONTAINS)
 _SEPARATE = (Relation.APART, Relation.BORDERS)
 _DAYS_OF_A_RUN_UP = 180
 
 
 def overlap(first: Rows, second: Rows) -> bool:
-    return any(relate(a, b) in _SHARING for a in first for b in second)
+    return any(_meets(part, second, _SHARING) for part in first)
 
 
 def surely_overlap(first: Rows, second: Rows) -> bool:
-    return any(relate(a, b) in _SURELY_SHARING for a in first for b in second)
+    return any(_meets(part, second, _SURELY_SHARING) for part in first)
+
+
+def _meets(part: Part, rows: Rows, relations: tuple[Relation, ...]) -> bool:
+    """Only parts of one origin can share rows, and that is quick to rule out."""
+    root = part.origin.root
+    return any(other.origin.root is root and relate(part, other) in relations for other in rows)
 
 
 def apart(first: Rows, second: Rows) -> bool:
@@ -82,8 +89,9 @@ def border(first: Rows, second: Rows) -> bool:
 
 
 def contain(whole: Rows, inner: Rows) -> bool:
+    roots = [(part, part.origin.root) for part in whole]
     return bool(inner) and all(
-        any(relate(a, b) in (Relation.SAME, Relation.CONTAINS) for a in whole) for b in inner
+        any(root is b.origin.root and relate(a, b) in _CONTAINING for a, root in roots) for b in inner
     )
 
 

@@ -2,7 +2,7 @@
 
 from leaklint.flow.events import Choice, ClaimedChoice, Evaluation, Score
 from leaklint.flow.names import Role, names_development, role_of
-from leaklint.flow.relations import apart, contain, overlap, share_origin
+from leaklint.flow.relations import apart, share_origin
 from leaklint.flow.rows import Part, Rows, SplitKind
 from leaklint.queries.facts import Facts, is_in_a_sampler, is_monitored
 
@@ -24,8 +24,8 @@ def _is_test_part(part: Part) -> bool:
 
 def reports_on(evaluation: Evaluation, choice: Choice, facts: Facts) -> bool:
     """Whether it shows the chosen model's score on the test rows that chose it."""
-    is_all_of_them = contain(choice.rows, evaluation.rows) and are_test_rows(choice.rows)
-    is_cut_from_them = contain(evaluation.rows, choice.rows) and are_test_rows(evaluation.rows)
+    is_all_of_them = facts.contain(choice.rows, evaluation.rows) and are_test_rows(choice.rows)
+    is_cut_from_them = facts.contain(evaluation.rows, choice.rows) and are_test_rows(evaluation.rows)
     if not (is_all_of_them or is_cut_from_them) or _is_a_piece_of_validation(evaluation):
         return False
     is_chosen = evaluation.fit in choice.candidates or not choice.stops_early
@@ -64,9 +64,9 @@ def has_untouched_score(choice: Choice, reported: Evaluation, facts: Facts) -> b
 def _is_untouched(evaluation: Evaluation, choice: Choice, reported: Evaluation, facts: Facts) -> bool:
     """Rows that were scored before the choice count only if they chose nothing themselves."""
     is_later = any(score.step.index > choice.picked_at.index for score in evaluation.scores)
-    is_idle = not any(overlap(other.rows, evaluation.rows) for other in facts.flow.choices)
+    is_a_result = evaluation.is_reported and not is_monitored(evaluation)
     return (
-        (is_later or (is_idle and evaluation.is_reported and not is_monitored(evaluation)))
+        (is_later or (is_a_result and not facts.may_choose(evaluation.rows)))
         and may_be_final(evaluation.rows, choice)
         and apart(reported.training_rows, evaluation.rows)
         and share_origin(reported.training_rows, evaluation.training_rows)

@@ -50,15 +50,18 @@ class Facts:
         left_out = flow.training_passes | nuisances(flow)
         self.flow = replace(flow, evaluations=[e for e in flow.evaluations if e not in left_out])
         self.graph = Graph(flow.steps)
-        self._overlap = cache(overlap)
-        self._apart = cache(apart)
+        # Rules set every choice against every evaluation, and many of those are on the same rows.
+        self.contain = cache(contain)
+        self.overlap = cache(overlap)
+        self.apart = cache(apart)
         self.learnt_from_held_out = cache(self._learnt_from_held_out)
+        self.may_choose = cache(lambda rows: any(self.overlap(each.rows, rows) for each in flow.choices))
         self.has_untouched_score = cache(self._has_untouched_score)
 
     @cached_property
     def held_out(self) -> list[Evaluation]:
         """Evaluations on rows that the model did not train on, or are presented so. Scored ones first."""
-        unseen = {e for e in self.flow.evaluations if self._apart(e.training_rows, e.rows)}
+        unseen = {e for e in self.flow.evaluations if self.apart(e.training_rows, e.rows)}
         tested = {e.fit for e in unseen if e.scores or share_origin(e.training_rows, e.rows)}
         seen = [
             evaluation
@@ -115,7 +118,7 @@ class Facts:
         return {fit.features.rows for fit in self.flow.fits}
 
     def is_trained_on(self, rows: Rows) -> bool:
-        return any(self._overlap(fitted, rows) for fitted in self._fitted_rows)
+        return any(self.overlap(fitted, rows) for fitted in self._fitted_rows)
 
     def is_presented_as_held_out(self, rows: Rows, at: Step) -> bool:
         """A file called `test.csv` may be the only data set, so it takes a training file beside it."""
@@ -163,13 +166,13 @@ class Facts:
         found: dict[LearningKind, list[Exposure]] = {}
         outer_first = sorted(self.estimates, key=_is_set_aside_by_a_fit)
         for evaluation in (*outer_first, *self._likely_estimates):
-            side, is_apart = held_out_side(evaluation), self._apart(evaluation.training_rows, evaluation.rows)
+            side, is_apart = held_out_side(evaluation), self.apart(evaluation.training_rows, evaluation.rows)
             places = [evaluation.step, evaluation.fit.step, *([side.split.step] if side else [])]
             for learning in learnings_behind(evaluation.fit):
                 rows = _rows_seen(learning, side)
                 if (
-                    self._overlap(rows, evaluation.rows)
-                    and (self._overlap(rows, evaluation.training_rows) or _chose_on_test_rows(learning))
+                    self.overlap(rows, evaluation.rows)
+                    and (self.overlap(rows, evaluation.training_rows) or _chose_on_test_rows(learning))
                     and (is_apart or surely_overlap(rows, _without_training_parts(evaluation)))
                     and not any(map(learning.step.excludes, places))
                     and not _keeps_groups_apart(evaluation, side, learning.data.grouped_by)
@@ -201,7 +204,7 @@ class Facts:
                 if (
                     self.kind_of(learning) is LearningKind.TARGET_ENCODING
                     and learning not in trained_with
-                    and self._apart(evaluation.training_rows, evaluation.rows)
+                    and self.apart(evaluation.training_rows, evaluation.rows)
                     and contain(learning.rows, evaluation.rows)
                     and not learning.step.excludes(evaluation.step)
                 ):
@@ -214,8 +217,8 @@ class Facts:
         return [
             learning
             for learning in learnings_in(evaluation.rows_given, target_of(evaluation.fit))
-            if self._apart(evaluation.training_rows, learning.rows)
-            and self._overlap(learning.rows, evaluation.rows)
+            if self.apart(evaluation.training_rows, learning.rows)
+            and self.overlap(learning.rows, evaluation.rows)
             and not is_within_a_row(learning.data, evaluation.rows_given)
             and not (evaluation.is_assumed and learning in evaluation.fit.features.columns.taints)
             and not any(_may_be_no_test_set(part, evaluation) for part in learning.rows)

@@ -7,7 +7,7 @@ from leaklint.flow.events import Evaluation, Fit, Learning, Score
 from leaklint.flow.gaps import Gap, Reason
 from leaklint.flow.lineage import target_of
 from leaklint.flow.names import Role
-from leaklint.flow.relations import apart, contain, overlap
+from leaklint.flow.relations import apart, contain
 from leaklint.flow.taints import NO_TAINTS, of_kind
 from leaklint.queries.facts import Facts, split_of
 
@@ -43,7 +43,7 @@ def _target_among_the_numbers(fit: Fit) -> Iterator[Gap]:
 def _unexplained_comparisons(evaluation: Evaluation, facts: Facts) -> Iterator[Gap]:
     """As in `if test_accuracy > goal: break`, in the loop that trains the model."""
     is_test = all(p.role is Role.TEST and not (p.side and p.side.split.is_a_fold) for p in evaluation.rows)
-    if not is_test or any(overlap(choice.rows, evaluation.rows) for choice in facts.flow.choices):
+    if not is_test or facts.may_choose(evaluation.rows):
         return
     training = {loop for loop in evaluation.fit.step.context.loops if not loop.unrolled}
     for score in (score for score in evaluation.scores if not score.is_monitored):

@@ -182,7 +182,7 @@ def doubts_about(evaluation: Evaluation, facts: Facts) -> Doubts:
         doubts.gaps.append(Gap(Reason.UNSEEN_SCORE, evaluation.step.site))
     doubts.gaps.extend(suspicions_about(evaluation, facts))
     _doubt_the_learnings(evaluation, learnings, doubts)
-    if any(overlap(choice.rows, evaluation.rows) for choice in facts.flow.choices):
+    if facts.may_choose(evaluation.rows):
         doubts.assumptions.append(
             "this score is taken for a validation score, as these rows also choose the model"
         )
