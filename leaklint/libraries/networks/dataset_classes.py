@@ -14,7 +14,7 @@ from leaklint.flow.names import (
     role_of,
     role_of_flag,
 )
-from leaklint.flow.relations import contain, share_origin
+from leaklint.flow.relations import contain
 from leaklint.flow.rows import Part, Rows, counted_by, length, union
 from leaklint.flow.samples import steps_reaching, without_own_statistics
 from leaklint.flow.steps import Step
@@ -70,7 +70,7 @@ def instance_frame(machine: Machine, instance: Instance) -> Frame:
     _name_own_cut(machine, instance, frame)
     is_untraced = all(part.origin.root.gap and not part.origin.root.is_lost for part in frame.rows)
     given = _tables_given(machine, instance) if is_untraced else []
-    if given and not (row and any(share_origin(each.rows, frame.rows) for each in given)):
+    if given and not (row and all(each.rows == frame.rows for each in given)):
         machine.step(*(each.step for each in given))
         return frame._replace(rows=machine.regrouped(union(*(each.rows for each in given))), name="")
     return oversampled(machine, [frame])[0] if _serves_rows_again(machine, instance, frame.rows) else frame
