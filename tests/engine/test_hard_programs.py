@@ -36,6 +36,11 @@ PROGRAMS = {
         "def f(X):\n" + "".join(f"    if k{n}:\n        return X\n" for n in range(3_000)),
         FOUND,
     ),
+    "masked_pieces_of_an_output": (
+        "import torch\nout = torch.nn.Linear(2, 2)(torch.tensor(X.values))\n"
+        + "".join(f"out = out[out > {n}] + out[out < -{n}.5]\n" for n in range(40)),
+        FOUND,
+    ),
     "mutual_recursion": ("def a(X):\n    return b(X)\ndef b(X):\n    return a(X) + a(X)\na(X)\n", FOUND),
     "doubling_numbers": (doubling("1"), FOUND),
     "doubling_tables": (doubling("X"), CUT_SHORT),
