@@ -26,7 +26,7 @@ _HARMLESS_STEP = re.compile(
 )
 _SCORING = re.compile(
     r"acc\w*|a(u|uro|upr)c|ap|bleu|dice|err(or)?|eval(uate|uation)?|hits?|m?iou|loss|r?m[as]e|map|metrics?|mrr"
-    r"|ndcg|perf(ormance)?|ppl|prec(ision)?|psnr|recall|results?|rouge|scores?|ssim|top|wer"
+    r"|ndcg|perf(ormance)?|ppl|prec(ision)?|psnr|recall|results?|rouge|scores?|ssim|top|wer|aupr|dsc|mcc|mpjpe|plcc|srocc"
 )
 _PLACES = ("file", "path", "dir", "folder", "list", "csv", "json", "txt", "data", "set", "split")
 _CLAIMS = {
@@ -270,12 +270,12 @@ _is_a_setting = _having(
 _is_a_score = _having(rf"(?!eval|result|map|top)({_SCORING.pattern})|correct|losses|meter")
 _is_judging = _having(r"test\w*|validat\w+|valid|val|curve")
 names_predicting = _having(r"predict\w*|infer\w*")
-_is_a_loss = _having(r"loss(es)?|err(ors?)?|r?m[as]e|ppl|wer|eer")
+_is_a_loss = _having(r"loss(es)?|err(ors?)?|r?m[as]e|ppl|wer|eer|mpjpe")
 _is_a_maximum, _is_a_minimum = (_having(rf"(nan)?(a|arg|idx)?{end}(imum)?") for end in ("max", "min"))
 
 
 def names_a_score(name: str) -> bool:
-    return _is_a_score(name) or bool(re.search(r"(?i:f1|top_?[15k])|mAP", name))
+    return _is_a_score(name) or bool(re.search(r"(?i:f1|top_?[15k])|mAP|IoU", name))
 
 
 def names_a_size(function: str) -> bool:

@@ -17,6 +17,7 @@ from leaklint.interpreter.claims.reporting import read_by, readers_of, reports_o
 from leaklint.interpreter.claims.rivals import Rivals
 from leaklint.interpreter.claims.scorings import Scorings, is_a_validation_fold, is_in_folds, result_shown
 from leaklint.interpreter.claims.twins import validation_rows_tested
+from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Execution
 
 _MAY_KEEP = re.compile(r"best|max|min|stop", re.IGNORECASE)
@@ -83,10 +84,11 @@ class _Search:
         """Where the validation rows behind a score are scored again, as test rows."""
         if claim.held_out is not Role.VALIDATION:
             return None
-        return next(filter(None, (self._retested.get(write.at) for write in claim.way)), None)
+        variables = ((write.at.scope, name) for write in claim.way for name in sorted(claim.rows_called))
+        return next(filter(None, map(self._retested.get, variables)), None)
 
     @cached_property
-    def _retested(self) -> dict[Execution, Execution]:
+    def _retested(self) -> dict[tuple[Scope, str], Execution]:
         return dict(validation_rows_tested(self._history))
 
     def _report(

@@ -23,6 +23,7 @@ from leaklint.interpreter.claims.reading import (
     words_in,
 )
 from leaklint.interpreter.claims.uses import Uses
+from leaklint.interpreter.scopes import Scope
 from leaklint.interpreter.state import Execution
 
 
@@ -36,8 +37,8 @@ def claimed_twins(history: History) -> Iterator[ClaimedTwin]:
                 yield from _held_out_twin_of(write, history)
 
 
-def validation_rows_tested(history: History) -> Iterator[tuple[Execution, Execution]]:
-    """Where validation rows are built just as the test rows are, and where those are scored."""
+def validation_rows_tested(history: History) -> Iterator[tuple[tuple[Scope, str], Execution]]:
+    """Each variable of validation rows that are built just as the test rows are, and where those are scored."""
     scored = Uses(history, trains=False)
     named = (each for at in history.executions for each in _named_by(at))
     for test in (rows for name, rows in named if names.held_out_rows_called(name) is Role.TEST):
@@ -48,7 +49,7 @@ def validation_rows_tested(history: History) -> Iterator[tuple[Execution, Execut
             )
             is_a_twin = is_validation and not sources.isdisjoint([rows, *scored.sources(rows)])
             if is_a_twin and (scoring := next(scored.of(test), None)):
-                yield rows.at, scoring.at
+                yield (rows.at.scope, name), scoring.at
 
 
 def _passed_by_name(at: Execution, history: History) -> Iterator[tuple[str, Write]]:
