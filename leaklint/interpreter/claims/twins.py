@@ -38,7 +38,7 @@ def claimed_twins(history: History) -> Iterator[ClaimedTwin]:
 
 
 def validation_rows_tested(history: History) -> Iterator[tuple[tuple[Scope, str], Execution]]:
-    """Each variable of validation rows that are built just as the test rows are, and where those are scored."""
+    """Each variable of validation rows that are built as the test rows are, and where those are scored."""
     scored = Uses(history, trains=False)
     named = (each for at in history.executions for each in _named_by(at))
     for test in (rows for name, rows in named if names.held_out_rows_called(name) is Role.TEST):
