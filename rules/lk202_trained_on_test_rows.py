@@ -159,6 +159,7 @@ def _saved_as_both_parts(facts: Facts) -> Iterator[Leak]:
             "save each side of one split under its own name",
             [(wrong.step, "is given the wrong rows"), (other.step, "the same rows are saved here")],
             scored,
+            is_by_claim=True,
         )
 
 
