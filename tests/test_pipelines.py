@@ -654,3 +654,21 @@ def test_the_graph_of_a_folder_shows_its_stages(here):
     drawn = (here.root / "stages.dot").read_text()
     assert all(name in drawn for name in ("prepare.py", "train.py", "test.csv"))
     assert drawn.count("->") == 4
+
+
+def test_rows_saved_as_both_parts_are_reported_once_where_they_are_saved(tmp_path):
+    (tmp_path / "prepare.py").write_text(
+        "import pandas as pd\n"
+        "from sklearn.model_selection import train_test_split\n"
+        'train, test = train_test_split(pd.read_csv("all.csv"))\n'
+        'train.to_csv("train.csv")\n'
+        'train.to_csv("test.csv")\n'
+    )
+    (tmp_path / "train.py").write_text(
+        "import pandas as pd\n"
+        "from sklearn.svm import SVC\n"
+        'a, b = pd.read_csv("train.csv"), pd.read_csv("test.csv")\n'
+        'print("test score", SVC().fit(a[["x"]], a["y"]).score(b[["x"]], b["y"]))\n'
+    )
+    findings = leaklint.check(tmp_path, cache=False)
+    assert [(f.code, f.location.path.name, f.location.line) for f in findings] == [("LK202", "prepare.py", 5)]
